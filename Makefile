@@ -1,0 +1,93 @@
+# anefleet. `make help` lists the targets; tools/make/ holds the ones that are not the product's.
+
+SANITIZE ?=
+BUILD    ?= build$(if $(SANITIZE),/$(SANITIZE))
+SYSTEM   := $(shell uname -s)
+VERSION  := $(shell sed -n 's/^.define ANEFLEET_VERSION "\(.*\)"/\1/p' common/version.h)
+JOBS     := $(shell getconf _NPROCESSORS_ONLN)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+            -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Werror
+FEATURES := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE
+CFLAGS   ?= -O2 -g -fstack-protector-strong
+
+SANITIZER_FLAGS_address := -O1 -fsanitize=address,undefined,float-cast-overflow \
+                           -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZER_FLAGS_thread  := -O1 -fsanitize=thread
+SANITIZER_FLAGS         := $(SANITIZER_FLAGS_$(SANITIZE))
+
+BREW_PREFIX := $(if $(filter Darwin,$(SYSTEM)),$(shell brew --prefix 2>/dev/null))
+INCLUDES    := -I. -I$(BUILD) $(if $(BREW_PREFIX),-isystem $(BREW_PREFIX)/include)
+COMPILE      = $(CC) $(FEATURES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
+LINK         = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) $(if $(BREW_PREFIX),-L$(BREW_PREFIX)/lib)
+
+COMMON_LIBS     := -lcjson -lzstd -lsodium -lm
+AGENT_LIBS      := $(COMMON_LIBS) -ldl -pthread
+AGGREGATOR_LIBS := $(COMMON_LIBS) -lsqlite3 -lmicrohttpd -pthread
+
+# $(call files,FOLDERS,PATTERN) and $(call objects,SOURCES)
+files   = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) $(call files,agent,*.plist)
+AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind)))
+TABLES            := $(patsubst presets/tables/%.tsv,$(BUILD)/gen/%.inc,$(wildcard presets/tables/*.tsv))
+
+# Each program is its main.c and a library, which the tests and benchmarks link too.
+COMMON_SOURCES     := $(call files,common,*.c)
+AGENT_SOURCES      := $(filter-out agent/main.c,$(call files,agent,*.c)) $(BUILD)/gen/agent_assets.c
+AGGREGATOR_SOURCES := $(filter-out aggregator/main.c,$(call files,aggregator,*.c)) \
+                      $(BUILD)/gen/aggregator_assets.c
+
+COMMON_ARCHIVE     := $(BUILD)/lib/common.a
+AGENT_ARCHIVE      := $(BUILD)/lib/agent.a
+AGGREGATOR_ARCHIVE := $(BUILD)/lib/aggregator.a
+AGENT              := $(BUILD)/bin/anefleet-agent
+AGGREGATOR         := $(BUILD)/bin/anefleet-aggregator
+
+.PHONY: all clean help FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(AGENT) $(AGGREGATOR) ## build both programs into build/bin
+
+$(AGENT): $(call objects,agent/main.c) $(AGENT_ARCHIVE) $(COMMON_ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(AGENT_LIBS) -o $@
+
+$(AGGREGATOR): $(call objects,aggregator/main.c) $(AGGREGATOR_ARCHIVE) $(COMMON_ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(AGGREGATOR_LIBS) -o $@
+
+$(COMMON_ARCHIVE): $(call objects,$(COMMON_SOURCES))
+$(AGENT_ARCHIVE): $(call objects,$(AGENT_SOURCES))
+$(AGGREGATOR_ARCHIVE): $(call objects,$(AGGREGATOR_SOURCES))
+$(BUILD)/lib/%.a:
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(TABLES)
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) $(WARNINGS) -c $< -o $@
+
+$(BUILD)/gen/%.inc: presets/tables/%.tsv tools/tsv-to-c.awk
+	@mkdir -p $(@D)
+	@awk -f tools/tsv-to-c.awk $< > $@
+
+# embed.sh leaves an unchanged file alone, so it can run every time and notice a removed asset.
+$(BUILD)/gen/agent_assets.c: FORCE
+	@tools/embed.sh $@ agent_assets $(AGENT_ASSETS)
+$(BUILD)/gen/aggregator_assets.c: FORCE
+	@tools/embed.sh $@ aggregator_assets $(AGGREGATOR_ASSETS)
+
+clean: ## remove what was built
+	rm -rf build dist
+
+help: ## list these targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' Makefile tools/make/*.mk | \
+	    awk -F'|' '{ printf "  make %-16s %s\n", $$1, $$2 }'
+
+include $(sort $(wildcard tools/make/*.mk))
+-include $(call files,$(BUILD)/obj,*.d)

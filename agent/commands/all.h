@@ -1,0 +1,7 @@
+/* The agent's commands, one file each. */
+#ifndef ANEFLEET_AGENT_COMMANDS_ALL_H
+#define ANEFLEET_AGENT_COMMANDS_ALL_H
+
+#include "common/cli.h"
+
+#endif

@@ -1,0 +1,35 @@
+/* A typed, growing array.
+ *
+ *     VEC(Row) rows = {0};
+ *     Row *row = vec_push(&rows);   // zeroed, or NULL when memory runs out
+ *     vec_free(&rows);
+ *
+ * A push may move the items, so keep indices across one, not pointers. */
+#ifndef ANEFLEET_COMMON_VEC_H
+#define ANEFLEET_COMMON_VEC_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* So that an index always fits in 32 bits. */
+#define VEC_MAX_COUNT ((size_t)INT32_MAX)
+
+#define VEC(type)                                                                                  \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        size_t count, capacity;                                                                    \
+    }
+
+#define vec_push(vec)                                                                              \
+    ((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),  \
+     (vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : NULL)
+
+#define vec_sort(vec, compare)                                                                     \
+    ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+
+#define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+
+/* For vec_push: makes room for one zeroed item after `count`. On failure nothing changes. */
+void *vec_grow(void *items, size_t count, size_t *capacity, size_t item_size);
+
+#endif

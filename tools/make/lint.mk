@@ -1,0 +1,35 @@
+# Formatting and linters. FILES="a.c b.c" narrows `make tidy`.
+
+SOURCE_FOLDERS := agent aggregator common tests tools
+C_FILES        := $(foreach kind,c h m,$(call files,$(SOURCE_FOLDERS),*.$(kind)))
+SHELL_FILES    := $(call files,$(SOURCE_FOLDERS) deploy,*.sh) .ci/run
+TYPED_PYTHON   := $(call files,tools,*.py)
+FILES          ?= $(filter %.c,$(C_FILES))
+
+# A file that needs other flags sets them: `tidy/path/%: TIDY_FLAGS += ...`.
+TIDY_FLAGS = $(FEATURES) $(INCLUDES) $(CPPFLAGS)
+
+# Other files in tools/make/ add their linters with `linters:`.
+.PHONY: lint linters format format-check tidy shellcheck python-lint
+linters: format-check shellcheck python-lint tidy
+
+lint: ## install what is missing, then run every linter
+	@tools/setup.sh build test lint
+	@$(MAKE) --no-print-directory -j$(JOBS) linters
+
+format: ## format the C sources
+	@clang-format -i $(C_FILES)
+
+format-check:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+tidy: $(addprefix tidy/,$(FILES))
+tidy/%: FORCE | $(TABLES)
+	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
+
+shellcheck:
+	shellcheck $(SHELL_FILES)
+
+python-lint:
+	$(PYTHON) -m flake8 tests tools
+	$(if $(TYPED_PYTHON),$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(TYPED_PYTHON))
