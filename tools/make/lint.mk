@@ -28,7 +28,7 @@ tidy/%: FORCE | $(TABLES)
 	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
 
 shellcheck:
-	shellcheck $(SHELL_FILES)
+	shellcheck --external-sources $(SHELL_FILES)
 
 python-lint:
 	$(PYTHON) -m flake8 tests tools
