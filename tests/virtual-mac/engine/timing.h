@@ -1,0 +1,24 @@
+/* How long the engine takes: the profile's `timing`, applied. docs/virtual-mac.md has the model. */
+#ifndef VIRTUAL_MAC_TIMING_H
+#define VIRTUAL_MAC_TIMING_H
+
+#include "tests/virtual-mac/mil/mil.h"
+
+/* The weights that one evaluation of a function streams, and how long that takes without noise. */
+typedef struct {
+    double bytes;
+    double duration_ns;
+} Stream;
+
+Stream timing_stream(const MilFunction *function);
+
+/* The factor by which a program, once loaded, runs fast or slow until it is unloaded. */
+double timing_load_factor(void);
+
+/* Takes the time of one evaluation that was called at `started_ns`, and returns that time. */
+uint64_t timing_evaluate(uint64_t started_ns, Stream stream, double load_factor, bool in_memory);
+
+/* Takes the time that the profile gives under a name such as "compile_ms". */
+void timing_take(const char *name);
+
+#endif

@@ -1,0 +1,73 @@
+/* What Apple's runtime has and the GNU one lacks, or must answer differently. dlsym finds the rest
+ * (selectors, methods, encodings) in the GNU runtime itself. */
+#include <objc/message.h>
+
+#include "tests/virtual-mac/bridge/bridge.h"
+
+IMP runtime_look_up(id receiver, SEL selector);
+id objc_retain(id object);
+void objc_release(id object);
+void *objc_autoreleasePoolPush(void);
+void objc_autoreleasePoolPop(void *pool);
+
+Class objc_getClass(const char *name)
+{
+    if (cJSON_IsNull(support_member(session_part("classes"), name)))
+        return Nil;
+    return objc_lookUpClass(name);
+}
+
+id objc_retain(id object)
+{
+    ACCOUNT();
+    bridge_require_alive(object, __func__);
+    return bridge_hand_over(object);
+}
+
+void objc_release(id object)
+{
+    ACCOUNT();
+    if (object)
+        bridge_take_back(object, __func__);
+    [object release];
+}
+
+void *objc_autoreleasePoolPush(void)
+{
+    ACCOUNT();
+    return [NSAutoreleasePool new];
+}
+
+void objc_autoreleasePoolPop(void *pool)
+{
+    ACCOUNT();
+    [REQUIRE(pool, NSAutoreleasePool) release];
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Cocoa's naming rule says which messages give or take a reference. */
+static void account_for_ownership(id receiver, const char *message)
+{
+    if (support_equal(message, "retain"))
+        [bridge_hand_over(receiver) release];
+    else if (support_equal(message, "release") || support_equal(message, "autorelease") ||
+             support_equal(message, "drain"))
+        bridge_take_back(receiver, message);
+    else if (starts_with(message, "alloc") || starts_with(message, "new") ||
+             starts_with(message, "copy") || starts_with(message, "mutableCopy"))
+        bridge_expect_unseen();
+}
+
+IMP runtime_look_up(id receiver, SEL selector)
+{
+    if (receiver) {
+        const char *message = sel_getName(selector);
+        bridge_require_alive(receiver, message);
+        account_for_ownership(receiver, message);
+    }
+    return objc_msg_lookup(receiver, selector);
+}
