@@ -407,6 +407,16 @@ def median_us(files, cin, cout, calls=41):
     return sorted(times)[calls // 2] / 1000
 
 
+def spawn(code):
+    """Starts another process of this driver, and returns its id."""
+    arguments = [sys.executable, "-BS", __file__, code]
+    return os.posix_spawn(sys.executable, arguments, os.environ)
+
+
+def finish(process):
+    return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+
+
 def main(code):
     pool = objc("objc_autoreleasePoolPush")
     exec(code, globals())

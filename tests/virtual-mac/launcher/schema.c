@@ -61,11 +61,9 @@ static bool meets(const cJSON *value, const cJSON *keyword)
     return !support_equal(name, "const") || cJSON_Compare(value, keyword, true);
 }
 
-static const cJSON *schema_of_member(const cJSON *schema, const cJSON *member)
+static const cJSON *schema_of_member(const cJSON *schema, const char *key)
 {
-    if (!member->string)
-        return support_member(schema, "items");
-    const cJSON *known = support_member(support_member(schema, "properties"), member->string);
+    const cJSON *known = support_member(support_member(schema, "properties"), key);
     return known ? known : support_member(schema, "additionalProperties");
 }
 
@@ -85,9 +83,12 @@ static void require(const cJSON *definitions, const cJSON *schema, const cJSON *
                         cJSON_PrintUnformatted(entry));
     }
     cJSON_ArrayForEach(entry, value) {
-        char *inner = entry->string ? support_format("%s.%s", place, entry->string)
-                                    : support_format("%s[]", place);
-        require(definitions, schema_of_member(schema, entry), entry, inner);
+        bool is_item = cJSON_IsArray(value);
+        char *inner =
+            is_item ? support_format("%s[]", place) : support_format("%s.%s", place, entry->string);
+        require(definitions,
+                is_item ? support_member(schema, "items") : schema_of_member(schema, entry->string),
+                entry, inner);
         free(inner);
     }
 }

@@ -1,0 +1,50 @@
+"""Runs tests/virtual-mac/driver.py on the virtual Mac, for the tests of the virtual Mac itself."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+import textwrap
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = Path(os.environ.get("ANEFLEET_BUILD", ROOT / "build"))
+LAUNCHER = BUILD / "bin/virtual-mac"
+DRIVER = ROOT / "tests/virtual-mac/driver.py"
+FINDINGS = 97
+
+driver = SimpleNamespace(**runpy.run_path(str(DRIVER)))
+
+
+@cache
+def sanitizer_prefix():
+    """Python can open sanitized libraries only with the sanitizer loaded first."""
+    linked = subprocess.check_output(["ldd", BUILD / "lib/virtual-mac/libvirtual-core.so"])
+    runtimes = [word.decode() for word in linked.split() if b"/libasan" in word]
+    return ["env", "ASAN_OPTIONS=detect_leaks=0", f"LD_PRELOAD={runtimes[0]}"] if runtimes else []
+
+
+def driver_command(code):
+    return [*sanitizer_prefix(), sys.executable, "-BS", str(DRIVER), textwrap.dedent(code)]
+
+
+def launch(command, *options, profile="m4-pro", **settings):
+    return subprocess.run([LAUNCHER, profile, *options, "--", *command], text=True,
+                          capture_output=True, timeout=120, **settings)
+
+
+def drive(code, *options, **settings):
+    """What the code said, one item for each `say`. It must leave nothing behind."""
+    done = launch(driver_command(code), *options, **settings)
+    assert (done.returncode, done.stderr) == (0, "")
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def findings(code, *options, **settings):
+    """What the launcher held against the code."""
+    done = launch(driver_command(code), *options, **settings)
+    assert done.returncode == FINDINGS, done.stderr
+    return done.stderr
