@@ -107,7 +107,9 @@ def test_bad_text_and_bad_blobs_are_refused_with_their_reason():
     dead = 'int32 dead = const()[name = string("dead"), val = int32(1)];\n} ->'
 
     def patched(offset, form, value):
-        return text, blob[:offset] + struct.pack(form, value) + blob[offset + struct.calcsize(form):]
+        changed = bytearray(blob)
+        struct.pack_into(form, changed, offset, value)
+        return text, bytes(changed)
 
     def identity(mil):
         return mil.add([1, CIN, 1, 1], "identity", x="x")

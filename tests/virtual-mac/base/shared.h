@@ -24,6 +24,7 @@ typedef struct {
     _Atomic int64_t process;
     _Atomic uint64_t wake_ns;         /* the uptime that it waits for, or 0 */
     _Atomic uint64_t waits;           /* how many it has finished */
+    _Atomic uint64_t yields;          /* its voluntary context switches when the last one ended */
     _Atomic uint64_t seen_blocked_ns; /* when it was last found blocked on the host, or 0 */
 } SharedPeer;
 

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,16 +21,32 @@
 #define PATIENCE_NS (20 * NS_PER_S)
 #define SPIN_NS (300 * NS_PER_US)
 
-enum { STAT_START_SIZE = 128 };
+enum { STATUS_SIZE = 4096, DECIMAL = 10 };
 
 typedef enum { THREAD_BUSY, THREAD_BLOCKED, THREAD_STOPPED, THREAD_GONE } ThreadState;
 
 static _Thread_local SharedPeer *self;
 
-static ThreadState thread_state(int64_t thread)
+/* How often the calling thread has given up the processor of its own accord. */
+static uint64_t own_yields(void)
 {
-    char text[STAT_START_SIZE];
-    snprintf(text, sizeof text, "/proc/%d/stat", (int)thread);
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_nvcsw;
+}
+
+static const char *status_field(const char *status, const char *label)
+{
+    const char *line = strstr(status, label);
+    return line ? line + strlen(label) : "";
+}
+
+/* A thread inside waitpid(WNOHANG) or the like looks asleep, for long if it is preempted there.
+ * So it counts as blocked only if it has yielded since it last used the clock. */
+static ThreadState thread_state(int64_t thread, uint64_t earlier_yields)
+{
+    char text[STATUS_SIZE];
+    snprintf(text, sizeof text, "/proc/%d/status", (int)thread);
     int file = open(text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return THREAD_GONE;
@@ -36,13 +54,13 @@ static ThreadState thread_state(int64_t thread)
     close(file);
     text[length > 0 ? length : 0] = '\0';
 
-    const char *name_end = strrchr(text, ')');
-    switch (name_end ? name_end[2] : 'X') {
+    uint64_t yields = strtoull(status_field(text, "\nvoluntary_ctxt_switches:"), NULL, DECIMAL);
+    switch (*status_field(text, "\nState:\t")) {
     case 'R':
     case 'D':
         return THREAD_BUSY;
     case 'S':
-        return THREAD_BLOCKED;
+        return yields > 0 && yields == earlier_yields ? THREAD_BUSY : THREAD_BLOCKED;
     case 'T':
     case 't':
         return THREAD_STOPPED;
@@ -62,11 +80,12 @@ void vclock_join(void)
     for (size_t i = 0; !self && i < PEERS_MAX; i++) {
         SharedPeer *peer = &session_shared()->peers[i];
         int64_t thread = peer->thread;
-        bool is_free = thread == 0 || thread == gettid() || thread_state(thread) == THREAD_GONE;
+        bool is_free = thread == 0 || thread == gettid() || thread_state(thread, 0) == THREAD_GONE;
         if (is_free && atomic_compare_exchange_strong(&peer->thread, &thread, gettid())) {
             peer->process = getpid();
             peer->wake_ns = 0;
             peer->seen_blocked_ns = 0;
+            peer->yields = own_yields();
             self = peer;
         }
     }
@@ -95,7 +114,7 @@ static bool goes_first(SharedPeer *peer, uint64_t wake_ns)
     if (its_wake_ns == 0 && wake_ns < peer->seen_blocked_ns + BLOCKED_TRUSTED_NS)
         return false;
 
-    ThreadState state = thread_state(thread);
+    ThreadState state = thread_state(thread, peer->yields);
     if (state == THREAD_GONE)
         atomic_compare_exchange_strong(&peer->thread, &thread, 0);
     if (state != THREAD_BLOCKED)
@@ -131,16 +150,16 @@ static void wait_virtually(uint64_t wake_ns)
 {
     Shared *shared = session_shared();
     vclock_join();
+    self->wake_ns = wake_ns;
     if (wake_ns > shared->uptime_ns + CHILD_START_NS && has_child_yet_to_join())
         nap(CHILD_START_NS);
-
-    self->wake_ns = wake_ns;
     for (uint64_t naps = 0; naps < PATIENCE_NS / NAP_NS && anyone_goes_first(wake_ns); naps++)
         nap(NAP_NS);
     uint64_t now_ns = shared->uptime_ns;
     while (now_ns < wake_ns && !atomic_compare_exchange_weak(&shared->uptime_ns, &now_ns, wake_ns))
         continue;
     self->seen_blocked_ns = 0;
+    self->yields = own_yields();
     self->waits++;
     self->wake_ns = 0;
 }

@@ -13,7 +13,7 @@
 
 #include "tests/virtual-mac/base/support.h"
 
-#define ORPHAN_GRACE_NS (3 * NS_PER_S)
+#define ORPHAN_GRACE_NS (2 * NS_PER_S)
 
 enum { EXIT_NOT_RUN = 127, EXIT_SIGNAL_BASE = 128, ORPHAN_POLL_US = 5000 };
 

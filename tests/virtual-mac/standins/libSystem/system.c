@@ -112,6 +112,7 @@ uint64_t clock_gettime_nsec_np(uint32_t clock)
     }
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 int nanosleep(const struct timespec *duration, struct timespec *left)
 {
     ACCOUNT();
@@ -125,6 +126,7 @@ int nanosleep(const struct timespec *duration, struct timespec *left)
     return 0;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 size_t confstr(int name, char *buffer, size_t size)
 {
     ACCOUNT();
@@ -138,6 +140,7 @@ size_t confstr(int name, char *buffer, size_t size)
     return (size_t)length + 1;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 int getloadavg(double averages[], int count)
 {
     ACCOUNT();
