@@ -32,6 +32,13 @@ def test_each_profile_fits_the_schema_and_starts(path):
     assert done.stdout == profile["sysctl"]["hw.model"] + "\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_report_loads_however_it_was_saved(tmp_path, encoding):
+    saved = tmp_path / "report.json"
+    saved.write_text("\ufeff" + REPORT.read_text(), encoding, newline="\r\n")
+    assert launch(["sysctl", "-n", "hw.model"], profile=saved).stdout == "Mac14,2\n"
+
+
 def test_every_fault_starts_and_is_in_the_manual():
     faults = json.loads((DATA / "faults.json").read_text())
     arguments = {"missing-symbol": ":IOKit.IOServiceOpen", "missing-class": ":_ANEModel",

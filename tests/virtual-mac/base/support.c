@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,15 +114,34 @@ void support_remove_tree(const char *path)
     nftw(path, remove_one, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
 }
 
+/* Frees `bytes`. Text that cannot be converted ends early, which the parser then reports. */
+static char *from_utf16(char *bytes, size_t size)
+{
+    size_t room = 2 * size;
+    char *text = support_allocate(room + 1, 1);
+    char *in = bytes;
+    char *out = text;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        support_die("this system cannot read UTF-16");
+    iconv(converter, &in, &size, &out, &room);
+    iconv_close(converter);
+    free(bytes);
+    return text;
+}
+
 cJSON *support_read_json(const char *path)
 {
-    char *text = support_read(path, NULL);
+    size_t size = 0;
+    char *text = support_read(path, &size);
     if (!text)
         support_die("cannot read %s: %s", path, strerror(errno));
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+        text = from_utf16(text, size);
     const char *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
     if (!json)
-        support_die("%s is not JSON in UTF-8: see byte %td", path, end - text);
+        support_die("%s is not JSON: see byte %td", path, end - text);
     free(text);
     return json;
 }

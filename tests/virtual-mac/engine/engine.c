@@ -104,7 +104,7 @@ static bool stat_in_folder(const Model *model, const char *name, struct stat *st
     return exists;
 }
 
-static bool accept(const Model *model, const MilProgram *mil, EngineError *error)
+static bool may_compile(const Model *model, const MilProgram *mil, EngineError *error)
 {
     if (mil->verdict == MIL_BAD_BUNDLE)
         return fail(error, CODE_INVALID_MODEL, "verifyBundleAtPath: %s", mil->reason);
@@ -148,7 +148,7 @@ bool engine_compile(Model *model, const char *text_name, EngineError *error)
     model->text_name = support_format("%s", text_name);
 
     MilProgram *mil = mil_read(model->folder, text_name);
-    bool is_compiled = accept(model, mil, error) && compile_accepted(model, mil, error);
+    bool is_compiled = may_compile(model, mil, error) && compile_accepted(model, mil, error);
     mil_free(mil);
     return is_compiled;
 }
@@ -237,7 +237,8 @@ bool engine_unload(Model *model, EngineError *error)
     return fail_as(error, failure);
 }
 
-static bool bind(const PortList *list, const Binding *bindings, size_t count, EngineError *error)
+static bool bind_ports(const PortList *list, const Binding *bindings, size_t count,
+                       EngineError *error)
 {
     if (count != list->count)
         return fail_inference(error, STATUS_BAD_INDEX);
@@ -269,7 +270,8 @@ bool engine_evaluate(Model *model, const Request *request, EngineError *error)
         return fail_inference(error, STATUS_BAD_INDEX);
     Procedure *procedure = &model->program->procedures[request->procedure];
     for (Side side = 0; side < SIDES; side++) {
-        if (!bind(&procedure->sides[side], request->bindings[side], request->counts[side], error))
+        if (!bind_ports(&procedure->sides[side], request->bindings[side], request->counts[side],
+                        error))
             return false;
     }
 

@@ -9,14 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define FRAMEWORK(name)                                                                            \
-    {                                                                                              \
-        name, "/System/Library/Frameworks/" name ".framework/" name                                \
-    }
-#define PRIVATE_FRAMEWORK(name)                                                                    \
-    {                                                                                              \
-        name, "/System/Library/PrivateFrameworks/" name ".framework/" name                         \
-    }
+#define FRAMEWORK(folder, name) name, "/System/Library/" folder "/" name ".framework/" name
 #define CORE_SERVICES "/System/Library/CoreServices/"
 
 /* Most Macs have slept since they booted, so their two monotonic clocks differ. */
@@ -30,12 +23,12 @@ static const struct {
     {"libvirtual-bridge", "/usr/lib/libvirtual-bridge.so"},
     {"libSystem", "/usr/lib/libSystem.B.dylib"},
     {"libobjc", "/usr/lib/libobjc.A.dylib"},
-    FRAMEWORK("CoreFoundation"),
-    FRAMEWORK("Foundation"),
-    FRAMEWORK("IOKit"),
-    FRAMEWORK("IOSurface"),
-    PRIVATE_FRAMEWORK("AppleNeuralEngine"),
-    PRIVATE_FRAMEWORK("ANECompiler"),
+    {FRAMEWORK("Frameworks", "CoreFoundation")},
+    {FRAMEWORK("Frameworks", "Foundation")},
+    {FRAMEWORK("Frameworks", "IOKit")},
+    {FRAMEWORK("Frameworks", "IOSurface")},
+    {FRAMEWORK("PrivateFrameworks", "AppleNeuralEngine")},
+    {FRAMEWORK("PrivateFrameworks", "ANECompiler")},
 };
 
 static void write_under(const char *root, const char *path, const char *text)
