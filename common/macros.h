@@ -12,4 +12,7 @@
 /* -1, 0 or 1, as qsort wants it. */
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Breaks a tie, in a comparison by several keys. */
+#define THEN_BY(order, next) ((order) = (order) ? (order) : (next))
+
 #endif

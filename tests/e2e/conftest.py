@@ -1,0 +1,21 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.bundles import Pile  # noqa: E402 (its assertions are rewritten only if it loads later)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The agent's data folder. No test sees the real one, a real server or a proxy."""
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("ANEFLEET_HOME", str(tmp_path / "anefleet-home"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost,::1")
+    monkeypatch.delenv("ANEFLEET_SERVER", raising=False)
+    return tmp_path / "anefleet-home"
+
+
+@pytest.fixture
+def pile(tmp_path):
+    return Pile(tmp_path)
