@@ -21,3 +21,8 @@ install: all ## install both programs, manual pages and completions under PREFIX
 
 uninstall: ## remove them again
 	@tools/release/install-files.sh remove "$(DESTDIR)$(PREFIX)" $(AGENT) $(AGGREGATOR)
+
+.PHONY: actionlint
+linters: actionlint
+actionlint:
+	tools/release/actionlint.sh
