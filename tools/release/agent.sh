@@ -30,6 +30,10 @@ else
     ldflags="$ldflags -s"
 fi
 
+case ${zig:-}$cache$folder in
+*[[:space:]]*) die "make cannot take a space in the path of zig, the cache or the build folder" ;;
+esac
+
 sources=$(tools/release/sources.sh)
 dependencies=$(tools/release/dependencies.sh "$sources" "$compiler" "$cc" "$ar")
 

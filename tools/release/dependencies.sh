@@ -12,7 +12,7 @@ folders="libzstd/lib/common libzstd/lib/compress libzstd/lib/decompress libsodiu
 flags="-Os -g0 -w -fPIE -fstack-protector-strong -fno-strict-aliasing -fwrapv -fvisibility=hidden
        -ffunction-sections -fdata-sections -Iinclude -Iinclude/sodium
        -DCONFIGURED -DSODIUM_STATIC -DNATIVE_LITTLE_ENDIAN -DHAVE_TI_MODE -DHAVE_INLINE_ASM
-       -DHAVE_WEAK_SYMBOLS -DHAVE_POSIX_MEMALIGN -DHAVE_PTHREAD
+       -DHAVE_WEAK_SYMBOLS -DHAVE_POSIX_MEMALIGN
        -DZSTD_NO_INLINE -DZSTD_DISABLE_ASM -DZSTD_LEGACY_SUPPORT=0 -DZSTD_TRACE=0 -DDYNAMIC_BMI2=0"
 
 # source_files PATTERN
