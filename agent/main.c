@@ -1,13 +1,26 @@
 #include "agent/commands/all.h"
 
 static const CliCommand *const commands[] = {
+    &command_show,
+    &command_upload,
+    &command_withdraw,
     NULL,
+};
+
+static const CliOption environment[] = {
+    {"ANEFLEET_HOME", "DIR", "where the key and the saved bundles are kept"},
+    {"ANEFLEET_SERVER", "URL", "the aggregator to use when there is no --server"},
+    {"ANEFLEET_TIMEOUT_S", "N", "the time limit of one request; 60 by default"},
+    {"ANEFLEET_RETRY_MS", "N", "the first pause between attempts to send; 1000 by default"},
+    {"CURL_CA_BUNDLE", "FILE", "the certificates to trust; SSL_CERT_FILE also works"},
+    {0},
 };
 
 static const CliProgram program = {
     .name = "anefleet-agent",
     .summary = "measure the Apple Neural Engine's weight-streaming notch on this Mac",
     .commands = commands,
+    .environment = environment,
 };
 
 int main(int argc, char **argv)

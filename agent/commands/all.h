@@ -4,4 +4,8 @@
 
 #include "common/cli.h"
 
+extern const CliCommand command_show;
+extern const CliCommand command_upload;
+extern const CliCommand command_withdraw;
+
 #endif

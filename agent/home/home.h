@@ -3,7 +3,7 @@
  *     key.json                          the signing key (key.h)
  *     kept/ unsent/ sent/ withdrawn/    bundles, by what has become of them (shelf.h)
  *     withdrawals/                      signed withdrawals
- *     watch.json, watch.log             the scheduled job (watch.h)
+ *     watch.json, watch.log             the scheduled job (agent/watch/)
  *     lock                              held by the agent that is measuring
  *     bin/                              the agent, if install.sh put it there */
 #ifndef ANEFLEET_AGENT_HOME_HOME_H

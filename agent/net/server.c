@@ -23,7 +23,8 @@ bool server_choose(Server *server, const char *option, Error *err)
     const char *text =
         option ? option : text_or(getenv("ANEFLEET_SERVER"), ANEFLEET_DEFAULT_SERVER);
 
-    *server = (Server){.known = text != NULL};
+    *server = (Server){.known = text != NULL,
+                       .built_in = text && text_equal(text, ANEFLEET_DEFAULT_SERVER)};
     if (!text)
         return true;
     if (!url_parse(&server->url, text, err))

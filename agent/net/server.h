@@ -10,6 +10,7 @@
 
 typedef struct {
     bool known;
+    bool built_in; /* it is the release's own, so commands need not name it */
     Url url;
 } Server;
 

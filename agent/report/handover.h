@@ -61,6 +61,8 @@ typedef struct {
     const char *preset;
     const HandoverShape *shapes;
     size_t shape_count;
+    const char
+        *anec_serialized; /* with --probe-anec: the serialiser's text, or NULL if it failed */
 } HandoverPlan;
 
 /* Prints the plan as the profiler's --host-only did. It needs no handover_open and saves nothing.

@@ -3,6 +3,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.bundles import Pile  # noqa: E402 (its assertions are rewritten only if it loads later)
+from support.mock_server import MockServer  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +20,11 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def pile(tmp_path):
     return Pile(tmp_path)
+
+
+@pytest.fixture
+def mock(monkeypatch):
+    """A running MockServer, and an agent whose pauses between attempts are short."""
+    monkeypatch.setenv("ANEFLEET_RETRY_MS", "5")
+    with MockServer() as server:
+        yield server

@@ -1,12 +1,19 @@
-# The fault injector, which needs LD_PRELOAD and so Linux.
+# The fault injector, which needs LD_PRELOAD and so Linux, and a driver for the agent's save.
 
-.PHONY: fault-injector
+.PHONY: fault-injector handover-driver
 fault-injector: $(BUILD)/lib/inject.so
-e2e-programs: $(if $(filter Linux,$(SYSTEM)),fault-injector)
+handover-driver: $(BUILD)/bin/handover-driver
+e2e-programs: handover-driver $(if $(filter Linux,$(SYSTEM)),fault-injector)
 
 # Never sanitized: it runs before the sanitizer is ready.
 $(BUILD)/lib/inject.so: tests/faults/inject.c
 	@mkdir -p $(@D)
-	$(CC) $(FEATURES) -D_GNU_SOURCE -O2 -g -fPIC -shared $(WARNINGS) $< -ldl -o $@
+	@echo "cc $<"
+	@$(CC) $(FEATURES) -D_GNU_SOURCE -O2 -g -fPIC -shared $(WARNINGS) $< -ldl -o $@
+
+$(BUILD)/bin/handover-driver: $(call objects,tests/faults/handover_driver.c) \
+                              $(AGENT_ARCHIVE) $(COMMON_ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(AGENT_LIBS) -o $@
 
 tidy/tests/faults/inject.c: TIDY_FLAGS += -D_GNU_SOURCE

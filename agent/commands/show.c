@@ -1,0 +1,183 @@
+#include <unistd.h>
+
+#include "agent/commands/all.h"
+#include "agent/home/shelf.h"
+#include "agent/report/prose.h"
+#include "agent/report/verdict_json.h"
+#include "common/calendar.h"
+#include "common/text.h"
+#include "common/withdrawal.h"
+
+enum { OPTION_JSON, OPTION_RAW, OPTION_LIST };
+
+static const CliOption options[] = {
+    [OPTION_JSON] = {"json", NULL, "print the verdict as JSON"},
+    [OPTION_RAW] = {"raw", NULL, "print the very JSON that an upload sends"},
+    [OPTION_LIST] = {"list", NULL, "list the saved bundles instead"},
+    {0},
+};
+
+typedef struct {
+    int64_t started_s;
+    Id id;
+    char text[160];
+} Line;
+
+static int compare_lines(const void *a, const void *b)
+{
+    const Line *first = a, *second = b;
+    const int order = ORDER_OF(first->started_s, second->started_s);
+
+    return order ? order : id_compare(&first->id, &second->id);
+}
+
+static void describe(const Home *home, const ShelfItem *item, Line *line)
+{
+    Sealed sealed = {0};
+    Findings findings = {0};
+    const Run *run = &sealed.run;
+    char preset[16];
+    Error err;
+
+    line->id = item->id;
+    if (shelf_read(home, item, &sealed, &err) && findings_make(&findings, run, &err)) {
+        const Pair *pair = findings.deciding;
+        line->started_s = run->started_s;
+        text_copy(preset, sizeof preset, run->preset);
+        snprintf(line->text, sizeof line->text, "%-9s  %s  %-8s  %-7s  %s%s",
+                 shelf_name(item->shelf), calendar_format(run->started_s).text,
+                 text_or(run->os.build, "-"), preset,
+                 verdict_class_label(pair ? pair->notch_class : CLASS_UNKNOWN),
+                 run->simulated ? " (simulated)" : "");
+    } else {
+        snprintf(line->text, sizeof line->text, "%-9s  cannot be read: %s", shelf_name(item->shelf),
+                 err.code);
+    }
+    findings_free(&findings);
+    sealed_free(&sealed);
+}
+
+static bool add_list(const Home *home, Buf *out, Error *err)
+{
+    ShelfItems items = {0};
+    VEC(Line) lines = {0};
+
+    bool ok = shelf_list(home, &items, err);
+    for (size_t i = 0; ok && i < items.count; i++) {
+        Line *line = vec_push(&lines);
+        if (line)
+            describe(home, &items.items[i], line);
+        else
+            ok = error_no_memory(err);
+    }
+    vec_sort(&lines, compare_lines);
+    for (size_t i = 0; i < lines.count; i++)
+        buf_printf(out, "%.*s  %s\n", SHELF_SHORT_ID, id_format(&lines.items[i].id).text,
+                   lines.items[i].text);
+    if (ok && lines.count == 0)
+        fputs("No bundles are saved.\n", stderr);
+    vec_free(&lines);
+    vec_free(&items);
+    return ok;
+}
+
+/* JSON's white space may hold a carriage return, and its strings a C1 control, so on a terminal a
+ * stranger's bundle is printed as safe text. Anywhere else it is the exact bytes. */
+static void add_raw(const Buf *json, Buf *out)
+{
+    if (!isatty(STDOUT_FILENO)) {
+        buf_add(out, buf_text(json), json->size);
+        return;
+    }
+    text_add_printable(out, buf_text(json));
+    buf_add_char(out, '\n');
+}
+
+static bool add_withdrawal(const Bundle *bundle, Buf *out, Error *err)
+{
+    RunIds runs = {0};
+
+    const bool ok = withdrawal_decode(bundle->document, &runs, err);
+    buf_printf(out, "A withdrawal of these runs, signed by %s:\n",
+               signature_key_format(&bundle->signer).text);
+    for (size_t i = 0; i < runs.count; i++)
+        buf_printf(out, "  %s\n", run_id_format(&runs.items[i]).text);
+    vec_free(&runs);
+    return ok;
+}
+
+static void add_prose(const Sealed *sealed, const Findings *findings, const Whereabouts *where,
+                      Buf *out)
+{
+    prose_findings(findings, out);
+    buf_add_char(out, '\n');
+    prose_contents(&sealed->run, sealed->file.size, out);
+    buf_printf(out, "\nBundle  %s\nRun     %s\nKey     %s (the signature is good)\n",
+               id_format(&where->id).text, run_id_format(&sealed->run.run_id).text,
+               signature_key_format(&sealed->bundle.signer).text);
+    if (where->state)
+        buf_printf(out, "State   %s\n", where->state);
+}
+
+static bool add_result(const Home *home, const Sealed *sealed, bool json, Buf *out, Error *err)
+{
+    Whereabouts where = {.id = sealed->bundle.id};
+    Findings findings;
+    ShelfItem item;
+    Path path;
+
+    if (shelf_holds(home, &where.id, &item) && shelf_path(home, &item, &path, err)) {
+        where.state = shelf_name(item.shelf);
+        where.path = path.text;
+    }
+    const bool ok = findings_make(&findings, &sealed->run, err);
+    if (ok && json)
+        verdict_json(&findings, &where, out);
+    else if (ok)
+        add_prose(sealed, &findings, &where, out);
+    findings_free(&findings);
+    return ok;
+}
+
+static bool add_bundle(const Home *home, const CliArgs *args, Buf *out, Error *err)
+{
+    const bool json = args->values[OPTION_JSON];
+    Sealed sealed = {0};
+
+    bool ok = shelf_find(home, args->operands[0], &sealed, err);
+    const bool result = sealed.bundle.type == BUNDLE_RESULT;
+    if (ok && (args->values[OPTION_RAW] || (json && !result)))
+        add_raw(&sealed.bundle.json, out);
+    else if (ok)
+        ok = result ? add_result(home, &sealed, json, out, err)
+                    : add_withdrawal(&sealed.bundle, out, err);
+    sealed_free(&sealed);
+    return ok;
+}
+
+static CliStatus run_show(const CliArgs *args, Error *err)
+{
+    const bool list = args->values[OPTION_LIST];
+    Home home;
+
+    if (args->operand_count != (list ? 0 : 1))
+        return cli_status(error_set(err, ERROR_USAGE, "give one bundle, or --list"));
+    if (list + !!args->values[OPTION_JSON] + !!args->values[OPTION_RAW] > 1)
+        return cli_status(error_set(err, ERROR_USAGE, "give only one of --json, --raw and --list"));
+
+    Buf out = buf_new(BUNDLE_MAX_UNPACKED + PROSE_MAX_BYTES);
+    const bool ok = home_find(&home, err) &&
+                    (list ? add_list(&home, &out, err) : add_bundle(&home, args, &out, err)) &&
+                    file_print(stdout, &out, err);
+    buf_free(&out);
+    return cli_status(ok);
+}
+
+const CliCommand command_show = {
+    .name = "show",
+    .operands = "BUNDLE",
+    .summary = "verify a bundle, and print its verdict and what it holds",
+    .description = "BUNDLE is a file, or the start of the id of a saved bundle or of its run.",
+    .options = options,
+    .run = run_show,
+};

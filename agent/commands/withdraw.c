@@ -1,0 +1,213 @@
+#include <sodium.h>
+#include <string.h>
+
+#include "agent/commands/all.h"
+#include "agent/home/key.h"
+#include "agent/net/http.h"
+#include "agent/report/courier.h"
+#include "agent/report/terminal.h"
+#include "common/withdrawal.h"
+
+#define MAX_NOTE_BYTES (64 * KIB)
+
+enum { OPTION_ALL, OPTION_SERVER };
+
+static const CliOption options[] = {
+    [OPTION_ALL] = {"all", NULL, "withdraw every run that is saved here"},
+    [OPTION_SERVER] = {"server", "URL", "withdraw from this aggregator"},
+    {0},
+};
+
+typedef struct {
+    Courier courier;
+    SigningKey key;
+    RunIds runs;
+    ShelfItems saved; /* the bundles of those runs, all in the home folder */
+    size_t unreadable;
+} Request;
+
+static bool is_own(const Request *request, const Sealed *sealed)
+{
+    return memcmp(&sealed->bundle.signer, &request->key.public_key, sizeof(PublicKey)) == 0;
+}
+
+/* A run that is being withdrawn must not go out with the next `upload`, whatever happens now. */
+static bool add_run(Request *request, const Sealed *sealed, Error *err)
+{
+    const Home *home = &request->courier.home;
+    ShelfItem item;
+
+    if (!shelf_holds(home, &sealed->bundle.id, &item) || item.shelf == SHELF_UNSENT) {
+        item = (ShelfItem){SHELF_KEPT, sealed->bundle.id};
+        if (!shelf_put(home, item.shelf, sealed, err))
+            return false;
+    }
+    for (size_t i = 0; i < request->saved.count; i++)
+        if (id_compare(&request->saved.items[i].id, &item.id) == 0)
+            return true;
+
+    RunId *run = vec_push(&request->runs);
+    ShelfItem *slot = vec_push(&request->saved);
+    if (!run || !slot)
+        return error_no_memory(err);
+    *run = sealed->run.run_id;
+    *slot = item;
+    return true;
+}
+
+/* For a bundle that was deleted here: its page on the server gives its id, but not its run's. */
+static bool fetch(const Server *server, const char *name, const Id *id, Sealed *sealed, Error *err)
+{
+    Path route;
+    Url url;
+
+    sealed->file = buf_new(BUNDLE_MAX_PACKED);
+    if (!path_format(&route, err, SERVER_BUNDLES "/%s", id_format(id).text) ||
+        !url_join(&url, &server->url, route.text, err) || !http_get(url.text, &sealed->file, err))
+        return error_set(err, err->code, "%.*s is not saved here, and %s", SHELF_SHORT_ID, name,
+                         err->message);
+    return sealed_open(sealed, err) &&
+           (id_compare(&sealed->bundle.id, id) == 0 ||
+            error_set(err, "bad_receipt", "the server sent another bundle than %s", name));
+}
+
+static bool add_named(Request *request, const char *name, Error *err)
+{
+    const Courier *courier = &request->courier;
+    Sealed sealed = {0};
+    Id id;
+
+    bool ok = shelf_find(&courier->home, name, &sealed, err);
+    if (!ok && error_is(err, "not_found") && courier->server.known && id_parse(name, &id))
+        ok = fetch(&courier->server, name, &id, &sealed, err);
+    if (ok && sealed.bundle.type != BUNDLE_RESULT)
+        ok = error_set(err, "not_a_result", "%s is a withdrawal; `upload` sends it", name);
+    if (ok && !is_own(request, &sealed))
+        ok = error_set(err, "not_yours",
+                       "%s was signed by another key, and only that key can "
+                       "withdraw it",
+                       name);
+    ok = ok && add_run(request, &sealed, err);
+    sealed_free(&sealed);
+    return ok;
+}
+
+/* Every shelf counts: a kept bundle may have been published by hand, an unsent one may have arrived
+ * without a receipt, and a withdrawn one may be on a second server. */
+static bool add_all(Request *request, Error *err)
+{
+    ShelfItems items = {0};
+
+    bool ok = shelf_list(&request->courier.home, &items, err);
+    for (size_t i = 0; ok && i < items.count; i++) {
+        Sealed sealed = {0};
+        Error why;
+
+        if (!shelf_read(&request->courier.home, &items.items[i], &sealed, &why)) {
+            fprintf(stderr, "anefleet-agent: %s\n", why.message);
+            request->unreadable++;
+        } else if (is_own(request, &sealed)) {
+            ok = add_run(request, &sealed, err);
+        } else {
+            fprintf(stderr, "Leaving %.*s, which another key signed.\n", SHELF_SHORT_ID,
+                    id_format(&sealed.bundle.id).text);
+        }
+        sealed_free(&sealed);
+    }
+    vec_free(&items);
+    return ok;
+}
+
+static bool save(const Home *home, const Buf *file, const Id *id, Path *path, Error *err)
+{
+    return home_path(home, "withdrawals", path, err) &&
+           file_make_folders(path->text, HOME_FOLDER_MODE, err) &&
+           path_format(path, err, "%s/%s" BUNDLE_SUFFIX, path->text, id_format(id).text) &&
+           file_replace(path->text, file->data, file->size, HOME_FILE_MODE, err);
+}
+
+static void tell_undelivered(const char *path)
+{
+    Buf note = buf_new(MAX_NOTE_BYTES);
+
+    buf_add_text(&note,
+                 "Nothing is withdrawn yet. Try again, or give the maintainers this file:\n  ");
+    terminal_add_path(&note, path);
+    buf_add_char(&note, '\n');
+    terminal_tell(&note);
+    buf_free(&note);
+}
+
+static bool deliver(const Request *request, size_t first, size_t count, Error *err)
+{
+    const Courier *courier = &request->courier;
+    Buf file = buf_new(BUNDLE_MAX_PACKED);
+    ServerReceipt receipt;
+    Path path;
+    Id id;
+
+    const bool saved =
+        withdrawal_seal(&request->key, request->runs.items + first, count, &file, &id, err) &&
+        save(&courier->home, &file, &id, &path, err);
+    const bool ok = saved && server_deliver(&courier->server, SERVER_WITHDRAWALS, &file,
+                                            id_format(&id).text, &receipt, err);
+    if (saved && !ok)
+        tell_undelivered(path.text);
+    buf_free(&file);
+    return ok;
+}
+
+static bool withdraw(Request *request, Error *err)
+{
+    for (size_t first = 0; first < request->runs.count; first += WITHDRAWAL_MAX_RUNS) {
+        const size_t count = MIN_OF(request->runs.count - first, (size_t)WITHDRAWAL_MAX_RUNS);
+        if (!deliver(request, first, count, err))
+            return false;
+        for (size_t i = first; i < first + count; i++) {
+            printf("Withdrew %s.\n", id_format(&request->saved.items[i].id).text);
+            if (!shelf_move(&request->courier.home, &request->saved.items[i], SHELF_WITHDRAWN, err))
+                return false;
+        }
+    }
+    puts(request->runs.count > 0 ? "Copies that others made while a run was public may remain."
+                                 : "There is no run to withdraw.");
+    return request->unreadable == 0 ||
+           error_set(err, "not_withdrawn",
+                     "%zu could not be read, and were not withdrawn; move each "
+                     "away and give its full id, which is its file's name",
+                     request->unreadable);
+}
+
+static CliStatus run_withdraw(const CliArgs *args, Error *err)
+{
+    const bool all = args->values[OPTION_ALL];
+    Request request = {0};
+
+    if (all == (args->operand_count > 0))
+        return cli_status(
+            error_set(err, ERROR_USAGE, "give the id of a bundle or a run, or --all"));
+
+    bool ok = courier_init(&request.courier, args->program, args->values[OPTION_SERVER], err) &&
+              key_read(&request.courier.home, &request.key, err) &&
+              (!all || add_all(&request, err));
+    for (size_t i = 0; ok && i < args->operand_count; i++)
+        ok = add_named(&request, args->operands[i], err);
+    ok = ok && withdraw(&request, err);
+
+    sodium_memzero(&request.key, sizeof request.key);
+    vec_free(&request.runs);
+    vec_free(&request.saved);
+    return cli_status(ok);
+}
+
+const CliCommand command_withdraw = {
+    .name = "withdraw",
+    .operands = "[ID..]",
+    .summary = "take your own runs off the server",
+    .description =
+        "Each ID is the start of a bundle's or a run's id, or a bundle file. The request "
+        "is signed with this Mac's key, so it needs no account. The server refuses a "
+        "withdrawn run from then on, and that cannot be undone.",
+    .options = options,
+    .run = run_withdraw,
+};

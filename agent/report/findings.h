@@ -1,0 +1,48 @@
+/* What one run says to the person who made it. The other files here only print this. */
+#ifndef ANEFLEET_AGENT_REPORT_FINDINGS_H
+#define ANEFLEET_AGENT_REPORT_FINDINGS_H
+
+#include "common/anec.h"
+#include "common/buf.h"
+#include "common/remedy.h"
+
+#define NS_PER_US 1000.0
+
+typedef enum { ANSWER_UNKNOWN, ANSWER_NOT_AFFECTED, ANSWER_AFFECTED } Answer;
+
+/* An arm that the compiler would not take. */
+typedef struct {
+    const Scan *scan;
+    const char *role;
+    Shape shape;
+    Failure failure;
+} Refusal;
+
+/* It points into the run, which must outlive it. */
+typedef struct {
+    const Run *run;
+    Pairs pairs;
+    Fixes fixes;
+    VEC(Sweep) sweeps;
+    VEC(Refusal) refusals;
+
+    Answer answer;
+    const Pair *deciding; /* NULL when the answer is unknown */
+    Error why_unknown;    /* set only then */
+    Error failure;        /* the first step that failed, or wrong output; empty if there is none */
+
+    const cJSON *anec; /* the compiler probe's record; NULL if it did not run */
+    AnecOutcome anec_outcome;
+} Findings;
+
+/* Call findings_free either way. */
+MUST_CHECK bool findings_make(Findings *findings, const Run *run, Error *err);
+void findings_free(Findings *findings);
+
+/* Whether the scan failed or any of its outputs was wrong. If so, `why` says how. */
+bool findings_scan_failed(const Scan *scan, Error *why);
+
+/* Puts a failure into words: "compile failed: InvalidMILProgram (com.apple.x, code 1)". */
+void findings_explain(const Failure *failure, Error *why);
+
+#endif
