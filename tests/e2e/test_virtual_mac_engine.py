@@ -3,13 +3,13 @@
 import json
 import random
 import struct
-import sys
 
 import pytest
 
-from support.stand_ins import ROOT, drive, driver, findings
+from support.programs import OUTSIDE_DATA, needs_linux, needs_outside_data
+from support.stand_ins import drive, driver, findings
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the virtual Mac needs Linux")
+pytestmark = needs_linux
 both_dialects = pytest.mark.parametrize("dialect", ["ios18", "ios16"])
 
 COUT, CIN = 4, 6
@@ -153,10 +153,9 @@ def test_no_prefix_of_a_program_is_accepted():
     assert all("InvalidMILProgram" in error for error in errors)
 
 
+@needs_outside_data
 def test_a_blob_from_apples_writer_is_read():
-    golden = ROOT / "../shared/data/blobs/weight_3x5.bin"
-    if not golden.exists():
-        pytest.skip("the optional golden blobs are not there")
+    golden = OUTSIDE_DATA / "blobs/weight_3x5.bin"
     files = driver.plain(3, 5)[0], golden.read_bytes()
     assert drive(f"say(once({files}, [1] * 5, 3))") == [[15, 40, 65]]
 

@@ -5,23 +5,17 @@ import os
 import plistlib
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
-import jsonschema
 import pytest
 
-from support.stand_ins import FINDINGS, LAUNCHER, ROOT, drive, driver_command, findings, launch
+from support.programs import FIXTURES, ROOT, VIRTUAL_MAC, needs_linux, validate
+from support.stand_ins import FINDINGS, drive, driver_command, findings, launch
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the virtual Mac needs Linux")
+pytestmark = needs_linux
 
 DATA = ROOT / "tests/virtual-mac/data"
-REPORT = ROOT / "tests/fixtures/frozen/doctor-1.json"
-
-
-def validate(document, name):
-    schema = json.loads((ROOT / f"schemas/{name}.schema.json").read_text())
-    jsonschema.Draft202012Validator(schema).validate(document)
+REPORT = FIXTURES / "frozen/doctor-1.json"
 
 
 @pytest.mark.parametrize("path", [REPORT, *sorted(DATA.glob("profiles/*"))], ids=lambda p: p.stem)
@@ -154,7 +148,7 @@ def test_an_interrupt_arrives_once_and_the_check_still_runs(send_signal):
         signal.sigwait([signal.SIGINT])
         say(signal.sigtimedwait([signal.SIGINT], 0.2))
     """)
-    with subprocess.Popen([LAUNCHER, "m1", "--", *command], stdout=subprocess.PIPE, text=True,
+    with subprocess.Popen([VIRTUAL_MAC, "m1", "--", *command], stdout=subprocess.PIPE, text=True,
                           start_new_session=True) as process:
         assert process.stdout.readline() == "true\n"
         send_signal(process.pid, signal.SIGINT)
@@ -200,6 +194,17 @@ def test_readings_follow_the_faults():
     assert drive(READINGS, "--os=26.6.2/25G83", *(f"--fault={name}" for name in faults)) == [
         "Apple processor", ["16.0\0", 8, None], ["26.6.2", "16.0"], [[], 2],
         [2, 24, 60, "Battery Power", True]]
+
+
+def test_core_foundation_needs_no_autorelease_pool():
+    assert drive("""
+        objc("objc_autoreleasePoolPop", pools.pop())
+        text = Path(ROOT, "System/Library/CoreServices/.SystemVersionPlatform.plist").read_bytes()
+        data = cf("CFDataCreate", None, text, len(text))
+        plist = cf("CFPropertyListCreateWithData", None, data, 0, None, None)
+        key = cf("CFStringCreateWithCString", None, b"ProductVersion", UTF8)
+        say(cf("CFStringGetLength", cf("CFDictionaryGetValue", plist, key)))
+    """, "--os=26.6.2/25G83") == [len("26.6.2")]
 
 
 ENCODING = """
@@ -285,7 +290,7 @@ JOB = {"Label": "org.example.job", "ProgramArguments": ["/bin/sh", "-c", "echo $
 
 def launchctl(home, *arguments, options=()):
     command = ["sh", "-c", '"$ANEFLEET_SYSROOT/bin/launchctl" "$@"', "sh", *arguments]
-    return launch(command, *options, env={**os.environ, "HOME": str(home)}).returncode
+    return launch(command, *options, env={"HOME": home}).returncode
 
 
 def bootstrap(home, text, mode=0o644, options=()):

@@ -1,14 +1,14 @@
 """The virtual Mac's clock, and its models of time and power."""
 
 import json
-import sys
 
 import pytest
 from pytest import approx
 
+from support.programs import needs_linux
 from support.stand_ins import drive
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the virtual Mac needs Linux")
+pytestmark = needs_linux
 
 QUIET = [f"--set=timing.{name}=0" for name in ("run_noise", "load_noise", "drift")]
 

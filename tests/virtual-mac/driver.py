@@ -418,9 +418,11 @@ def finish(process):
 
 
 def main(code):
-    pool = objc("objc_autoreleasePoolPush")
-    exec(code, globals())
-    objc("objc_autoreleasePoolPop", pool)
+    """The code may pop the pool that it is given, from the list `pools`."""
+    pools = [objc("objc_autoreleasePoolPush")]
+    exec(code, {**globals(), "pools": pools})
+    for pool in pools:
+        objc("objc_autoreleasePoolPop", pool)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,15 @@
 """Runs tests/virtual-mac/driver.py on the virtual Mac, for the tests of the virtual Mac itself."""
 
 import json
-import os
 import runpy
 import subprocess
 import sys
 import textwrap
 from functools import cache
-from pathlib import Path
 from types import SimpleNamespace
 
-ROOT = Path(__file__).resolve().parents[3]
-BUILD = Path(os.environ.get("ANEFLEET_BUILD", ROOT / "build"))
-LAUNCHER = BUILD / "bin/virtual-mac"
+from support.programs import BIN, ROOT, VIRTUAL_MAC, run
+
 DRIVER = ROOT / "tests/virtual-mac/driver.py"
 FINDINGS = 97
 
@@ -22,7 +19,7 @@ driver = SimpleNamespace(**runpy.run_path(str(DRIVER)))
 @cache
 def sanitizer_prefix():
     """Python can open sanitized libraries only with the sanitizer loaded first."""
-    linked = subprocess.check_output(["ldd", BUILD / "lib/virtual-mac/libvirtual-core.so"])
+    linked = subprocess.check_output(["ldd", BIN / "../lib/virtual-mac/libvirtual-core.so"])
     runtimes = [word.decode() for word in linked.split() if b"/libasan" in word]
     return ["env", "ASAN_OPTIONS=detect_leaks=0", f"LD_PRELOAD={runtimes[0]}"] if runtimes else []
 
@@ -32,8 +29,7 @@ def driver_command(code):
 
 
 def launch(command, *options, profile="m4-pro", **settings):
-    return subprocess.run([LAUNCHER, profile, *options, "--", *command], text=True,
-                          capture_output=True, timeout=120, **settings)
+    return run(VIRTUAL_MAC, profile, *options, "--", *command, status=None, **settings)
 
 
 def drive(code, *options, **settings):

@@ -40,18 +40,21 @@ id CFArrayCreateMutable(CFAllocatorRef allocator, CFIndex capacity, const CallBa
 void CFArrayAppendValue(id array, id value)
 {
     ACCOUNT();
+    WITH_POOL();
     [REQUIRE(array, NSMutableArray) addObject:REQUIRE(value, NSObject)];
 }
 
 CFIndex CFArrayGetCount(id array)
 {
     ACCOUNT();
+    WITH_POOL();
     return (CFIndex)[REQUIRE(array, NSArray) count];
 }
 
 id CFArrayGetValueAtIndex(id array, CFIndex index)
 {
     ACCOUNT();
+    WITH_POOL();
     if ((NSUInteger)index >= [REQUIRE(array, NSArray) count])
         SESSION_CRASH("%s was given index %ld, which is out of range", __func__, index);
     return [array objectAtIndex:(NSUInteger)index];
@@ -96,12 +99,14 @@ void CFDictionarySetValue(id dictionary, id key, id value)
 id CFDictionaryGetValue(id dictionary, id key)
 {
     ACCOUNT();
+    WITH_POOL();
     return [REQUIRE(dictionary, NSDictionary) objectForKey:REQUIRE(key, NSObject)];
 }
 
 CFIndex CFDictionaryGetCount(id dictionary)
 {
     ACCOUNT();
+    WITH_POOL();
     return (CFIndex)[REQUIRE(dictionary, NSDictionary) count];
 }
 

@@ -32,6 +32,7 @@ DEFINE_TYPE_ID(Error, TYPE_ERROR)
 CFTypeID CFGetTypeID(id object)
 {
     ACCOUNT();
+    WITH_POOL();
     if (bridge_is_boolean(REQUIRE(object, NSObject)))
         return TYPE_BOOLEAN;
     const struct {
@@ -53,6 +54,7 @@ CFTypeID CFGetTypeID(id object)
 id CFRetain(id object)
 {
     ACCOUNT();
+    WITH_POOL();
     return bridge_hand_over(REQUIRE(object, NSObject));
 }
 
@@ -84,12 +86,14 @@ id CFCopyDescription(id object)
 id CFErrorGetDomain(id error)
 {
     ACCOUNT();
+    WITH_POOL();
     return [REQUIRE(error, NSError) domain];
 }
 
 CFIndex CFErrorGetCode(id error)
 {
     ACCOUNT();
+    WITH_POOL();
     return [REQUIRE(error, NSError) code];
 }
 
@@ -103,6 +107,7 @@ id CFErrorCopyDescription(id error)
 id CFErrorCopyUserInfo(id error)
 {
     ACCOUNT();
+    WITH_POOL();
     return bridge_hand_over([REQUIRE(error, NSError) userInfo]);
 }
 

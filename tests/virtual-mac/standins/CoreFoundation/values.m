@@ -75,6 +75,8 @@ bool CFStringGetCString(id string, char *buffer, CFIndex size, uint32_t encoding
 /* It may answer NULL for any string, so it does. */
 const char *CFStringGetCStringPtr(id string, uint32_t encoding)
 {
+    ACCOUNT();
+    WITH_POOL();
     (void)REQUIRE(string, NSString);
     return NULL;
 }
@@ -82,6 +84,7 @@ const char *CFStringGetCStringPtr(id string, uint32_t encoding)
 CFIndex CFStringGetLength(id string)
 {
     ACCOUNT();
+    WITH_POOL();
     return (CFIndex)[REQUIRE(string, NSString) length];
 }
 
@@ -152,6 +155,8 @@ bool CFNumberGetValue(id object, CFIndex type, void *value)
 
 bool CFNumberIsFloatType(id number)
 {
+    ACCOUNT();
+    WITH_POOL();
     return strchr("fd", *[REQUIRE(number, NSNumber) objCType]) != NULL;
 }
 
@@ -181,11 +186,15 @@ id CFDataCreateWithBytesNoCopy(CFAllocatorRef allocator, void *bytes, CFIndex le
 
 CFIndex CFDataGetLength(id data)
 {
+    ACCOUNT();
+    WITH_POOL();
     return (CFIndex)[REQUIRE(data, NSData) length];
 }
 
 const void *CFDataGetBytePtr(id data)
 {
+    ACCOUNT();
+    WITH_POOL();
     return [REQUIRE(data, NSData) bytes];
 }
 

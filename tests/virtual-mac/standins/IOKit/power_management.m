@@ -35,6 +35,7 @@ double IOPSGetTimeRemainingEstimate(void)
 int IOPMAssertionCreateWithName(id type, uint32_t level, id reason, uint32_t *assertion)
 {
     ACCOUNT();
+    WITH_POOL();
     if (![REQUIRE(type, NSString) isEqual:@"PreventUserIdleSystemSleep"] || level != ASSERTION_ON)
         return IO_BAD_ARGUMENT;
     *assertion = handle_open(HANDLE_ASSERTION, REQUIRE(reason, NSString));

@@ -82,6 +82,7 @@ int IOObjectRelease(uint32_t object)
 id IORegistryEntryCreateCFProperty(uint32_t entry, id key, const void *allocator, uint32_t options)
 {
     ACCOUNT();
+    WITH_POOL();
     NSDictionary *service = handle_object(entry, HANDLE_SERVICE, __func__);
     if (![REQUIRE(key, NSString) isEqual:@"DeviceProperties"])
         return nil;

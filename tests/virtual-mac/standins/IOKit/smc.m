@@ -27,6 +27,7 @@ _Static_assert(sizeof(Message) == 80 && offsetof(Message, command) == 42, "the d
 int IOServiceOpen(uint32_t service, uint32_t task, uint32_t type, uint32_t *connection)
 {
     ACCOUNT();
+    WITH_POOL();
     NSDictionary *found = handle_object(service, HANDLE_SERVICE, __func__);
     if (task != TASK_PORT)
         SESSION_CRASH("%s was given 0x%x, which is not the value of mach_task_self_", __func__,
