@@ -1,0 +1,85 @@
+/* The cross-chip table: a pure function of the fleet. Every list here is sorted by its content, so
+ * the same inputs give the same table in any order. Pointers point into the Table. */
+#ifndef ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
+#define ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
+
+#include "aggregator/analysis/fleet.h"
+#include "common/anec.h"
+#include "common/verdict.h"
+
+/* With this many machines, one liar cannot move a median outside the honest range. */
+enum { TABLE_QUORUM = 3 };
+
+/* Like findings, with one vote for each machine. */
+typedef struct {
+    const Host *host;
+    Source source;
+    Experiment experiment;
+    Figures figures; /* the medians of the votes; see Topic. The interval is that of the votes from
+                        six machines up, the run's own for one run, and else none */
+    double ratio_min, ratio_max; /* of the votes */
+    double off_gbps, on_gbps;    /* for a pair */
+    uint32_t machines, runs;
+    bool hidden;              /* a flat 16-core pair on a 32-core chip: compared, and not shown */
+    const char *credit;       /* for published figures, else NULL */
+    const uint32_t *findings; /* in Fleet.findings, each machine's together */
+    uint32_t finding_count;
+} Row;
+
+/* What one source says of a chip. With no verdict, `source` is SOURCE_NONE and the rest NAN or 0.
+ */
+typedef struct {
+    Source source;
+    double ratio, ratio_min, ratio_max;
+    double off_gbps, on_gbps; /* of the machines' worst pairs; may be NAN */
+    uint32_t machines;
+    const char *os_version; /* if every vote is from one known version, else NULL */
+} Verdict;
+
+typedef struct {
+    const char *chip;
+    uint32_t ane_cores;
+    const char *os_version; /* in Table.versions; NULL in Table.chips */
+    Verdict verdict;
+    bool disputed;
+    Verdict other; /* the figure that disputes it */
+} Headline;
+
+/* What happened on one chip and one macOS build, timings apart. */
+typedef struct {
+    const Host *host;
+    uint32_t runs, failed_runs;
+    uint32_t anec_machines[ANEC_FLAG_FOUND + 1]; /* by outcome */
+    AnecOutcome anec;      /* what most of the machines that could tell found */
+    const char *anec_text; /* the options as most of those serialised them, or NULL */
+} Build;
+
+typedef struct {
+    const Input *input;
+    const char *reason, *detail;
+} Aside;
+
+typedef VEC(Headline) Headlines;
+
+typedef struct {
+    Fleet fleet;
+    Headlines chips;    /* every chip with a run, with or without a verdict */
+    Headlines versions; /* by chip, then by macOS version */
+    VEC(Row) rows;      /* by chip, topic, experiment, OS and source */
+    VEC(Build) builds;  /* by chip, then by OS */
+    VEC(Aside) set_aside;
+    uint32_t *ballots; /* what Row.findings points into */
+} Table;
+
+/* Call table_free either way. The table does not refer to the store afterwards. */
+MUST_CHECK bool table_build(Table *table, Store *store, bool allow_simulated, Error *err);
+void table_free(Table *table);
+
+Shape experiment_off_shape(const Experiment *experiment);
+Shape experiment_on_shape(const Experiment *experiment);
+int experiment_compare(const Experiment *a, const Experiment *b);
+
+/* By chip, then by OS. */
+int host_compare(const Host *a, const Host *b);
+
+#endif

@@ -1,0 +1,32 @@
+/* What the commands that read results have in common: --db, PATHs and how to take them. */
+#ifndef ANEFLEET_AGGREGATOR_COMMANDS_SOURCES_H
+#define ANEFLEET_AGGREGATOR_COMMANDS_SOURCES_H
+
+#include "aggregator/analysis/table.h"
+#include "aggregator/intake/intake.h"
+#include "common/cli.h"
+
+/* A command's table starts with SOURCES_OPTIONS, and numbers its own from SOURCES_OPTION_COUNT. */
+enum { SOURCES_DB, SOURCES_CHIP, SOURCES_OS, SOURCES_ALLOW_SIMULATED, SOURCES_OPTION_COUNT };
+
+/* clang-format off */
+#define SOURCES_OPTIONS                                                                 \
+    {"db", "FILE", "the SQLite store"},                                                 \
+    {"chip", "NAME", "the chip of profiler logs that name none, such as \"M4 Pro\""},   \
+    {"os", "OS", "the macOS of profiler files that name none: VERSION or VERSION/BUILD"}, \
+    {"allow-simulated", NULL, "accept runs from the virtual Mac, and mark the output"}
+/* clang-format on */
+
+MUST_CHECK bool sources_settings(const CliArgs *args, IntakeSettings *settings, Error *err);
+
+typedef struct {
+    Store *store;
+    Table table;
+} Sources;
+
+/* Makes the table of --db and the PATHs together, without changing the store. Files that are
+ * refused are named on standard error. Call sources_close either way. */
+MUST_CHECK bool sources_open(Sources *sources, const CliArgs *args, Error *err);
+void sources_close(Sources *sources);
+
+#endif

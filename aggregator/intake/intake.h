@@ -1,0 +1,28 @@
+/* Takes files and folders into a store, reading and verifying on every core. */
+#ifndef ANEFLEET_AGGREGATOR_INTAKE_INTAKE_H
+#define ANEFLEET_AGGREGATOR_INTAKE_INTAKE_H
+
+#include "aggregator/intake/profiler.h"
+#include "aggregator/store/store.h"
+
+typedef struct {
+    ProfilerHints hints;
+    bool allow_simulated;
+    bool keep_refusals; /* put an entry for each refused file, so that the table lists it */
+
+    /* Told of each refused file, by one thread at a time. */
+    void (*refused)(const char *path, const Error *why);
+} IntakeSettings;
+
+/* Files, by what became of them. */
+typedef struct {
+    size_t added, already_held, withdrawn, refused;
+    size_t ignored; /* in a folder, and nothing that we read */
+} IntakeCounts;
+
+/* A bad file is counted and the rest go on. This fails only if a PATH is not there, the moderation
+ * log cannot be used, the store fails or memory runs out; what was committed by then stays. */
+MUST_CHECK bool intake_paths(Store *store, char *const *paths, size_t count,
+                             const IntakeSettings *settings, IntakeCounts *counts, Error *err);
+
+#endif

@@ -1,0 +1,49 @@
+/* The moderation log: numbered entries that are only ever appended. In results/ it is
+ * moderation.jsonl, one entry a line (schemas/moderation.schema.json). */
+#ifndef ANEFLEET_AGGREGATOR_STORE_MODERATION_H
+#define ANEFLEET_AGGREGATOR_STORE_MODERATION_H
+
+#include "aggregator/store/store.h"
+#include "common/calendar.h"
+#include "common/vec.h"
+
+#define MODERATION_FILE "moderation.jsonl"
+#define MODERATION_MAX_BYTES (64 * MIB)
+
+typedef enum { ACTION_REVIEW, ACTION_EXCLUDE, ACTION_UNDO } Action;
+
+typedef struct {
+    uint32_t number; /* from 1 */
+    Action action;
+    bool about_key; /* else about an input */
+    Id subject;     /* the input's id, or the key's bytes */
+    uint32_t undoes;
+    bool undone;
+    Timestamp date; /* the day, for people; no result depends on it */
+    char reason[400];
+} Ruling;
+
+typedef struct {
+    VEC(Ruling) rulings;          /* in order */
+    VEC(const Ruling *) in_force; /* sorted for look-up */
+} Moderation;
+
+/* Zero it first, and free it whether or not these work. Both fail with `bad_moderation_log`. */
+MUST_CHECK bool moderation_load(Moderation *log, Store *store, Error *err);
+MUST_CHECK bool moderation_parse(Moderation *log, const char *lines, Error *err);
+void moderation_free(Moderation *log);
+
+/* Checks a new ruling against the log, numbers it and appends it. */
+MUST_CHECK bool moderation_append(Moderation *log, const Ruling *ruling, Error *err);
+
+/* Puts every entry in the store, inside the caller's transaction. */
+MUST_CHECK bool moderation_save(const Moderation *log, Store *store, Error *err);
+
+/* Appends the log as its file holds it. */
+void moderation_write(const Moderation *log, Buf *out);
+
+/* The ruling that excludes this input or its key, or NULL. `key` may be NULL. */
+const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key);
+bool moderation_is_reviewed(const Moderation *log, const PublicKey *key);
+
+#endif
