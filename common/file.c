@@ -108,6 +108,36 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *err)
     return write_new(path, bytes, size, 0644, false) || cannot_write(path, err);
 }
 
+/* On failure errno says why. */
+static bool copy_contents(int from, int to)
+{
+    char chunk[64 * KIB];
+
+    for (;;) {
+        const ssize_t got = read(from, chunk, sizeof chunk);
+        if (got == 0)
+            return true;
+        if (got < 0 ? errno != EINTR : !file_write_all(to, chunk, (size_t)got))
+            return false;
+    }
+}
+
+bool file_copy(const char *source, const char *copy, Error *err)
+{
+    const int from = open(source, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return cannot_read(source, err);
+
+    const int to = open(copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    bool ok = (to >= 0 && copy_contents(from, to)) || cannot_write(copy, err);
+    if (to >= 0 && close(to) != 0 && ok)
+        ok = cannot_write(copy, err);
+    if (to >= 0 && !ok)
+        unlink(copy);
+    close(from);
+    return ok;
+}
+
 /* Makes a rename last. Some file systems cannot, and the file is whole either way. */
 static void sync_folder(const char *folder)
 {
@@ -186,6 +216,14 @@ bool file_remove_tree(const char *path, Error *err)
             return true;
     }
     return errno == ENOENT || error_errno(err, "unwritable", "cannot remove %s", path);
+}
+
+void file_discard_tree(const char *path)
+{
+    Error ignored;
+    const bool removed = file_remove_tree(path, &ignored);
+
+    (void)removed;
 }
 
 static int compare_names(const void *a, const void *b)

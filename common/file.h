@@ -38,6 +38,9 @@ MUST_CHECK bool file_write(const char *path, const void *bytes, size_t size, Err
 MUST_CHECK bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
                              Error *err);
 
+/* Copies a file of any size, as file_write would write it. A failed copy is removed. */
+MUST_CHECK bool file_copy(const char *source, const char *copy, Error *err);
+
 /* Writes all the bytes, through short writes and signals. On failure errno says why. */
 MUST_CHECK bool file_write_all(int fd, const void *bytes, size_t size);
 
@@ -49,6 +52,9 @@ MUST_CHECK bool file_make_folders(const char *path, mode_t mode, Error *err);
 
 /* rm -rf. It follows no link, and a path that is not there is no failure. */
 MUST_CHECK bool file_remove_tree(const char *path, Error *err);
+
+/* file_remove_tree, for cleaning up where nothing more could be done about a failure. */
+void file_discard_tree(const char *path);
 
 typedef VEC(char *) FileNames;
 
