@@ -1,0 +1,34 @@
+/* What differs between the two routes. Only agent/darwin/ane*.c include this.
+ *
+ * Every operation runs inside an autorelease pool. One that takes `error` may leave an NSError
+ * there when it fails. */
+#ifndef ANEFLEET_AGENT_DARWIN_ANE_ROUTE_H
+#define ANEFLEET_AGENT_DARWIN_ANE_ROUTE_H
+
+#include "agent/darwin/ane.h"
+
+/* Darwin's qos_class_t. We use them as Anemll's profiler does, so that our times compare. */
+enum { ANE_QOS_DEFAULT = 21, ANE_QOS_USER_INTERACTIVE = 33 };
+
+struct AneRouteOps {
+    const Method *methods; /* all that the operations send */
+    size_t method_count;
+    Method attributes;
+
+    /* Sets the model's object, retained, and its options. */
+    bool (*open)(AneModel *model, Fault *fault);
+
+    /* Puts the files where a compile or load looks for them. NULL if they are there already. */
+    bool (*stage)(const AneModel *model, Error *err);
+
+    bool (*compile)(const AneModel *model, Id *error);
+    bool (*load)(const AneModel *model, Id *error);
+    bool (*evaluate)(const AneModel *model, Id request, Id *error);
+    bool (*unload)(const AneModel *model, Id *error);
+    void (*purge)(const AneModel *model);
+};
+
+extern const AneRouteOps ane_client_ops;
+extern const AneRouteOps ane_in_memory_ops;
+
+#endif

@@ -1,0 +1,216 @@
+#include "agent/darwin/runtime.h"
+
+#include "common/text.h"
+
+#define REQUEST_FACTORY "+requestWithInputs:inputIndices:outputs:outputIndices:"
+
+/* docs/native-path.md gives the sources. */
+const MethodInfo runtime_methods[METHOD_COUNT] = {
+    [METHOD_CLIENT_SHARED] = {"_ANEClient", "+sharedConnection", "@"},
+    [METHOD_CLIENT_COMPILE] = {"_ANEClient", "-compileModel:options:qos:error:", "B@@I^@"},
+    [METHOD_CLIENT_LOAD] = {"_ANEClient", "-loadModel:options:qos:error:", "B@@I^@"},
+    [METHOD_CLIENT_EVALUATE] = {"_ANEClient",
+                                "-evaluateWithModel:options:request:qos:error:", "B@@@I^@"},
+    [METHOD_CLIENT_UNLOAD] = {"_ANEClient", "-unloadModel:options:qos:error:", "B@@I^@"},
+    [METHOD_CLIENT_PURGE] = {"_ANEClient", "-purgeCompiledModel:", "v@"},
+    [METHOD_MODEL_NEW] = {"_ANEModel", "+modelAtURL:key:", "@@@"},
+    [METHOD_MODEL_ATTRIBUTES] = {"_ANEModel", "-modelAttributes", "@"},
+
+    [METHOD_DESCRIPTOR_NEW] = {"_ANEInMemoryModelDescriptor",
+                               "+modelWithMILText:weights:optionsPlist:", "@@@@"},
+    [METHOD_IN_MEMORY_NEW] = {"_ANEInMemoryModel", "+inMemoryModelWithDescriptor:", "@@"},
+    [METHOD_IN_MEMORY_IDENTIFIER] = {"_ANEInMemoryModel", "-hexStringIdentifier", "@"},
+    [METHOD_IN_MEMORY_PATH] = {"_ANEInMemoryModel", "-localModelPath", "@"},
+    [METHOD_IN_MEMORY_COMPILE] = {"_ANEInMemoryModel", "-compileWithQoS:options:error:", "BI@^@"},
+    [METHOD_IN_MEMORY_LOAD] = {"_ANEInMemoryModel", "-loadWithQoS:options:error:", "BI@^@"},
+    [METHOD_IN_MEMORY_EVALUATE] = {"_ANEInMemoryModel",
+                                   "-evaluateWithQoS:options:request:error:", "BI@@^@"},
+    [METHOD_IN_MEMORY_UNLOAD] = {"_ANEInMemoryModel", "-unloadWithQoS:error:", "BI^@"},
+    [METHOD_IN_MEMORY_PURGE] = {"_ANEInMemoryModel", "-purgeCompiledModel", "v"},
+    [METHOD_IN_MEMORY_ATTRIBUTES] = {"_ANEInMemoryModel", "-modelAttributes", "@"},
+
+    [METHOD_REQUEST_NEW] = {"_ANERequest", REQUEST_FACTORY "perfStats:procedureIndex:", "@@@@@@@"},
+    [METHOD_REQUEST_NEW_WITH_WEIGHTS] = {"_ANERequest",
+                                         REQUEST_FACTORY "weightsBuffer:perfStats:procedureIndex:",
+                                         "@@@@@@@@"},
+    [METHOD_SURFACE_OBJECT_NEW] = {"_ANEIOSurfaceObject", "+objectWithIOSurface:", "@^{}"},
+
+    [METHOD_DEVICE_HAS_ANE] = {"_ANEDeviceInfo", "+hasANE", "B"},
+    [METHOD_DEVICE_IS_VIRTUAL] = {"_ANEDeviceInfo", "+isVirtualMachine", "B"},
+    [METHOD_DEVICE_ENGINES] = {"_ANEDeviceInfo", "+numANEs", "I"},
+    [METHOD_DEVICE_CORES] = {"_ANEDeviceInfo", "+numANECores", "I"},
+    [METHOD_DEVICE_BOARD] = {"_ANEDeviceInfo", "+aneBoardType", "q"},
+    [METHOD_DEVICE_ARCHITECTURE] = {"_ANEDeviceInfo", "+aneArchitectureType", "@"},
+    [METHOD_DEVICE_SUBTYPE] = {"_ANEDeviceInfo", "+aneSubType", "@"},
+    [METHOD_DEVICE_VARIANT] = {"_ANEDeviceInfo", "+aneSubTypeVariant", "@"},
+
+    [METHOD_DATA_FROM_FILE] = {"NSData", "+dataWithContentsOfFile:", "@@"},
+    [METHOD_DICTIONARY_NEW] = {"NSDictionary", "+dictionaryWithObjects:forKeys:count:", "@^@^@Q"},
+    [METHOD_DICTIONARY_KEYS] = {"NSDictionary", "-allKeys", "@"},
+    [METHOD_ERROR_DOMAIN] = {"NSError", "-domain", "@"},
+    [METHOD_ERROR_CODE] = {"NSError", "-code", "q"},
+    [METHOD_ERROR_DESCRIPTION] = {"NSError", "-description", "@"},
+    [METHOD_PROCESS_INFO] = {"NSProcessInfo", "+processInfo", "@"},
+    [METHOD_PROCESS_LOW_POWER] = {"NSProcessInfo", "-isLowPowerModeEnabled", "B"},
+};
+
+static const LibrarySymbol symbols[] = {
+    {LIBRARY_NEEDS(Runtime, objc_msgSend)},
+    {LIBRARY_NEEDS(Runtime, objc_getClass)},
+    {LIBRARY_NEEDS(Runtime, sel_registerName)},
+    {LIBRARY_NEEDS(Runtime, class_getInstanceMethod)},
+    {LIBRARY_NEEDS(Runtime, class_getClassMethod)},
+    {LIBRARY_NEEDS(Runtime, method_getTypeEncoding)},
+    {LIBRARY_NEEDS(Runtime, objc_retain)},
+    {LIBRARY_NEEDS(Runtime, objc_release)},
+    {LIBRARY_NEEDS(Runtime, objc_autoreleasePoolPush)},
+    {LIBRARY_NEEDS(Runtime, objc_autoreleasePoolPop)},
+    {0},
+};
+
+const Library runtime_library = {"libobjc", "/usr/lib/libobjc.A.dylib", symbols};
+
+const Library runtime_foundation_library = {
+    "Foundation",
+    "/System/Library/Frameworks/Foundation.framework/Foundation",
+    NULL,
+};
+
+bool runtime_open(Runtime *runtime, Error *err)
+{
+    if (!library_open(&runtime_library, runtime, err) || !cf_open(&runtime->cf, err) ||
+        !library_open(&runtime_foundation_library, NULL, err))
+        return false;
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        runtime->selectors[i] = runtime->sel_registerName(runtime_methods[i].selector + 1);
+    return true;
+}
+
+Id runtime_class(const Runtime *runtime, Method method)
+{
+    return runtime->objc_getClass(runtime_methods[method].class_name);
+}
+
+static void *find_method(const Runtime *runtime, Method method)
+{
+    Id class = runtime_class(runtime, method);
+
+    if (!class)
+        return NULL;
+    if (runtime_methods[method].selector[0] == '+')
+        return runtime->class_getClassMethod(class, runtime->selectors[method]);
+    return runtime->class_getInstanceMethod(class, runtime->selectors[method]);
+}
+
+bool runtime_has(const Runtime *runtime, Method method)
+{
+    return find_method(runtime, method);
+}
+
+bool runtime_need(const Runtime *runtime, const Method *methods, size_t count, Error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        const MethodInfo *info = &runtime_methods[methods[i]];
+        if (!runtime_class(runtime, methods[i]))
+            return error_set(err, "missing_class", "this macOS has no class %s", info->class_name);
+        if (!runtime_has(runtime, methods[i]))
+            return error_set(err, "missing_selector", "on this macOS, %s has no method %s",
+                             info->class_name, info->selector);
+    }
+    return true;
+}
+
+void *runtime_push_pool(const Runtime *runtime)
+{
+    return runtime->objc_autoreleasePoolPush();
+}
+
+void runtime_pop_pool(const Runtime *runtime, void *pool)
+{
+    runtime->objc_autoreleasePoolPop(pool);
+}
+
+Id runtime_retain(const Runtime *runtime, Id object)
+{
+    return object ? runtime->objc_retain(object) : NULL;
+}
+
+void runtime_release(const Runtime *runtime, Id object)
+{
+    if (object)
+        runtime->objc_release(object);
+}
+
+Id runtime_get(const Runtime *runtime, Id receiver, Method method)
+{
+    return ((Id(*)(Id, Sel))runtime->objc_msgSend)(receiver, runtime->selectors[method]);
+}
+
+Id runtime_get_with(const Runtime *runtime, Id receiver, Method method, Id argument)
+{
+    Id (*const send)(Id, Sel, Id) = (Id(*)(Id, Sel, Id))runtime->objc_msgSend;
+
+    return send(receiver, runtime->selectors[method], argument);
+}
+
+int64_t runtime_get_number(const Runtime *runtime, Id receiver, Method method)
+{
+    Sel selector = runtime->selectors[method];
+
+    switch (runtime_methods[method].types[0]) {
+    case 'B':
+        return ((bool (*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+    case 'I':
+        return ((unsigned (*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+    default:
+        return ((int64_t(*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+    }
+}
+
+bool runtime_fault(const Runtime *runtime, Id error, const char *step, Fault *fault)
+{
+    static const Method needed[] = {METHOD_ERROR_DOMAIN, METHOD_ERROR_CODE,
+                                    METHOD_ERROR_DESCRIPTION};
+    Buf domain = buf_new(4 * KIB), text = buf_new(MIB);
+    Error ignored;
+
+    /* The whole description, since a compiler's real reason is in an error nested inside. */
+    if (error && runtime_need(runtime, needed, COUNT_OF(needed), &ignored) &&
+        cf_add_text(&runtime->cf, runtime_get(runtime, error, METHOD_ERROR_DOMAIN), &domain) &&
+        cf_add_text(&runtime->cf, runtime_get(runtime, error, METHOD_ERROR_DESCRIPTION), &text))
+        fault_record(fault, step, buf_text(&domain),
+                     runtime_get_number(runtime, error, METHOD_ERROR_CODE), buf_text(&text));
+    else
+        fault_format(fault, step, "macOS refused the call and gave no reason");
+    buf_free(&domain);
+    buf_free(&text);
+    return false;
+}
+
+/* Describes the class of `first`, and returns the first method of the next class. */
+static Method describe_class(const Runtime *runtime, Method first, JsonWriter *json)
+{
+    const char *class_name = runtime_methods[first].class_name;
+    Method end = first;
+
+    while (end < METHOD_COUNT && text_equal(runtime_methods[end].class_name, class_name))
+        end++;
+    if (!runtime_class(runtime, first)) {
+        json_put_null(json, class_name);
+        return end;
+    }
+    json_open_object(json, class_name);
+    for (Method method = first; method < end; method++) {
+        void *found = find_method(runtime, method);
+        json_put_text(json, runtime_methods[method].selector,
+                      found ? text_or(runtime->method_getTypeEncoding(found), "?") : NULL);
+    }
+    json_close(json);
+    return end;
+}
+
+void runtime_describe(const Runtime *runtime, JsonWriter *json)
+{
+    for (Method method = 0; method < METHOD_COUNT;)
+        method = describe_class(runtime, method, json);
+}
