@@ -4,8 +4,11 @@
 
 #include "common/cli.h"
 
+extern const CliCommand command_doctor;
+extern const CliCommand command_run;
 extern const CliCommand command_show;
 extern const CliCommand command_upload;
 extern const CliCommand command_withdraw;
+extern const CliCommand command_worker;
 
 #endif

@@ -1,0 +1,39 @@
+/* `worker JOB INPUT`, which only the agent itself starts: see agent/measure/worker.h. */
+#include "agent/commands/all.h"
+
+#include <string.h>
+
+#include "agent/measure/attempt.h"
+#include "agent/measure/checkup.h"
+#include "agent/measure/probe.h"
+#include "agent/measure/program.h"
+#include "agent/measure/readings.h"
+#include "common/json.h"
+#include "common/text.h"
+
+static const JobKind *const jobs[] = {
+    &attempt_job, &checkup_survey_job, &probe_job, &program_purge_job, &readings_device_job,
+};
+
+static const JobKind *find_job(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        if (text_equal(jobs[i]->name, name))
+            return jobs[i];
+    return NULL;
+}
+
+static CliStatus work(const CliArgs *args, Error *err)
+{
+    const JobKind *kind = args->operand_count == 2 ? find_job(args->operands[0]) : NULL;
+
+    if (!kind)
+        return cli_status(error_set(err, ERROR_USAGE, "`worker` is for the agent's own use"));
+
+    cJSON *input = json_parse(args->operands[1], strlen(args->operands[1]), err);
+    const bool ok = input && job_main(kind, input, err);
+    cJSON_Delete(input);
+    return cli_status(ok);
+}
+
+const CliCommand command_worker = {.name = "worker", .operands = "JOB INPUT", .run = work};

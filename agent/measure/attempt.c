@@ -1,0 +1,102 @@
+#include "agent/measure/attempt.h"
+
+#include <math.h>
+
+#include "agent/measure/worker.h"
+#include "common/json.h"
+#include "common/text.h"
+
+const Way attempt_ways[WAY_COUNT] = {
+    {ANE_ROUTE_CLIENT, DIALECT_IOS18},
+    {ANE_ROUTE_IN_MEMORY, DIALECT_IOS18},
+    {ANE_ROUTE_CLIENT, DIALECT_IOS16},
+    {ANE_ROUTE_IN_MEMORY, DIALECT_IOS16},
+};
+
+typedef struct {
+    Attempt *attempt;
+    AttemptOutcome outcome;
+} Listener;
+
+void attempt_write_way(Way way, JsonWriter *json)
+{
+    json_put_text(json, "route", ane_route_names[way.route]);
+    json_put_text(json, "dialect", model_dialect_names[way.dialect]);
+}
+
+static void write_input(const Attempt *attempt, Buf *out)
+{
+    JsonWriter json = json_writer(out, 0);
+
+    json_open_object(&json, NULL);
+    attempt_write_way(attempt->way, &json);
+    json_put_uint(&json, "rounds", attempt->protocol.rounds);
+    json_put_uint(&json, "warm", attempt->protocol.warm);
+    json_put_uint(&json, "timed", attempt->protocol.timed);
+    json_put_uint(&json, "seed", attempt->seed);
+    json_put_bool(&json, "rest_owed", attempt->rest_owed);
+    json_open_array(&json, "arms");
+    for (size_t i = 0; i < attempt->scan->arm_count; i++) {
+        json_open_object(&json, NULL);
+        preset_write_arm(&attempt->scan->arms[i], &json);
+        json_close(&json);
+    }
+    json_close(&json);
+    json_close(&json);
+}
+
+static void hear(const cJSON *report, void *context)
+{
+    Listener *listener = context;
+    Attempt *attempt = listener->attempt;
+    const cJSON *step = json_get_object(report, "step");
+    uint64_t arm;
+
+    if (step)
+        listener->outcome.last_arm =
+            json_to_uint(json_get(step, "arm"), 0, PROTOCOL_MAX_ARMS - 1, &arm) ? (int)arm
+                                                                                : JOB_NO_ARM;
+    if (json_get_object(report, "strides") && !listener->outcome.strides)
+        listener->outcome.strides = cJSON_Duplicate(report->child, true);
+    attempt->rest_owed = json_get_bool(report, "rest", attempt->rest_owed);
+    if (attempt->listen)
+        attempt->listen(report, attempt->context);
+}
+
+AttemptOutcome attempt_run(Attempt *attempt)
+{
+    Buf input = buf_new(64 * KIB);
+    Listener listener = {attempt, {.last_arm = JOB_NO_ARM}};
+    const WorkerCall call = {&attempt_job, &input, WORKER_PATIENCE_MS, hear, &listener};
+    AttemptOutcome *outcome = &listener.outcome;
+
+    write_input(attempt, &input);
+    outcome->result = worker_run(&call, &outcome->fault);
+    if (!outcome->result && text_equal(outcome->fault.step, "compile"))
+        attempt->rest_owed = true;
+    buf_free(&input);
+    return *outcome;
+}
+
+void attempt_free_outcome(AttemptOutcome *outcome)
+{
+    cJSON_Delete(outcome->result);
+    cJSON_Delete(outcome->strides);
+    outcome->result = outcome->strides = NULL;
+}
+
+bool attempt_arm_passed(const cJSON *arm, Fault *fault)
+{
+    const double poisoned = json_get_number(arm, "poisoned_channels");
+    const double rms_error = json_get_number(arm, "rms_error");
+
+    if (text_equal(json_get_text(arm, "check"), "passed"))
+        return true;
+    if (poisoned > 0)
+        return fault_set(fault, "output", "%.0f of %.0f output channels were never written",
+                         poisoned, json_get_number(arm, "cout"));
+    if (!isfinite(rms_error))
+        return fault_set(fault, "output", "the output is wrong: some values are not finite");
+    return fault_set(fault, "output", "the output is wrong: its RMS error is %.0f%%",
+                     100 * rms_error);
+}

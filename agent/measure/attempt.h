@@ -1,0 +1,51 @@
+/* One attempt at a scan: all its arms, on one route and in one dialect, in one worker. */
+#ifndef ANEFLEET_AGENT_MEASURE_ATTEMPT_H
+#define ANEFLEET_AGENT_MEASURE_ATTEMPT_H
+
+#include "agent/darwin/ane.h"
+#include "agent/measure/job.h"
+#include "agent/measure/preset.h"
+#include "agent/model/model.h"
+
+typedef struct {
+    AneRoute route;
+    Dialect dialect;
+} Way;
+
+enum { WAY_COUNT = 4 };
+
+/* In the order in which they are tried. */
+extern const Way attempt_ways[WAY_COUNT];
+
+typedef struct {
+    const PresetScan *scan;
+    Way way;
+    Protocol protocol;
+    uint32_t seed;  /* of the weights, the input and the order of the arms */
+    bool rest_owed; /* see program_compile; attempt_run brings it up to date */
+
+    /* Hears each report of the worker. May be NULL. */
+    void (*listen)(const cJSON *report, void *context);
+    void *context;
+} Attempt;
+
+typedef struct {
+    cJSON *result;  /* an object with a bundle's "arms" and "refused"; NULL if it failed */
+    cJSON *strides; /* of the first arm that loaded; may be NULL */
+    Fault fault;
+    int last_arm; /* that the worker named, or JOB_NO_ARM */
+} AttemptOutcome;
+
+AttemptOutcome attempt_run(Attempt *attempt);
+void attempt_free_outcome(AttemptOutcome *outcome);
+
+/* Whether the output of an arm in that result passed its check. If not, `fault` says how. */
+bool attempt_arm_passed(const cJSON *arm, Fault *fault);
+
+/* Writes the members "route" and "dialect". */
+void attempt_write_way(Way way, JsonWriter *json);
+
+/* What attempt_run starts. */
+extern const JobKind attempt_job;
+
+#endif

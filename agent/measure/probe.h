@@ -1,0 +1,25 @@
+/* The compiler probe: has the ANE compiler gained an option that splits a core's weight transfer?
+ * common/anec.h judges the answer. */
+#ifndef ANEFLEET_AGENT_MEASURE_PROBE_H
+#define ANEFLEET_AGENT_MEASURE_PROBE_H
+
+#include "agent/measure/job.h"
+#include "common/anec.h"
+
+typedef struct {
+    char serialized[ANEC_MAX_TEXT]; /* without paths; not set if there is a fault */
+    Fault fault;
+} Probe;
+
+/* Runs the compiler's option serialiser in a worker of its own. */
+Probe probe_run(void);
+
+/* The text, or NULL if the probe failed. */
+const char *probe_text(const Probe *probe);
+
+/* Writes a bundle's "anec". */
+void probe_write(const Probe *probe, JsonWriter *json);
+
+extern const JobKind probe_job;
+
+#endif
