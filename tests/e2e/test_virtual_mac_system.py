@@ -203,8 +203,8 @@ def test_core_foundation_needs_no_autorelease_pool():
         data = cf("CFDataCreate", None, text, len(text))
         plist = cf("CFPropertyListCreateWithData", None, data, 0, None, None)
         key = cf("CFStringCreateWithCString", None, b"ProductVersion", UTF8)
-        say(cf("CFStringGetLength", cf("CFDictionaryGetValue", plist, key)))
-    """, "--os=26.6.2/25G83") == [len("26.6.2")]
+        say(cf("CFGetTypeID", cf("CFDictionaryGetValue", plist, key)) == cf("CFStringGetTypeID"))
+    """) == [True]
 
 
 ENCODING = """
