@@ -104,7 +104,20 @@ static bool decode_samples(Decoder *decoder, Arm *arm, Error *err)
     return true;
 }
 
-/* The agent's own word is not the last: its readings are judged again. */
+bool arm_output_is_wrong(const cJSON *arm)
+{
+    return !text_equal(json_get_text(arm, "check"), "passed") ||
+           json_get_number(arm, "poisoned_channels") > 0 ||
+           json_get_number(arm, "rms_error") > RUN_MAX_RMS_ERROR;
+}
+
+bool arm_decode_shape(const cJSON *arm, Shape *shape, Error *err)
+{
+    shape->kind = json_get(arm, "kind") ? kind_named(json_get_text(arm, "kind")) : KIND_FP16;
+    return json_need_uint(arm, "cout", 1, LATTICE_MAX_CHANNELS, &shape->cout, err) &&
+           json_need_uint(arm, "cin", 1, LATTICE_MAX_CHANNELS, &shape->cin, err);
+}
+
 static bool decode_check(Arm *arm, Error *err)
 {
     const char *check;
@@ -112,9 +125,7 @@ static bool decode_check(Arm *arm, Error *err)
     if (!json_need_text(arm->json, "role", &arm->role, err) ||
         !json_need_text(arm->json, "check", &check, err))
         return false;
-    arm->wrong_output = !text_equal(check, "passed") ||
-                        json_get_number(arm->json, "poisoned_channels") > 0 ||
-                        json_get_number(arm->json, "rms_error") > RUN_MAX_RMS_ERROR;
+    arm->wrong_output = arm_output_is_wrong(arm->json);
     return true;
 }
 
@@ -122,9 +133,7 @@ static bool decode_arm(Decoder *decoder, const cJSON *json, Arm *arm, Error *err
 {
     arm->json = json;
     arm->spread = NAN;
-    arm->shape.kind = json_get(json, "kind") ? kind_named(json_get_text(json, "kind")) : KIND_FP16;
-    if (!json_need_uint(json, "cout", 1, LATTICE_MAX_CHANNELS, &arm->shape.cout, err) ||
-        !json_need_uint(json, "cin", 1, LATTICE_MAX_CHANNELS, &arm->shape.cin, err))
+    if (!arm_decode_shape(json, &arm->shape, err))
         return false;
     if (!decoder->from_profiler)
         return decode_check(arm, err) && decode_samples(decoder, arm, err);

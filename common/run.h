@@ -104,6 +104,10 @@ void run_free(Run *run);
 double run_floor_ns(const Run *run);
 bool scan_is_floor(const Scan *scan);
 
+/* Of an arm's JSON. The agent's own word is not the last: its readings are judged again. */
+bool arm_output_is_wrong(const cJSON *arm);
+MUST_CHECK bool arm_decode_shape(const cJSON *arm, Shape *shape, Error *err);
+
 /* Reads an "error" object, which may be NULL. */
 Failure failure_decode(const cJSON *error);
 
