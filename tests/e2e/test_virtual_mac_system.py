@@ -250,6 +250,12 @@ def test_a_volunteers_report_reproduces_their_mac():
     assert strides == 128
 
 
+def test_a_reported_description_comes_back_unchanged():
+    text = 'Error Domain=example Code=6 "lost"'
+    failure = {"step": "load", "effect": "error", "error": {"text": text}}
+    assert drive("say(once(plain()))", f"--set=failures={json.dumps([failure])}") == [text]
+
+
 @pytest.mark.parametrize("fault, expected", [
     ("battery", "--fkernel-rewind=enabled --split-kernel-section=false"),
     ("anec-flag-found",

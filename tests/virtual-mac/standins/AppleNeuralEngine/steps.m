@@ -21,6 +21,8 @@
 - (NSString *)description
 {
     NSString *text = [self localizedDescription];
+    if ([text hasPrefix:@"Error Domain="]) /* a whole description, from a volunteer's report */
+        return text;
     return [NSString
         stringWithFormat:@"Error Domain=%@ Code=%ld \"%@\" UserInfo={NSLocalizedDescription=%@}",
                          [self domain], (long)[self code], text, text];
