@@ -8,6 +8,8 @@ JOBS     := $(shell getconf _NPROCESSORS_ONLN)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual -Werror
+# Constants are declared in enums, and clang alone objects to multiplying one by a double.
+WARNINGS += -Wno-enum-float-conversion
 FEATURES := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE
 CFLAGS   ?= -O2 -g -fstack-protector-strong
 
