@@ -22,6 +22,7 @@ enum {
     RUN_MAX_SAMPLES = 500000,
 };
 
+#define NS_PER_US 1000.0
 #define RUN_MAX_SAMPLE_NS UINT64_C(1000000000000)
 
 /* An output fails its check above this RMS error, as a share of the expected RMS. It is not zero

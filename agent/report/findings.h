@@ -6,8 +6,6 @@
 #include "common/buf.h"
 #include "common/remedy.h"
 
-#define NS_PER_US 1000.0
-
 typedef enum { ANSWER_UNKNOWN, ANSWER_NOT_AFFECTED, ANSWER_AFFECTED } Answer;
 
 /* An arm that the compiler would not take. */
