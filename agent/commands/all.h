@@ -9,6 +9,8 @@ extern const CliCommand command_run;
 extern const CliCommand command_show;
 extern const CliCommand command_upload;
 extern const CliCommand command_withdraw;
+extern const CliCommand command_watch;
+extern const CliCommand command_watch_job; /* what launchd starts */
 extern const CliCommand command_worker;
 
 #endif

@@ -1,0 +1,166 @@
+#include "agent/watch/launchd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/darwin/library.h"
+#include "common/asset.h"
+#include "common/text.h"
+
+#define JOBS_FOLDER "Library/LaunchAgents"
+#define MAX_PLIST_BYTES (128 * KIB)
+
+enum { PLIST_MODE = 0644, JOBS_FOLDER_MODE = 0755 };
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
+
+static bool add_xml_text(Buf *out, const char *text, Error *err)
+{
+    char printable[PATH_CAPACITY];
+
+    text_copy(printable, sizeof printable, text);
+    if (!text_equal(printable, text))
+        return error_set(err, "bad_path", "the path %s has characters that launchd cannot take",
+                         text);
+    for (; *text; text++) {
+        if (strchr("&<>", *text))
+            buf_add_text(out, *text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "&gt;");
+        else
+            buf_add_char(out, *text);
+    }
+    return true;
+}
+
+bool launchd_render(const LaunchdJob *job, Buf *out, Error *err)
+{
+    char minute[16];
+    const struct {
+        const char *name, *value;
+    } blanks[] = {
+        {"{label}", LAUNCHD_LABEL}, {"{program}", job->program}, {"{command}", LAUNCHD_COMMAND},
+        {"{home}", job->home},      {"{log}", job->log},         {"{minute}", minute},
+    };
+
+    snprintf(minute, sizeof minute, "%u", (unsigned)job->minute);
+    for (const char *rest = asset_find(agent_assets, "agent/watch/job.plist")->data; *rest;) {
+        size_t i = 0;
+        while (i < COUNT_OF(blanks) && !text_starts_with(rest, blanks[i].name))
+            i++;
+        if (i == COUNT_OF(blanks))
+            buf_add_char(out, *rest++);
+        else if (add_xml_text(out, blanks[i].value, err))
+            rest += strlen(blanks[i].name);
+        else
+            return false;
+    }
+    return buf_check(out, err);
+}
+
+static bool jobs_folder(Path *folder, Error *err)
+{
+    const char *user = text_or(getenv("HOME"), NULL);
+
+    return user ? path_format(folder, err, "%s/" JOBS_FOLDER, user)
+                : error_set(err, "no_home", "HOME is not set, so there is no ~/" JOBS_FOLDER);
+}
+
+bool launchd_plist_path(Path *path, Error *err)
+{
+    return jobs_folder(path, err) &&
+           path_format(path, err, "%s/" LAUNCHD_LABEL ".plist", path->text);
+}
+
+/* Starts a program with its output discarded. Returns 0 or an error number. */
+static int spawn_silently(pid_t *child, char *const argv[])
+{
+    posix_spawn_file_actions_t actions;
+
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause != 0)
+        return cause;
+    cause = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    if (cause == 0)
+        cause = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (cause == 0)
+        cause = posix_spawn(child, argv[0], &actions, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+/* Runs `launchctl ACTION gui/UID PLIST`, or with no `plist`, `launchctl ACTION gui/UID/LABEL`. So
+ * there is no way to name the bare domain, whose bootout would log the user out. */
+static bool launchctl(const char *action, Path *plist, Error *err)
+{
+    char verb[16], target[64];
+    Path program;
+    pid_t child;
+    int status = 0;
+
+    if (!library_locate("/bin/launchctl", &program, err))
+        return false;
+    text_copy(verb, sizeof verb, action);
+    snprintf(target, sizeof target, "gui/%lu%s", (unsigned long)getuid(),
+             plist ? "" : "/" LAUNCHD_LABEL);
+
+    char *const argv[] = {program.text, verb, target, plist ? plist->text : NULL, NULL};
+    errno = spawn_silently(&child, argv);
+    if (errno != 0)
+        return error_errno(err, "launchctl_failed", "cannot run %s", program.text);
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return error_errno(err, "launchctl_failed", "cannot wait for launchctl");
+    return status == 0 || error_set(err, "launchctl_failed", "`launchctl %s %s` gave error %d",
+                                    verb, target, WIFEXITED(status) ? WEXITSTATUS(status) : -1);
+}
+
+bool launchd_is_loaded(void)
+{
+    Error ignored;
+
+    return launchctl("print", NULL, &ignored);
+}
+
+bool launchd_remove(Error *err)
+{
+    Path plist;
+
+    return launchd_plist_path(&plist, err) && file_remove_tree(plist.text, err) &&
+           (!launchd_is_loaded() || launchctl("bootout", NULL, err) || !launchd_is_loaded());
+}
+
+static bool load(Path *plist, Error *err)
+{
+    Error ignored;
+
+    if (launchctl("bootstrap", plist, err)) {
+        /* launchd may put off a job that merely asks to run at load. If this fails, the job still
+         * starts within the hour. */
+        launchctl("kickstart", NULL, &ignored);
+        return true;
+    }
+    unlink(plist->text);
+    if (!error_is(err, "launchctl_failed"))
+        return false;
+    return error_set(
+        err, err->code,
+        "%s; the job needs you to be logged in at the Mac's screen, not only over ssh, "
+        "and must not be switched off under Login Items in System Settings",
+        err->message);
+}
+
+bool launchd_install(const LaunchdJob *job, Error *err)
+{
+    Buf text = buf_new(MAX_PLIST_BYTES);
+    Path folder, plist;
+
+    const bool ok =
+        launchd_remove(err) && launchd_render(job, &text, err) && jobs_folder(&folder, err) &&
+        file_make_folders(folder.text, JOBS_FOLDER_MODE, err) && launchd_plist_path(&plist, err) &&
+        file_replace(plist.text, text.data, text.size, PLIST_MODE, err) && load(&plist, err);
+    buf_free(&text);
+    return ok;
+}

@@ -1,0 +1,35 @@
+/* The per-user launchd job behind `watch`, from the template job.plist.
+ *
+ * It starts when it is loaded, at each login, and once an hour. A calendar interval is used because
+ * launchd makes up for one that was slept through, and the process type is Interactive because
+ * every other type is throttled (launchd.plist(5)). */
+#ifndef ANEFLEET_AGENT_WATCH_LAUNCHD_H
+#define ANEFLEET_AGENT_WATCH_LAUNCHD_H
+
+#include "common/file.h"
+
+#define LAUNCHD_LABEL "anefleet.watch"
+#define LAUNCHD_COMMAND "watch-job"
+
+/* The paths are absolute. */
+typedef struct {
+    const char *program, *home, *log;
+    uint32_t minute; /* of each hour */
+} LaunchdJob;
+
+/* Appends the job's property list. Fails with `bad_path` on a path that XML cannot hold. */
+MUST_CHECK bool launchd_render(const LaunchdJob *job, Buf *out, Error *err);
+
+/* ~/Library/LaunchAgents/anefleet.watch.plist */
+MUST_CHECK bool launchd_plist_path(Path *path, Error *err);
+
+/* Replaces any earlier job, and starts this one. Fails with `not_a_mac` or `launchctl_failed`, and
+ * then leaves none. */
+MUST_CHECK bool launchd_install(const LaunchdJob *job, Error *err);
+
+/* Unloads the job and deletes its file. It is no failure if there is none. */
+MUST_CHECK bool launchd_remove(Error *err);
+
+bool launchd_is_loaded(void);
+
+#endif

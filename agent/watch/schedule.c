@@ -1,0 +1,129 @@
+#include "agent/watch/schedule.h"
+
+#include "agent/measure/conditions.h"
+#include "agent/measure/measure.h"
+#include "agent/report/courier.h"
+#include "agent/report/findings.h"
+#include "agent/watch/watch.h"
+#include "common/calendar.h"
+#include "common/text.h"
+
+#define SETTLE_NS (NS_PER_SECOND * 60 * SCHEDULE_SETTLE_MINUTES)
+
+/* A reading that is unknown does not hold the run up. */
+static const char *reason_to_wait(const Conditions *now)
+{
+    if (now->power > POWER_AC)
+        return "the Mac is not on mains power";
+    if (now->since_boot_ns > 0 && now->since_boot_ns < SETTLE_NS)
+        return "the Mac has only just started";
+    if (now->load > SCHEDULE_MAX_LOAD)
+        return "the Mac is busy";
+    return NULL;
+}
+
+/* The model is compared too, because Migration Assistant carries the home folder to a new Mac. */
+static bool is_try_on(const Run *run, const Host *host)
+{
+    return run->scheduled && macos_compare(&run->os, &host->os) == 0 &&
+           text_equal(run->hw_model, host->hw_model);
+}
+
+static bool is_measured(const Home *home, const ShelfItems *items, const Host *host)
+{
+    size_t tries = 0;
+    bool answered = false;
+
+    for (size_t i = 0; i < items->count && !answered; i++) {
+        Sealed sealed = {0};
+        Findings findings = {0};
+        Error ignored;
+
+        if (shelf_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
+            tries++;
+            answered = findings_make(&findings, &sealed.run, &ignored) && findings.deciding;
+        }
+        findings_free(&findings);
+        sealed_free(&sealed);
+    }
+    return answered || tries >= SCHEDULE_MAX_TRIES;
+}
+
+bool schedule_read(const Home *home, Schedule *schedule, Error *err)
+{
+    ShelfItems items = {0};
+    System system;
+    Host host;
+
+    if (!system_open(&system, err) || !host_detect(&host, &system, err))
+        return false;
+
+    const Conditions now = conditions_read(&system);
+    const bool ok = host_check(&host, err) && shelf_list(home, &items, err);
+    *schedule = (Schedule){
+        .os = host.os,
+        .measured = ok && is_measured(home, &items, &host),
+        .waiting = reason_to_wait(&now),
+        .now_s = (int64_t)(system_clock_ns(&system, SYSTEM_CLOCK_WALL) / NS_PER_SECOND),
+    };
+    vec_free(&items);
+    host_free(&host);
+    return ok;
+}
+
+static bool resend(const Courier *courier, const ShelfItem *item, int64_t now_s, Error *err)
+{
+    Sealed sealed = {0};
+    ServerReceipt receipt;
+
+    const bool due = shelf_read(&courier->home, item, &sealed, err) && sealed.run.scheduled &&
+                     now_s - sealed.run.started_s < SCHEDULE_RETRY_DAYS * CALENDAR_DAY_S;
+    const bool ok = !due || courier_send(courier, &sealed, &receipt, err);
+    if (due && ok)
+        printf("Uploaded %s.\n", id_format(&item->id).text);
+    sealed_free(&sealed);
+    return ok;
+}
+
+static bool resend_all(const Watch *watch, int64_t now_s, Error *err)
+{
+    ShelfItems items = {0};
+    Courier courier;
+
+    bool ok = courier_init(&courier, watch->program.text, watch->server.text, err) &&
+              shelf_list(&courier.home, &items, err);
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = items.items[i].shelf != SHELF_UNSENT || resend(&courier, &items.items[i], now_s, err);
+    vec_free(&items);
+    return ok;
+}
+
+static bool measure(const Watch *watch, const Schedule *schedule, Error *err)
+{
+    const MeasureRequest request = {
+        .protocol = PROTOCOL_DEFAULT,
+        .scheduled = true,
+        .handover = {.program = watch->program.text,
+                     .server = watch->upload ? watch->server.text : NULL,
+                     .upload = watch->upload ? UPLOAD_YES : UPLOAD_NO},
+    };
+
+    fprintf(stderr, "%s: a run is due.\n", calendar_format(schedule->now_s).text);
+    return measure_run(&request, err);
+}
+
+bool schedule_act(const Home *home, Error *err)
+{
+    Schedule schedule;
+    Watch watch;
+
+    if (!watch_read(home, &watch, err))
+        return false;
+    if (!watch.on)
+        return true;
+    if (!schedule_read(home, &schedule, err))
+        return false;
+    if (!schedule.measured && !schedule.waiting)
+        return measure(&watch, &schedule, err);
+    return !watch.upload || resend_all(&watch, schedule.now_s, err);
+}

@@ -1,0 +1,29 @@
+/* What the job does each time launchd starts it. It keeps no state of its own: the saved bundles
+ * say which builds have been measured. */
+#ifndef ANEFLEET_AGENT_WATCH_SCHEDULE_H
+#define ANEFLEET_AGENT_WATCH_SCHEDULE_H
+
+#include "agent/home/home.h"
+#include "common/macos.h"
+
+enum {
+    SCHEDULE_SETTLE_MINUTES = 30, /* after a start, which after an update means indexing */
+    SCHEDULE_MAX_LOAD = 4,
+    SCHEDULE_MAX_TRIES = 3,  /* on one build, while none of them gives a verdict */
+    SCHEDULE_RETRY_DAYS = 3, /* of sending a bundle; after that it waits for `upload` */
+};
+
+typedef struct {
+    MacOS os;
+    bool measured;       /* this build has its scheduled run */
+    const char *waiting; /* why now is a bad time, as a clause; NULL if it is a good one */
+    int64_t now_s;
+} Schedule;
+
+/* Fails on a machine that cannot be measured, as host_check does. */
+MUST_CHECK bool schedule_read(const Home *home, Schedule *schedule, Error *err);
+
+/* Measures if a run is due, and sends what was agreed. With the watch off it does nothing. */
+MUST_CHECK bool schedule_act(const Home *home, Error *err);
+
+#endif

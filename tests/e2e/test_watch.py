@@ -1,0 +1,123 @@
+"""The launchd job, on the virtual Mac, whose launchctl starts a job only when it is kickstarted."""
+import json
+import os
+import plistlib
+import shutil
+
+import pytest
+
+from support import bundles
+from support.mock_server import Reply
+from support.programs import (AGENT, FIXTURES, VIRTUAL_MAC, agent, needs_linux, on_virtual_mac, run,
+                              validate)
+from support.volunteer import on_terminal, save, shelved
+
+pytestmark = needs_linux
+
+BEFORE, AFTER = ("--os", "26.6.2/25G83"), ("--os", "27.2.1/26B131")
+WAITING = (*BEFORE, "--fault", "battery")
+
+
+@pytest.fixture
+def plist(tmp_path):
+    return tmp_path / "user" / "Library" / "LaunchAgents" / "anefleet.watch.plist"
+
+
+def watch(*words, mac=BEFORE, **options):
+    return on_virtual_mac("m4-pro", "watch", *words, mac=mac, **options)
+
+
+def next_hour(*mac, **options):
+    launchctl = f'"$ANEFLEET_SYSROOT/bin/launchctl" kickstart gui/{os.getuid()}/anefleet.watch'
+    return run(VIRTUAL_MAC, "m4-pro", *mac, "--", "sh", "-c", launchctl, **options)
+
+
+def builds(home):
+    documents = [bundles.unpack(path.read_bytes()) for path in home.glob("*/*.anefleet.zst")]
+    return sorted(d["host"]["os_build"] for d in documents if d["method"].get("scheduled"))
+
+
+def test_one_scheduled_run_now_and_one_after_each_update(home, mock):
+    save(home, bundles.result(os=BEFORE[1]))  # from a terminal, so no baseline, and not to be sent
+    assert "has had its run" in watch("on", "--upload", "--server", mock.url).stdout
+    next_hour(*BEFORE)
+    assert builds(home) == ["25G83"]
+    next_hour(*AFTER)
+    next_hour(*AFTER)
+    assert builds(home) == ["25G83", "26B131"]
+    assert sorted(mock.stored) == shelved(home, "sent") and len(mock.requests) == 2
+    assert "Verdict (simulated): affected" in (home / "watch.log").read_text()
+
+
+@pytest.mark.parametrize("fault, words", [("battery", "mains"), ("just-booted", "just started"),
+                                          ("high-load", "busy")])
+def test_it_waits_for_a_good_time(home, fault, words):
+    assert words in watch("on", mac=(*BEFORE, "--fault", fault)).stdout
+    assert builds(home) == []
+
+
+def test_nothing_is_sent_unless_that_was_agreed(home, mock):
+    assert "sends nothing" in watch("on", "--server", mock.url).stdout
+    assert len(shelved(home, "kept")) == 1 and not mock.requests
+
+
+@pytest.mark.parametrize("answer, agreed", [(b"y\n", True), (b"\n", False)])
+def test_the_question(home, mock, answer, agreed):
+    status, shown = on_terminal(VIRTUAL_MAC, "m4-pro", *WAITING, "--", AGENT, "watch", "on",
+                                "--server", mock.url, answer=answer)
+    assert status == 0 and "PUBLIC" in shown
+    assert validate(json.loads((home / "watch.json").read_text()), "watch")["upload"] == agreed
+
+
+def test_a_run_that_did_not_arrive_is_sent_again_for_a_few_days(home, mock):
+    mock.script = [Reply(200, b"<html>Please sign in</html>")]
+    watch("on", "--upload", "--server", mock.url, mac=(*BEFORE, "--date", "2026-12-01T10:00:00Z"))
+    next_hour(*BEFORE, "--date", "2026-12-09T10:00:00Z")
+    assert len(shelved(home, "unsent")) == 1
+    next_hour(*BEFORE, "--date", "2026-12-01T11:00:00Z")
+    assert list(mock.stored) == shelved(home) == shelved(home, "sent")
+
+
+def test_a_build_that_always_fails_is_tried_three_times(home):
+    broken = (*BEFORE, "--fault", "missing-framework")
+    watch("on", mac=broken)
+    for status in (1, 1, 0):
+        next_hour(*broken, status=status)
+    assert builds(home) == ["25G83"] * 3
+
+
+def test_the_job_names_absolute_paths_as_they_are(tmp_path, plist):
+    odd = "R&D <{log}> 'é'"
+    watch("on", mac=WAITING, env={"ANEFLEET_HOME": odd}, cwd=tmp_path)
+    job = plistlib.loads(plist.read_bytes())
+    assert job["ProgramArguments"] == [str(AGENT.resolve()), "watch-job"]
+    assert job["EnvironmentVariables"] == {"ANEFLEET_HOME": str(tmp_path / odd)}
+    assert job["ProcessType"] == "Interactive" and job["RunAtLoad"]
+    assert job["StartCalendarInterval"]["Minute"] in range(60)
+
+
+def test_on_twice_and_off_twice_leave_no_trace(home, tmp_path):
+    for word in ("on", "on", "off", "off"):
+        watch(word, mac=WAITING)
+    assert [path for path in tmp_path.glob("**/*") if path.is_file()] == []
+    assert watch("status").stdout == "The watch is off.\n"
+
+
+def test_with_nobody_at_the_screen_nothing_is_left(tmp_path):
+    assert "logged in" in watch("on", mac=("--fault", "no-gui-domain"), status=1).stderr
+    assert [path for path in tmp_path.glob("**/*") if path.is_file()] == []
+
+
+def test_settings_of_the_first_release_still_read(home):
+    shutil.copytree(FIXTURES / "frozen" / "home-1", home)
+    said = watch("status").stdout
+    assert "publishes its runs at https://example.org" in said and "not running the job" in said
+
+
+def test_what_cannot_work_installs_nothing(plist):
+    assert "Apple Silicon" in agent("watch", "on", status=1).stderr
+    on_virtual_mac("vm", "watch", "on", status=1)
+    assert "no server" in watch("on", "--upload", status=1).stderr
+    for words in ([], ["maybe"], ["off", "--upload"], ["on", "--upload", "--no-upload"]):
+        watch(*words, status=2)
+    assert not plist.exists()
