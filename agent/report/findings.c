@@ -2,13 +2,31 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "common/text.h"
 
+enum { MAX_QUOTED_BYTES = 300 };
+
+/* An NSError prints as `Error Domain=D Code=N "TEXT" UserInfo={...}`. Unless another error is nested
+ * in it, all but TEXT is repetition. Returns the length of the part that `*text` then points to. */
+static int trim_description(const char **text)
+{
+    const char *open = strchr(*text, '"'), *close = strstr(*text, "\" UserInfo={");
+
+    if (!text_starts_with(*text, "Error Domain=") || !close || close == open ||
+        text_starts_with(open, "\"(null)\"") || strstr(close, "NSUnderlyingError"))
+        return MAX_QUOTED_BYTES;
+    *text = open + 1;
+    return (int)MIN_OF(close - *text, MAX_QUOTED_BYTES);
+}
+
 void findings_explain(const Failure *failure, Error *why)
 {
-    error_format(why, "run_failed", "the step \"%.40s\" failed: %.300s", failure->step,
-                 text_or(failure->text, "no reason was given"));
+    const char *text = text_or(failure->text, "no reason was given");
+    const int length = trim_description(&text);
+
+    error_format(why, "run_failed", "the step \"%.40s\" failed: %.*s", failure->step, length, text);
     if (!isnan(failure->code))
         error_format(why, why->code, "%s (%.60s, code %.0f)", why->message,
                      text_or(failure->domain, "no domain"), failure->code);

@@ -40,7 +40,7 @@ void findings_free(Findings *findings);
 /* Whether the scan failed or any of its outputs was wrong. If so, `why` says how. */
 bool findings_scan_failed(const Scan *scan, Error *why);
 
-/* Puts a failure into words: "compile failed: InvalidMILProgram (com.apple.x, code 1)". */
+/* Puts a failure into words: the step, the message, and the domain and code if there are any. */
 void findings_explain(const Failure *failure, Error *why);
 
 #endif

@@ -157,6 +157,7 @@ void prose_contents(const Run *run, size_t packed_bytes, Buf *out)
 
     buf_printf(out, "The bundle is %.1f kB and holds:\n  - ", (double)packed_bytes / 1000);
     add_host(run, out);
+    buf_add_text(out, "  - its memory size, and what macOS reports of its Neural Engine\n");
     buf_printf(out, "  - %zu %stimings, and the step and message of anything that failed\n",
                samples, run->simulated ? "simulated " : "");
     buf_printf(out, "  - the hour of the run (%s), and the hours since the Mac started\n",

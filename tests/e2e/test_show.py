@@ -75,6 +75,15 @@ def test_could_not_tell_says_why(show, document, reason, words):
     assert (verdict["verdict"], verdict["reason"], verdict["ratio"]) == ("unknown", reason, None)
 
 
+@pytest.mark.parametrize("info, shown", [
+    ("NSLocalizedDescription=no room", "failed: no room (d, code 6)"),
+    ("NSUnderlyingError=the cause", "the cause")])
+def test_an_nserror_is_shortened_unless_it_holds_another(show, info, shown):
+    error = {"step": "load", "domain": "d", "code": 6,
+             "text": f'Error Domain=d Code=6 "no room" UserInfo={{{info}}}'}
+    assert shown in show(result(error=error, scans=[]))[1]["detail"]
+
+
 def test_the_worst_pair_decides_on_32_cores(show):
     text, verdict = show(result(scan(516, 524), scan(500, 805, cout=8192),
                                 scan(748, 1324, cins=(8128, 8192)), chip="M3 Ultra"))
