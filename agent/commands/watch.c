@@ -169,14 +169,6 @@ static CliStatus run_watch(const CliArgs *args, Error *err)
     return cli_status(ok);
 }
 
-static CliStatus run_job(const CliArgs *args, Error *err)
-{
-    Home home;
-
-    (void)args;
-    return cli_status(home_find(&home, err) && schedule_act(&home, err));
-}
-
 const CliCommand command_watch = {
     .name = "watch",
     .operands = "on|off|status",
@@ -189,5 +181,3 @@ const CliCommand command_watch = {
     .options = options,
     .run = run_watch,
 };
-
-const CliCommand command_watch_job = {.name = LAUNCHD_COMMAND, .run = run_job};

@@ -8,8 +8,9 @@
 
 enum { MAX_QUOTED_BYTES = 300 };
 
-/* An NSError prints as `Error Domain=D Code=N "TEXT" UserInfo={...}`. Unless another error is nested
- * in it, all but TEXT is repetition. Returns the length of the part that `*text` then points to. */
+/* An NSError prints as `Error Domain=D Code=N "TEXT" UserInfo={...}`. Unless another error is
+ * nested in it, all but TEXT is repetition. Returns the length of the part that `*text` then points
+ * to. */
 static int trim_description(const char **text)
 {
     const char *open = strchr(*text, '"'), *close = strstr(*text, "\" UserInfo={");

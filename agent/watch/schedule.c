@@ -1,10 +1,9 @@
 #include "agent/watch/schedule.h"
 
 #include "agent/measure/conditions.h"
-#include "agent/measure/measure.h"
+#include "agent/measure/host.h"
 #include "agent/report/courier.h"
 #include "agent/report/findings.h"
-#include "agent/watch/watch.h"
 #include "common/calendar.h"
 #include "common/text.h"
 
@@ -85,7 +84,7 @@ static bool resend(const Courier *courier, const ShelfItem *item, int64_t now_s,
     return ok;
 }
 
-static bool resend_all(const Watch *watch, int64_t now_s, Error *err)
+bool schedule_resend(const Watch *watch, int64_t now_s, Error *err)
 {
     ShelfItems items = {0};
     Courier courier;
@@ -96,34 +95,4 @@ static bool resend_all(const Watch *watch, int64_t now_s, Error *err)
         ok = items.items[i].shelf != SHELF_UNSENT || resend(&courier, &items.items[i], now_s, err);
     vec_free(&items);
     return ok;
-}
-
-static bool measure(const Watch *watch, const Schedule *schedule, Error *err)
-{
-    const MeasureRequest request = {
-        .protocol = PROTOCOL_DEFAULT,
-        .scheduled = true,
-        .handover = {.program = watch->program.text,
-                     .server = watch->upload ? watch->server.text : NULL,
-                     .upload = watch->upload ? UPLOAD_YES : UPLOAD_NO},
-    };
-
-    fprintf(stderr, "%s: a run is due.\n", calendar_format(schedule->now_s).text);
-    return measure_run(&request, err);
-}
-
-bool schedule_act(const Home *home, Error *err)
-{
-    Schedule schedule;
-    Watch watch;
-
-    if (!watch_read(home, &watch, err))
-        return false;
-    if (!watch.on)
-        return true;
-    if (!schedule_read(home, &schedule, err))
-        return false;
-    if (!schedule.measured && !schedule.waiting)
-        return measure(&watch, &schedule, err);
-    return !watch.upload || resend_all(&watch, schedule.now_s, err);
 }

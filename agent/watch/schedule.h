@@ -1,9 +1,9 @@
-/* What the job does each time launchd starts it. It keeps no state of its own: the saved bundles
+/* When the job measures, and when it sends again. It keeps no state of its own: the saved bundles
  * say which builds have been measured. */
 #ifndef ANEFLEET_AGENT_WATCH_SCHEDULE_H
 #define ANEFLEET_AGENT_WATCH_SCHEDULE_H
 
-#include "agent/home/home.h"
+#include "agent/watch/watch.h"
 #include "common/macos.h"
 
 enum {
@@ -23,7 +23,7 @@ typedef struct {
 /* Fails on a machine that cannot be measured, as host_check does. */
 MUST_CHECK bool schedule_read(const Home *home, Schedule *schedule, Error *err);
 
-/* Measures if a run is due, and sends what was agreed. With the watch off it does nothing. */
-MUST_CHECK bool schedule_act(const Home *home, Error *err);
+/* Sends the recent scheduled runs that did not arrive. The watch must be one that uploads. */
+MUST_CHECK bool schedule_resend(const Watch *watch, int64_t now_s, Error *err);
 
 #endif
