@@ -5,14 +5,15 @@
 
 #include "agent/measure/attempt.h"
 #include "agent/measure/checkup.h"
-#include "agent/measure/probe.h"
+#include "agent/measure/compiler_probe.h"
 #include "agent/measure/program.h"
 #include "agent/measure/readings.h"
 #include "common/json.h"
 #include "common/text.h"
 
 static const JobKind *const jobs[] = {
-    &attempt_job, &checkup_survey_job, &probe_job, &program_purge_job, &readings_device_job,
+    &attempt_job,       &checkup_survey_job,  &compiler_probe_job,
+    &program_purge_job, &readings_device_job,
 };
 
 static const JobKind *find_job(const char *name)

@@ -4,10 +4,11 @@
 
 #include "agent/darwin/ane_route.h"
 
-typedef Id (*SendRequest)(Id, Sel, Id inputs, Id input_indices, Id outputs, Id output_indices,
-                          Id statistics, Id procedure);
-typedef Id (*SendRequestWithWeights)(Id, Sel, Id inputs, Id input_indices, Id outputs,
-                                     Id output_indices, Id weights, Id statistics, Id procedure);
+typedef ObjcId (*SendRequest)(ObjcId, ObjcSel, ObjcId inputs, ObjcId input_indices, ObjcId outputs,
+                              ObjcId output_indices, ObjcId statistics, ObjcId procedure);
+typedef ObjcId (*SendRequestWithWeights)(ObjcId, ObjcSel, ObjcId inputs, ObjcId input_indices,
+                                         ObjcId outputs, ObjcId output_indices, ObjcId weights,
+                                         ObjcId statistics, ObjcId procedure);
 
 const char *const ane_route_names[ANE_ROUTE_COUNT] = {"client", "in_memory"};
 
@@ -76,12 +77,12 @@ void ane_model_close(AneModel *model)
     *model = (AneModel){0};
 }
 
-static bool take_step(const AneModel *model, const char *step, bool (*send)(const AneModel *, Id *),
-                      Fault *fault)
+static bool take_step(const AneModel *model, const char *step,
+                      bool (*send)(const AneModel *, ObjcId *), Fault *fault)
 {
     const Runtime *runtime = &model->ane->runtime;
     void *pool = runtime_push_pool(runtime);
-    Id error = NULL;
+    ObjcId error = NULL;
 
     const bool ok = send(model, &error) || runtime_fault(runtime, error, step, fault);
     runtime_pop_pool(runtime, pool);
@@ -116,7 +117,7 @@ cJSON *ane_attributes(const AneModel *model)
     const Runtime *runtime = &model->ane->runtime;
     void *pool = runtime_push_pool(runtime);
 
-    Id attributes = runtime_get(runtime, model->object, model->ane->ops->attributes);
+    ObjcId attributes = runtime_get(runtime, model->object, model->ane->ops->attributes);
     cJSON *tree = cf_to_json(&runtime->cf, attributes);
     runtime_pop_pool(runtime, pool);
     return tree;
@@ -130,7 +131,7 @@ typedef struct {
 
 static RequestSide new_side(const Runtime *runtime, const AneBinding *bindings, size_t count)
 {
-    Id class = runtime_class(runtime, METHOD_SURFACE_OBJECT_NEW);
+    ObjcId class = runtime_class(runtime, METHOD_SURFACE_OBJECT_NEW);
     CfRef *items = calloc(count + 1, sizeof *items);
     RequestSide side = {0};
 
@@ -148,12 +149,12 @@ static RequestSide new_side(const Runtime *runtime, const AneBinding *bindings, 
     return side;
 }
 
-static Id send_request(const Runtime *runtime, RequestSide in, RequestSide out, CfRef statistics,
-                       CfRef procedure)
+static ObjcId send_request(const Runtime *runtime, RequestSide in, RequestSide out,
+                           CfRef statistics, CfRef procedure)
 {
     const Method factory = request_factory(runtime);
-    Id class = runtime_class(runtime, factory);
-    Sel selector = runtime->selectors[factory];
+    ObjcId class = runtime_class(runtime, factory);
+    ObjcSel selector = runtime->selectors[factory];
 
     if (!in.surfaces || !in.indices || !out.surfaces || !out.indices || !statistics || !procedure)
         return NULL;
@@ -165,8 +166,9 @@ static Id send_request(const Runtime *runtime, RequestSide in, RequestSide out, 
         class, selector, in.surfaces, in.indices, out.surfaces, out.indices, NULL, NULL, procedure);
 }
 
-Id ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
-                   const AneBinding *outputs, size_t output_count, uint32_t procedure, Fault *fault)
+ObjcId ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
+                       const AneBinding *outputs, size_t output_count, uint32_t procedure,
+                       Fault *fault)
 {
     const Runtime *runtime = &ane->runtime;
     const Cf *cf = &runtime->cf;
@@ -176,7 +178,7 @@ Id ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
     CfRef statistics = cf_new_array(cf, NULL, 0), number = cf_new_number(cf, procedure);
     const CfRef owned[] = {in.surfaces, in.indices, out.surfaces, out.indices, statistics, number};
 
-    Id request = runtime_retain(runtime, send_request(runtime, in, out, statistics, number));
+    ObjcId request = runtime_retain(runtime, send_request(runtime, in, out, statistics, number));
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         cf_release(cf, owned[i]);
     runtime_pop_pool(runtime, pool);
@@ -185,7 +187,7 @@ Id ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
     return request;
 }
 
-void ane_free_request(const Ane *ane, Id request)
+void ane_free_request(const Ane *ane, ObjcId request)
 {
     void *pool = runtime_push_pool(&ane->runtime);
 
@@ -193,11 +195,11 @@ void ane_free_request(const Ane *ane, Id request)
     runtime_pop_pool(&ane->runtime, pool);
 }
 
-bool ane_evaluate(const AneModel *model, Id request, uint64_t *elapsed_ns, Fault *fault)
+bool ane_evaluate(const AneModel *model, ObjcId request, uint64_t *elapsed_ns, Fault *fault)
 {
     const Ane *ane = model->ane;
     void *pool = runtime_push_pool(&ane->runtime);
-    Id error = NULL;
+    ObjcId error = NULL;
 
     const uint64_t start_ns = system_clock_ns(&ane->system, SYSTEM_CLOCK_AWAKE);
     const bool ok = ane->ops->evaluate(model, request, &error);
@@ -216,7 +218,7 @@ void ane_write_device_info(const Runtime *runtime, JsonWriter *json)
     for (Method method = METHOD_DEVICE_HAS_ANE; method <= METHOD_DEVICE_VARIANT; method++) {
         const MethodInfo *info = &runtime_methods[method];
         const char *name = info->selector + 1;
-        Id class = runtime_class(runtime, method);
+        ObjcId class = runtime_class(runtime, method);
 
         if (!runtime_has(runtime, method))
             json_put_null(json, name);

@@ -34,8 +34,8 @@ typedef struct {
     const Ane *ane;
     Path folder; /* the caller's */
     Path staged; /* the in-memory route's own copy of it, or "" */
-    Id object;
-    Id client;
+    ObjcId object;
+    ObjcId client;
     CfRef options;
     CfRef evaluate_options;
 } AneModel;
@@ -68,13 +68,14 @@ MUST_CHECK bool ane_unload(const AneModel *model, Fault *fault);
 cJSON *ane_attributes(const AneModel *model);
 
 /* A request, to evaluate any number of times and free with ane_free_request. NULL on failure. */
-Id ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
-                   const AneBinding *outputs, size_t output_count, uint32_t procedure,
-                   Fault *fault);
-void ane_free_request(const Ane *ane, Id request);
+ObjcId ane_new_request(const Ane *ane, const AneBinding *inputs, size_t input_count,
+                       const AneBinding *outputs, size_t output_count, uint32_t procedure,
+                       Fault *fault);
+void ane_free_request(const Ane *ane, ObjcId request);
 
 /* Evaluates once. Only the framework's call lies between the two clock readings. */
-MUST_CHECK bool ane_evaluate(const AneModel *model, Id request, uint64_t *elapsed_ns, Fault *fault);
+MUST_CHECK bool ane_evaluate(const AneModel *model, ObjcId request, uint64_t *elapsed_ns,
+                             Fault *fault);
 
 /* Writes one member for each reading of _ANEDeviceInfo, or null where it has no such method. */
 void ane_write_device_info(const Runtime *runtime, JsonWriter *json);

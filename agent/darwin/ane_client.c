@@ -2,21 +2,23 @@
  * profiler, with its key and its options to the letter. */
 #include "agent/darwin/ane_route.h"
 
-typedef Id (*SendNew)(Id, Sel, Id url, Id key);
-typedef bool (*SendStep)(Id, Sel, Id model, Id options, unsigned qos, Id *error);
-typedef bool (*SendEvaluate)(Id, Sel, Id model, Id options, Id request, unsigned qos, Id *error);
-typedef void (*SendPurge)(Id, Sel, Id model);
+typedef ObjcId (*SendNew)(ObjcId, ObjcSel, ObjcId url, ObjcId key);
+typedef bool (*SendStep)(ObjcId, ObjcSel, ObjcId model, ObjcId options, unsigned qos,
+                         ObjcId *error);
+typedef bool (*SendEvaluate)(ObjcId, ObjcSel, ObjcId model, ObjcId options, ObjcId request,
+                             unsigned qos, ObjcId *error);
+typedef void (*SendPurge)(ObjcId, ObjcSel, ObjcId model);
 
 static const Method methods[] = {
     METHOD_CLIENT_SHARED, METHOD_CLIENT_COMPILE, METHOD_CLIENT_LOAD, METHOD_CLIENT_EVALUATE,
     METHOD_CLIENT_UNLOAD, METHOD_CLIENT_PURGE,   METHOD_MODEL_NEW,   METHOD_MODEL_ATTRIBUTES,
 };
 
-static Id model_at(const Runtime *runtime, const char *folder)
+static ObjcId model_at(const Runtime *runtime, const char *folder)
 {
     const Cf *cf = &runtime->cf;
     CfRef url = cf_new_folder_url(cf, folder), key = cf_new_string(cf, "ANE_model");
-    Id model = NULL;
+    ObjcId model = NULL;
 
     if (url && key)
         model = ((SendNew)runtime->objc_msgSend)(runtime_class(runtime, METHOD_MODEL_NEW),
@@ -39,7 +41,7 @@ static bool open_model(AneModel *model, Fault *fault)
     model->options = cf_new_dictionary(cf, options, COUNT_OF(options));
     model->evaluate_options = cf_new_dictionary(cf, &fences, 1);
 
-    Id class = runtime_class(runtime, METHOD_CLIENT_SHARED);
+    ObjcId class = runtime_class(runtime, METHOD_CLIENT_SHARED);
     model->client = runtime_retain(runtime, runtime_get(runtime, class, METHOD_CLIENT_SHARED));
     if (!model->client)
         return fault_set(fault, "model", "_ANEClient has no connection to the Neural Engine");
@@ -47,7 +49,7 @@ static bool open_model(AneModel *model, Fault *fault)
     return model->object || fault_set(fault, "model", "_ANEModel gave no model for our folder");
 }
 
-static bool send_step(const AneModel *model, Method method, Id *error)
+static bool send_step(const AneModel *model, Method method, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 
@@ -55,17 +57,17 @@ static bool send_step(const AneModel *model, Method method, Id *error)
                                              model->object, model->options, ANE_QOS_DEFAULT, error);
 }
 
-static bool compile(const AneModel *model, Id *error)
+static bool compile(const AneModel *model, ObjcId *error)
 {
     return send_step(model, METHOD_CLIENT_COMPILE, error);
 }
 
-static bool load(const AneModel *model, Id *error)
+static bool load(const AneModel *model, ObjcId *error)
 {
     return send_step(model, METHOD_CLIENT_LOAD, error);
 }
 
-static bool evaluate(const AneModel *model, Id request, Id *error)
+static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 
@@ -74,7 +76,7 @@ static bool evaluate(const AneModel *model, Id request, Id *error)
         model->evaluate_options, request, ANE_QOS_USER_INTERACTIVE, error);
 }
 
-static bool unload(const AneModel *model, Id *error)
+static bool unload(const AneModel *model, ObjcId *error)
 {
     return send_step(model, METHOD_CLIENT_UNLOAD, error);
 }

@@ -5,12 +5,14 @@
 #include "agent/darwin/ane_route.h"
 #include "common/text.h"
 
-typedef Id (*SendDictionary)(Id, Sel, const Id *values, const Id *keys, unsigned long count);
-typedef Id (*SendDescriptor)(Id, Sel, Id text, Id weights, Id options);
-typedef bool (*SendStep)(Id, Sel, unsigned qos, Id options, Id *error);
-typedef bool (*SendEvaluate)(Id, Sel, unsigned qos, Id options, Id request, Id *error);
-typedef bool (*SendUnload)(Id, Sel, unsigned qos, Id *error);
-typedef void (*SendPurge)(Id, Sel);
+typedef ObjcId (*SendDictionary)(ObjcId, ObjcSel, const ObjcId *values, const ObjcId *keys,
+                                 unsigned long count);
+typedef ObjcId (*SendDescriptor)(ObjcId, ObjcSel, ObjcId text, ObjcId weights, ObjcId options);
+typedef bool (*SendStep)(ObjcId, ObjcSel, unsigned qos, ObjcId options, ObjcId *error);
+typedef bool (*SendEvaluate)(ObjcId, ObjcSel, unsigned qos, ObjcId options, ObjcId request,
+                             ObjcId *error);
+typedef bool (*SendUnload)(ObjcId, ObjcSel, unsigned qos, ObjcId *error);
+typedef void (*SendPurge)(ObjcId, ObjcSel);
 
 static const Method methods[] = {
     METHOD_DESCRIPTOR_NEW,       METHOD_IN_MEMORY_NEW,     METHOD_IN_MEMORY_IDENTIFIER,
@@ -20,22 +22,23 @@ static const Method methods[] = {
     METHOD_DICTIONARY_KEYS,
 };
 
-static Id read_data(const AneModel *model, const char *name)
+static ObjcId read_data(const AneModel *model, const char *name)
 {
     const Runtime *runtime = &model->ane->runtime;
-    Id class = runtime_class(runtime, METHOD_DATA_FROM_FILE);
+    ObjcId class = runtime_class(runtime, METHOD_DATA_FROM_FILE);
     Path path;
     Error ignored;
 
     if (!path_format(&path, &ignored, "%s/%s", model->folder.text, name))
         return NULL;
     CfRef string = cf_new_string(&runtime->cf, path.text);
-    Id data = string ? runtime_get_with(runtime, class, METHOD_DATA_FROM_FILE, string) : NULL;
+    ObjcId data = string ? runtime_get_with(runtime, class, METHOD_DATA_FROM_FILE, string) : NULL;
     cf_release(&runtime->cf, string);
     return data;
 }
 
-static Id dictionary_of(const Runtime *runtime, const Id *keys, const Id *values, size_t count)
+static ObjcId dictionary_of(const Runtime *runtime, const ObjcId *keys, const ObjcId *values,
+                            size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (!keys[i] || !values[i])
@@ -45,7 +48,7 @@ static Id dictionary_of(const Runtime *runtime, const Id *keys, const Id *values
                                                    values, keys, count);
 }
 
-static bool first_key_is(const Runtime *runtime, Id dictionary, const char *wanted)
+static bool first_key_is(const Runtime *runtime, ObjcId dictionary, const char *wanted)
 {
     cJSON *keys =
         cf_to_json(&runtime->cf, runtime_get(runtime, dictionary, METHOD_DICTIONARY_KEYS));
@@ -57,17 +60,17 @@ static bool first_key_is(const Runtime *runtime, Id dictionary, const char *want
 
 /* Everyone passes {offset, data}, but the framework takes whichever value comes first as the data
  * and raises an exception on a number. Should "offset" come first, it is left out. */
-static Id weights_of(const Runtime *runtime, Id blob)
+static ObjcId weights_of(const Runtime *runtime, ObjcId blob)
 {
     const Cf *cf = &runtime->cf;
     CfRef offset = cf_new_number(cf, 0), file = cf_new_string(cf, "@model_path/" ANE_MODEL_WEIGHTS);
-    const Id keys[] = {cf_new_string(cf, "offset"), cf_new_string(cf, "data")};
-    const Id values[] = {offset, blob};
+    const ObjcId keys[] = {cf_new_string(cf, "offset"), cf_new_string(cf, "data")};
+    const ObjcId values[] = {offset, blob};
 
-    Id entry = dictionary_of(runtime, keys, values, COUNT_OF(keys));
+    ObjcId entry = dictionary_of(runtime, keys, values, COUNT_OF(keys));
     if (entry && !first_key_is(runtime, entry, "data"))
         entry = dictionary_of(runtime, &keys[1], &values[1], 1);
-    Id weights = dictionary_of(runtime, &file, &entry, 1);
+    ObjcId weights = dictionary_of(runtime, &file, &entry, 1);
 
     cf_release(cf, keys[0]);
     cf_release(cf, keys[1]);
@@ -76,15 +79,15 @@ static Id weights_of(const Runtime *runtime, Id blob)
     return weights;
 }
 
-static Id model_of(const AneModel *model)
+static ObjcId model_of(const AneModel *model)
 {
     const Runtime *runtime = &model->ane->runtime;
-    Id text = read_data(model, ANE_MODEL_TEXT);
-    Id weights = weights_of(runtime, read_data(model, ANE_MODEL_WEIGHTS));
+    ObjcId text = read_data(model, ANE_MODEL_TEXT);
+    ObjcId weights = weights_of(runtime, read_data(model, ANE_MODEL_WEIGHTS));
 
     if (!text || !weights)
         return NULL;
-    Id descriptor = ((SendDescriptor)runtime->objc_msgSend)(
+    ObjcId descriptor = ((SendDescriptor)runtime->objc_msgSend)(
         runtime_class(runtime, METHOD_DESCRIPTOR_NEW), runtime->selectors[METHOD_DESCRIPTOR_NEW],
         text, weights, NULL);
     if (!descriptor)
@@ -97,8 +100,8 @@ static Id model_of(const AneModel *model)
 static bool find_staging_folder(AneModel *model)
 {
     const Runtime *runtime = &model->ane->runtime;
-    Id path_string = runtime_get(runtime, model->object, METHOD_IN_MEMORY_PATH);
-    Id name_string = runtime_get(runtime, model->object, METHOD_IN_MEMORY_IDENTIFIER);
+    ObjcId path_string = runtime_get(runtime, model->object, METHOD_IN_MEMORY_PATH);
+    ObjcId name_string = runtime_get(runtime, model->object, METHOD_IN_MEMORY_IDENTIFIER);
     Buf path = buf_new(64 * KIB), name = buf_new(64 * KIB);
     Error ignored;
 
@@ -143,7 +146,7 @@ static bool stage(const AneModel *model, Error *err)
            stage_file(model, ANE_MODEL_WEIGHTS, err);
 }
 
-static bool send_step(const AneModel *model, Method method, Id *error)
+static bool send_step(const AneModel *model, Method method, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 
@@ -151,17 +154,17 @@ static bool send_step(const AneModel *model, Method method, Id *error)
                                              ANE_QOS_DEFAULT, model->options, error);
 }
 
-static bool compile(const AneModel *model, Id *error)
+static bool compile(const AneModel *model, ObjcId *error)
 {
     return send_step(model, METHOD_IN_MEMORY_COMPILE, error);
 }
 
-static bool load(const AneModel *model, Id *error)
+static bool load(const AneModel *model, ObjcId *error)
 {
     return send_step(model, METHOD_IN_MEMORY_LOAD, error);
 }
 
-static bool evaluate(const AneModel *model, Id request, Id *error)
+static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 
@@ -170,7 +173,7 @@ static bool evaluate(const AneModel *model, Id request, Id *error)
         model->evaluate_options, request, error);
 }
 
-static bool unload(const AneModel *model, Id *error)
+static bool unload(const AneModel *model, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 

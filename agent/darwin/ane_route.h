@@ -21,10 +21,10 @@ struct AneRouteOps {
     /* Puts the files where a compile or load looks for them. NULL if they are there already. */
     bool (*stage)(const AneModel *model, Error *err);
 
-    bool (*compile)(const AneModel *model, Id *error);
-    bool (*load)(const AneModel *model, Id *error);
-    bool (*evaluate)(const AneModel *model, Id request, Id *error);
-    bool (*unload)(const AneModel *model, Id *error);
+    bool (*compile)(const AneModel *model, ObjcId *error);
+    bool (*load)(const AneModel *model, ObjcId *error);
+    bool (*evaluate)(const AneModel *model, ObjcId request, ObjcId *error);
+    bool (*unload)(const AneModel *model, ObjcId *error);
     void (*purge)(const AneModel *model);
 };
 

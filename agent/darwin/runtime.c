@@ -86,14 +86,14 @@ bool runtime_open(Runtime *runtime, Error *err)
     return true;
 }
 
-Id runtime_class(const Runtime *runtime, Method method)
+ObjcId runtime_class(const Runtime *runtime, Method method)
 {
     return runtime->objc_getClass(runtime_methods[method].class_name);
 }
 
 static void *find_method(const Runtime *runtime, Method method)
 {
-    Id class = runtime_class(runtime, method);
+    ObjcId class = runtime_class(runtime, method);
 
     if (!class)
         return NULL;
@@ -130,44 +130,46 @@ void runtime_pop_pool(const Runtime *runtime, void *pool)
     runtime->objc_autoreleasePoolPop(pool);
 }
 
-Id runtime_retain(const Runtime *runtime, Id object)
+ObjcId runtime_retain(const Runtime *runtime, ObjcId object)
 {
     return object ? runtime->objc_retain(object) : NULL;
 }
 
-void runtime_release(const Runtime *runtime, Id object)
+void runtime_release(const Runtime *runtime, ObjcId object)
 {
     if (object)
         runtime->objc_release(object);
 }
 
-Id runtime_get(const Runtime *runtime, Id receiver, Method method)
+ObjcId runtime_get(const Runtime *runtime, ObjcId receiver, Method method)
 {
-    return ((Id(*)(Id, Sel))runtime->objc_msgSend)(receiver, runtime->selectors[method]);
+    return ((ObjcId(*)(ObjcId, ObjcSel))runtime->objc_msgSend)(receiver,
+                                                               runtime->selectors[method]);
 }
 
-Id runtime_get_with(const Runtime *runtime, Id receiver, Method method, Id argument)
+ObjcId runtime_get_with(const Runtime *runtime, ObjcId receiver, Method method, ObjcId argument)
 {
-    Id (*const send)(Id, Sel, Id) = (Id(*)(Id, Sel, Id))runtime->objc_msgSend;
+    ObjcId (*const send)(ObjcId, ObjcSel, ObjcId) =
+        (ObjcId(*)(ObjcId, ObjcSel, ObjcId))runtime->objc_msgSend;
 
     return send(receiver, runtime->selectors[method], argument);
 }
 
-int64_t runtime_get_number(const Runtime *runtime, Id receiver, Method method)
+int64_t runtime_get_number(const Runtime *runtime, ObjcId receiver, Method method)
 {
-    Sel selector = runtime->selectors[method];
+    ObjcSel selector = runtime->selectors[method];
 
     switch (runtime_methods[method].types[0]) {
     case 'B':
-        return ((bool (*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+        return ((bool (*)(ObjcId, ObjcSel))runtime->objc_msgSend)(receiver, selector);
     case 'I':
-        return ((unsigned (*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+        return ((unsigned (*)(ObjcId, ObjcSel))runtime->objc_msgSend)(receiver, selector);
     default:
-        return ((int64_t(*)(Id, Sel))runtime->objc_msgSend)(receiver, selector);
+        return ((int64_t(*)(ObjcId, ObjcSel))runtime->objc_msgSend)(receiver, selector);
     }
 }
 
-bool runtime_fault(const Runtime *runtime, Id error, const char *step, Fault *fault)
+bool runtime_fault(const Runtime *runtime, ObjcId error, const char *step, Fault *fault)
 {
     static const Method needed[] = {METHOD_ERROR_DOMAIN, METHOD_ERROR_CODE,
                                     METHOD_ERROR_DESCRIPTION};

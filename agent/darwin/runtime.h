@@ -11,8 +11,8 @@
 #include "agent/darwin/cf.h"
 #include "agent/darwin/fault.h"
 
-typedef void *Id;  /* an object or a class; any CfRef is one */
-typedef void *Sel; /* a selector */
+typedef void *ObjcId;  /* an object or a class; any CfRef is one */
+typedef void *ObjcSel; /* a selector */
 
 typedef enum {
     METHOD_CLIENT_SHARED,
@@ -74,18 +74,18 @@ typedef struct {
      * arguments on the stack, where the method does not look. */
     void (*objc_msgSend)(void);
 
-    Id (*objc_getClass)(const char *name);
-    Sel (*sel_registerName)(const char *name);
-    void *(*class_getInstanceMethod)(Id class, Sel selector);
-    void *(*class_getClassMethod)(Id class, Sel selector);
+    ObjcId (*objc_getClass)(const char *name);
+    ObjcSel (*sel_registerName)(const char *name);
+    void *(*class_getInstanceMethod)(ObjcId class, ObjcSel selector);
+    void *(*class_getClassMethod)(ObjcId class, ObjcSel selector);
     const char *(*method_getTypeEncoding)(void *method);
-    Id (*objc_retain)(Id object);
-    void (*objc_release)(Id object);
+    ObjcId (*objc_retain)(ObjcId object);
+    void (*objc_release)(ObjcId object);
     void *(*objc_autoreleasePoolPush)(void);
     void (*objc_autoreleasePoolPop)(void *pool);
 
     Cf cf;
-    Sel selectors[METHOD_COUNT];
+    ObjcSel selectors[METHOD_COUNT];
 } Runtime;
 
 extern const Library runtime_library;
@@ -95,7 +95,7 @@ extern const Library runtime_foundation_library;
 MUST_CHECK bool runtime_open(Runtime *runtime, Error *err);
 
 /* The method's class, or NULL. A class exists once its framework is loaded. */
-Id runtime_class(const Runtime *runtime, Method method);
+ObjcId runtime_class(const Runtime *runtime, Method method);
 
 bool runtime_has(const Runtime *runtime, Method method);
 
@@ -107,18 +107,18 @@ void *runtime_push_pool(const Runtime *runtime);
 void runtime_pop_pool(const Runtime *runtime, void *pool);
 
 /* Both take NULL. */
-Id runtime_retain(const Runtime *runtime, Id object);
-void runtime_release(const Runtime *runtime, Id object);
+ObjcId runtime_retain(const Runtime *runtime, ObjcId object);
+void runtime_release(const Runtime *runtime, ObjcId object);
 
 /* Send a method that returns an object, with no argument or one. */
-Id runtime_get(const Runtime *runtime, Id receiver, Method method);
-Id runtime_get_with(const Runtime *runtime, Id receiver, Method method, Id argument);
+ObjcId runtime_get(const Runtime *runtime, ObjcId receiver, Method method);
+ObjcId runtime_get_with(const Runtime *runtime, ObjcId receiver, Method method, ObjcId argument);
 
 /* Sends a method that takes nothing and returns a BOOL or an integer, as its `types` say. */
-int64_t runtime_get_number(const Runtime *runtime, Id receiver, Method method);
+int64_t runtime_get_number(const Runtime *runtime, ObjcId receiver, Method method);
 
 /* Records that `step` failed with an NSError, which may be NULL. Returns false. */
-bool runtime_fault(const Runtime *runtime, Id error, const char *step, Fault *fault);
+bool runtime_fault(const Runtime *runtime, ObjcId error, const char *step, Fault *fault);
 
 /* Writes one member for each class: its methods' type encodings, or null where one is missing. */
 void runtime_describe(const Runtime *runtime, JsonWriter *json);

@@ -5,9 +5,9 @@
 
 #include "agent/darwin/compiler.h"
 #include "agent/measure/attempt.h"
+#include "agent/measure/compiler_probe.h"
 #include "agent/measure/conditions.h"
 #include "agent/measure/interrupt.h"
-#include "agent/measure/probe.h"
 #include "agent/measure/progress.h"
 #include "agent/measure/worker.h"
 #include "common/json.h"
@@ -215,8 +215,8 @@ void checkup_write(const System *system, const Host *host, JsonWriter *json)
     if (host_check(host, &refusal))
         write_routes(system, json);
 
-    const Probe probe = probe_run();
-    probe_write(&probe, json);
+    const CompilerProbe probe = compiler_probe_run();
+    compiler_probe_write(&probe, json);
 
     const Conditions after = conditions_read(system);
     const Conditions span = conditions_between(&before, &after);

@@ -35,7 +35,7 @@ static int read_low_power(void)
         return CONDITION_UNKNOWN;
 
     void *pool = runtime_push_pool(&runtime);
-    Id info =
+    ObjcId info =
         runtime_get(&runtime, runtime_class(&runtime, METHOD_PROCESS_INFO), METHOD_PROCESS_INFO);
     const int enabled = info ? (int)runtime_get_number(&runtime, info, METHOD_PROCESS_LOW_POWER)
                              : CONDITION_UNKNOWN;

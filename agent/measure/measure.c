@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <sodium.h>
 
+#include "agent/measure/compiler_probe.h"
 #include "agent/measure/conditions.h"
 #include "agent/measure/interrupt.h"
-#include "agent/measure/probe.h"
 #include "common/calendar.h"
 #include "common/run.h"
 #include "common/text.h"
@@ -173,8 +173,8 @@ static bool write_payload(const Plan *plan, const MeasureRequest *request, const
         request->add(&scanner, &plan->host, &json, request->context);
 
     /* Last, so that nothing it does to the compiler can touch a timing. */
-    const Probe probe = probe_run();
-    probe_write(&probe, &json);
+    const CompilerProbe probe = compiler_probe_run();
+    compiler_probe_write(&probe, &json);
     json_close(&json);
     return timed;
 }
@@ -233,7 +233,7 @@ bool measure_run(const MeasureRequest *request, Error *err)
 static bool print_plan(const Plan *plan, const HandoverSettings *settings, Error *err)
 {
     HandoverShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
-    const Probe probe = settings->probe_anec ? probe_run() : (Probe){0};
+    const CompilerProbe probe = settings->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
     HandoverPlan shown = {
         .brand = plan->host.brand,
         .hw_model = plan->host.hw_model,
@@ -243,7 +243,7 @@ static bool print_plan(const Plan *plan, const HandoverSettings *settings, Error
         .simulated = plan->system.simulated,
         .preset = plan->preset.name,
         .shapes = shapes,
-        .anec_serialized = settings->probe_anec ? probe_text(&probe) : NULL,
+        .anec_serialized = settings->probe_anec ? compiler_probe_text(&probe) : NULL,
     };
 
     for (size_t i = 0; i < plan->preset.scans.count; i++) {

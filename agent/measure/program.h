@@ -25,7 +25,7 @@ typedef struct {
     /* From a load until its unload. */
     Layout layout;
     Surface *surfaces; /* the layout's inputs and then its outputs, zeroed at first */
-    Id request;
+    ObjcId request;
 } Program;
 
 /* Makes an empty folder whose name was never used before: the system's cache goes by path alone.

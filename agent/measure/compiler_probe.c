@@ -1,4 +1,4 @@
-#include "agent/measure/probe.h"
+#include "agent/measure/compiler_probe.h"
 
 #include "agent/darwin/compiler.h"
 #include "agent/measure/worker.h"
@@ -41,12 +41,12 @@ static bool serialise(Job *job, const cJSON *input, Fault *fault)
     return ok;
 }
 
-const JobKind probe_job = {"anec", serialise};
+const JobKind compiler_probe_job = {"anec", serialise};
 
-Probe probe_run(void)
+CompilerProbe compiler_probe_run(void)
 {
-    const WorkerCall call = {.kind = &probe_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
-    Probe probe = {0};
+    const WorkerCall call = {.kind = &compiler_probe_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
+    CompilerProbe probe = {0};
     cJSON *text = worker_run(&call, &probe.fault);
 
     text_copy(probe.serialized, sizeof probe.serialized, cJSON_GetStringValue(text));
@@ -54,15 +54,15 @@ Probe probe_run(void)
     return probe;
 }
 
-const char *probe_text(const Probe *probe)
+const char *compiler_probe_text(const CompilerProbe *probe)
 {
     return fault_is_set(&probe->fault) ? NULL : probe->serialized;
 }
 
-void probe_write(const Probe *probe, JsonWriter *json)
+void compiler_probe_write(const CompilerProbe *probe, JsonWriter *json)
 {
     json_open_object(json, "anec");
-    json_put_text(json, "serialized", probe_text(probe));
+    json_put_text(json, "serialized", compiler_probe_text(probe));
     if (fault_is_set(&probe->fault))
         fault_write(&probe->fault, json, "error");
     json_close(json);

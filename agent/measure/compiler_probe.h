@@ -1,7 +1,7 @@
 /* The compiler probe: has the ANE compiler gained an option that splits a core's weight transfer?
  * common/anec.h judges the answer. */
-#ifndef ANEFLEET_AGENT_MEASURE_PROBE_H
-#define ANEFLEET_AGENT_MEASURE_PROBE_H
+#ifndef ANEFLEET_AGENT_MEASURE_COMPILER_PROBE_H
+#define ANEFLEET_AGENT_MEASURE_COMPILER_PROBE_H
 
 #include "agent/measure/job.h"
 #include "common/anec.h"
@@ -9,17 +9,17 @@
 typedef struct {
     char serialized[ANEC_MAX_TEXT]; /* without paths; not set if there is a fault */
     Fault fault;
-} Probe;
+} CompilerProbe;
 
 /* Runs the compiler's option serialiser in a worker of its own. */
-Probe probe_run(void);
+CompilerProbe compiler_probe_run(void);
 
 /* The text, or NULL if the probe failed. */
-const char *probe_text(const Probe *probe);
+const char *compiler_probe_text(const CompilerProbe *probe);
 
 /* Writes a bundle's "anec". */
-void probe_write(const Probe *probe, JsonWriter *json);
+void compiler_probe_write(const CompilerProbe *probe, JsonWriter *json);
 
-extern const JobKind probe_job;
+extern const JobKind compiler_probe_job;
 
 #endif
