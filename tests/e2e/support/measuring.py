@@ -8,11 +8,15 @@ from support.programs import on_virtual_mac, validate
 
 SMALL = ("--cout", 256, "--cins", "192,320")
 BRIEF = ("--rounds", 2, "--timed", 2)
-IMPATIENT = {"ANEFLEET_WATCHDOG_MS": 1500}
 
 
 def faults(*names):
     return [word for name in names for word in ("--fault", name)]
+
+
+def watchdog_for(*names):
+    """The environment that shortens the watchdog, if one of these faults is a hang."""
+    return {"ANEFLEET_WATCHDOG_MS": 2000} if any("hang" in name for name in names) else {}
 
 
 def saved_bundles():
