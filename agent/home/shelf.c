@@ -124,19 +124,21 @@ static bool is_named(const Home *home, const ShelfItem *item, const char *start)
 static bool pick(const Home *home, const ShelfItems *items, const char *start, Sealed *sealed,
                  Error *err)
 {
-    const ShelfItem *found = NULL;
+    ShelfItem item = {0};
+    bool found = false;
 
     for (size_t i = 0; i < items->count; i++) {
         if (!is_named(home, &items->items[i], start))
             continue;
-        if (found && id_compare(&found->id, &items->items[i].id) != 0)
+        if (found && id_compare(&item.id, &items->items[i].id) != 0)
             return error_set(err, "ambiguous", "several ids start with %s; give more of it", start);
-        found = &items->items[i];
+        item = items->items[i];
+        found = true;
     }
     if (!found)
         return error_set(err, "not_found",
                          "no saved bundle has the id %s; `show --list` lists them", start);
-    return shelf_read(home, found, sealed, err);
+    return shelf_read(home, &item, sealed, err);
 }
 
 bool shelf_find(const Home *home, const char *name, Sealed *sealed, Error *err)

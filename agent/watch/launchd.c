@@ -97,7 +97,7 @@ static bool launchctl(const char *action, Path *plist, Error *err)
 {
     char verb[16], target[64];
     Path program;
-    pid_t child;
+    pid_t child = 0;
     int status = 0;
 
     if (!library_locate("/bin/launchctl", &program, err))

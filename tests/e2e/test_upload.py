@@ -187,6 +187,20 @@ def test_withdraw_names_one_run(home, mock, by):
     assert "was withdrawn" in agent("upload", name, "--server", mock.url, status=1).stderr
 
 
+def test_a_download_is_not_redirected_to_plain_http(home, mock):
+    save(home)
+    mock.script = [Reply(302, headers={"Location": f"{mock.url}/elsewhere"})]
+    assert "not saved here" in agent("withdraw", "0" * 64, "--server", mock.url, status=1).stderr
+    assert len(mock.requests) == 1
+
+
+def test_an_id_that_fits_two_runs_withdraws_neither(home, mock):
+    for digit in "12":
+        save(home, bundles.result(run_id="abcdef" + digit * 26))
+    assert "several ids" in agent("withdraw", "abcdef", "--server", mock.url, status=1).stderr
+    assert not mock.requests
+
+
 def test_withdraw_all_covers_every_shelf_but_not_other_keys(home, mock, pile):
     documents = [bundles.result() for _ in range(3)]
     hand_over(home, documents[0])
