@@ -116,7 +116,9 @@ void text_add_printable(Buf *out, const char *text)
 
 static bool starts_path(const char *at, char before)
 {
-    if (!strchr(" \t\r\n'\"`=:,;([{<@", before))
+    const bool after_ascii = (unsigned char)before < 0x80; /* Cocoa's errors use curly quotes */
+
+    if (after_ascii && !strchr(" \t\r\n'\"`=:,;([{<@", before))
         return text_starts_with(at, "/Users/") || text_starts_with(at, "/home/");
     if (at[0] == '/' && at[1] == '/' && before == ':')
         return false; /* a web address */
@@ -131,9 +133,12 @@ static const char *end_of_path(const char *at, char before)
     enum { WORDS_IN_A_NAME = 3 };
     static const char stops[] = " \t\r\n\"`,;)]}>";
 
-    for (const char *quote = at; before && strchr("'\"`", before) && *quote; quote++)
+    for (const char *quote = at; before && strchr("'\"`", before) && *quote; quote++) {
         if (*quote == before && strchr(stops, quote[1]))
             return quote;
+        if (*quote == before && starts_path(quote + 1, before))
+            break; /* that path has its own search, or the time would grow with the square */
+    }
     const char *end = at + strcspn(at, stops), *word = end;
     for (int skipped = 0; *word == ' ' && skipped < WORDS_IN_A_NAME; skipped++) {
         const size_t length = strcspn(++word, stops);

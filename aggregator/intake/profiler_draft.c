@@ -13,7 +13,7 @@ static void *too_many(const char *what, int limit, Error *err)
     return NULL;
 }
 
-Draft *drafts_add(Drafts *drafts, DraftForm form, Error *err)
+Draft *drafts_add(Drafts *drafts, ProfilerForm form, Error *err)
 {
     if (drafts->count == DRAFT_MAX_RUNS)
         return too_many("runs; split it into several files", DRAFT_MAX_RUNS, err);
@@ -211,7 +211,8 @@ static void put_scan(JsonWriter *json, const Draft *draft, DraftScan *scan)
 
 void draft_write(Draft *draft, const ProfilerHints *hints, Buf *record)
 {
-    static const char *const forms[] = {"report", "summary", "log"};
+    static const char *const forms[] = {
+        [FORM_LOG] = "log", [FORM_SUMMARY] = "summary", [FORM_REPORT] = "report"};
     JsonWriter json = json_writer(record, 0);
 
     json_open_object(&json, NULL);

@@ -4,6 +4,7 @@
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_PROFILER_DRAFT_H
 #define ANEFLEET_AGGREGATOR_INTAKE_PROFILER_DRAFT_H
 
+#include "aggregator/intake/digest.h"
 #include "aggregator/intake/profiler.h"
 #include "common/anec.h"
 #include "common/verdict.h"
@@ -12,8 +13,6 @@
 #define PROFILER_STATUS_PASSED "passed_kernel_dma_profile"
 
 enum { DRAFT_MAX_RUNS = 256, DRAFT_ERROR_CAPACITY = 400 };
-
-typedef enum { FORM_REPORT, FORM_SUMMARY, FORM_LOG } DraftForm;
 
 typedef struct {
     uint32_t cout, cin;
@@ -30,7 +29,7 @@ typedef struct {
 } DraftScan;
 
 typedef struct {
-    DraftForm form;
+    ProfilerForm form;
     bool simulated;
     bool has_run_id;
     RunId run_id;
@@ -50,7 +49,7 @@ typedef struct {
 typedef VEC(Draft) Drafts;
 
 /* Each appends an empty item, which may move the others, or returns NULL. */
-Draft *drafts_add(Drafts *drafts, DraftForm form, Error *err);
+Draft *drafts_add(Drafts *drafts, ProfilerForm form, Error *err);
 DraftScan *draft_add_scan(Draft *draft, Error *err);
 DraftArm *draft_add_arm(DraftScan *scan, uint32_t cout, uint32_t cin, Error *err);
 

@@ -42,7 +42,7 @@ static void read_identity(const cJSON *identity, Draft *draft)
         draft_name_chip(draft, json_get_text(identity, "chip"));
 }
 
-static Draft *add_draft(const cJSON *document, DraftForm form, Drafts *drafts, Error *err)
+static Draft *add_draft(const cJSON *document, ProfilerForm form, Drafts *drafts, Error *err)
 {
     const cJSON *chip = json_get(document, "chip");
     Draft *draft = drafts_add(drafts, form, err);
