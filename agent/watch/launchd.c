@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #define MAX_PLIST_BYTES (128 * KIB)
 
 enum { PLIST_MODE = 0644, JOBS_FOLDER_MODE = 0755 };
+enum { UNLOAD_STEP_MS = 250, UNLOAD_LIMIT_MS = 25000 }; /* launchd kills a job after 20 s */
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
@@ -124,12 +126,24 @@ bool launchd_is_loaded(void)
     return launchctl("print", NULL, &ignored);
 }
 
+/* A job that is measuring stays loaded while it cleans up, and until then bootstrap would fail. */
+static bool unload(Error *err)
+{
+    if (!launchd_is_loaded())
+        return true;
+    if (launchctl("bootout", NULL, err))
+        error_format(err, "launchctl_failed", "launchd has not let go of the job; try again");
+    for (int waited_ms = 0; launchd_is_loaded(); waited_ms += UNLOAD_STEP_MS)
+        if (waited_ms >= UNLOAD_LIMIT_MS || poll(NULL, 0, UNLOAD_STEP_MS) != 0)
+            return false;
+    return true;
+}
+
 bool launchd_remove(Error *err)
 {
     Path plist;
 
-    return launchd_plist_path(&plist, err) && file_remove_tree(plist.text, err) &&
-           (!launchd_is_loaded() || launchctl("bootout", NULL, err) || !launchd_is_loaded());
+    return launchd_plist_path(&plist, err) && file_remove_tree(plist.text, err) && unload(err);
 }
 
 static bool load(Path *plist, Error *err)
