@@ -1,9 +1,12 @@
+import contextlib
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from support.bundles import Pile  # noqa: E402 (its assertions are rewritten only if it loads later)
 from support.mock_server import MockServer  # noqa: E402
+from support.server import Server  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +31,11 @@ def mock(monkeypatch):
     monkeypatch.setenv("ANEFLEET_RETRY_MS", "5")
     with MockServer() as server:
         yield server
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts a real server: `serve("--allow-simulated")`. It must stop cleanly after the test."""
+    with contextlib.ExitStack() as servers:
+        yield lambda *words, **options: servers.enter_context(
+            Server(tmp_path / "server", *words, **options))

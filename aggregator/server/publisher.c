@@ -1,0 +1,149 @@
+#include "aggregator/server/publisher.h"
+
+#include "aggregator/server/clock.h"
+#include "aggregator/server/log.h"
+
+#define TICK_NS (50 * NS_PER_MS)
+
+/* A change that just misses one rebuild shows when the next one ends. This is the aim for that
+ * time, with room to spare below the 2 s that the manual states. */
+#define STALENESS_NS (1500 * NS_PER_MS)
+
+/* Readers wait for a rebuild that takes less work than CHEAP_NS, and only for so much of the time.
+ */
+#define CHEAP_NS (100 * NS_PER_MS)
+#define HASTE_ALLOWANCE_NS (2 * NS_PER_S)
+#define HASTE_PERIOD_NS (20 * NS_PER_S)
+
+static bool read_version(Publisher *publisher, int64_t *version, Error *err)
+{
+    pthread_mutex_lock(&publisher->lock);
+    const bool ok = store_data_version(publisher->watch, version, err);
+    pthread_mutex_unlock(&publisher->lock);
+    return ok;
+}
+
+static void publish(Publisher *publisher, Snapshot *snapshot, int64_t version, bool cheap)
+{
+    pthread_mutex_lock(&publisher->lock);
+    Snapshot *old = publisher->snapshot;
+    publisher->snapshot = snapshot;
+    publisher->version = version;
+    publisher->cheap = cheap;
+    pthread_mutex_unlock(&publisher->lock);
+    snapshot_release(old);
+}
+
+static bool rebuild(Publisher *publisher, int64_t version, Error *err)
+{
+    const int64_t start_ns = clock_now_ns(), start_work_ns = clock_work_ns();
+    uint64_t store_bytes;
+
+    if (!store_size(publisher->store, &store_bytes, err))
+        return false;
+    Snapshot *snapshot = snapshot_build(publisher->store, publisher->settings, err);
+    if (!snapshot)
+        return false;
+
+    const int64_t took_ns = clock_now_ns() - start_ns;
+    metrics_add(publisher->metrics, METRIC_REBUILDS, 1);
+    metrics_set(publisher->metrics, METRIC_REBUILD_NS, took_ns);
+    metrics_set(publisher->metrics, METRIC_STORE_BYTES, (int64_t)store_bytes);
+    metrics_set(publisher->metrics, METRIC_TABLE_INPUTS,
+                (int64_t)snapshot_table(snapshot)->fleet.inputs.count);
+    publish(publisher, snapshot, version, clock_work_ns() - start_work_ns < CHEAP_NS);
+
+    /* However large the store, the thread rests for a third of the time. */
+    publisher->next_rebuild_ns = start_ns + MAX_OF(STALENESS_NS - took_ns, took_ns * 3 / 2);
+    return true;
+}
+
+static void refresh(Publisher *publisher)
+{
+    int64_t version;
+    Error err;
+    const bool ok = read_version(publisher, &version, &err) &&
+                    (version == publisher->version || rebuild(publisher, version, &err));
+
+    if (!ok) {
+        metrics_add(publisher->metrics, METRIC_REBUILD_FAILURES, 1);
+        publisher->next_rebuild_ns = clock_now_ns() + STALENESS_NS;
+    }
+    log_change("building the table", ok ? NULL : &err, &publisher->failing);
+    pthread_mutex_lock(&publisher->lock);
+    publisher->healthy = ok;
+    pthread_mutex_unlock(&publisher->lock);
+}
+
+static void tick(Request *waiting, void *context)
+{
+    Publisher *publisher = context;
+    const int64_t start_work_ns = clock_work_ns();
+
+    if (waiting || clock_now_ns() >= publisher->next_rebuild_ns)
+        refresh(publisher);
+    if (waiting)
+        limiter_spend(publisher->haste, "", 0, clock_work_ns() - start_work_ns, clock_now_ns());
+    while (waiting)
+        waiting = worker_return(waiting);
+}
+
+bool publisher_start(Publisher *publisher, const ServerSettings *settings, Metrics *metrics,
+                     Error *err)
+{
+    int64_t version;
+
+    *publisher = (Publisher){.settings = settings,
+                             .metrics = metrics,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .healthy = true};
+    publisher->store = store_open(settings->db, STORE_MUST_EXIST, err);
+    if (!publisher->store)
+        return false;
+    publisher->watch = store_open(settings->db, STORE_MUST_EXIST, err);
+    if (!publisher->watch)
+        return false;
+    publisher->haste = limiter_new(HASTE_ALLOWANCE_NS, HASTE_PERIOD_NS, err);
+
+    return publisher->haste && read_version(publisher, &version, err) &&
+           rebuild(publisher, version, err) &&
+           worker_start(&publisher->worker, tick, publisher, TICK_NS, err);
+}
+
+void publisher_free(Publisher *publisher)
+{
+    snapshot_release(publisher->snapshot);
+    limiter_free(publisher->haste);
+    store_close(publisher->watch);
+    store_close(publisher->store);
+}
+
+Snapshot *publisher_snapshot(Publisher *publisher)
+{
+    pthread_mutex_lock(&publisher->lock);
+    Snapshot *snapshot = snapshot_hold(publisher->snapshot);
+    pthread_mutex_unlock(&publisher->lock);
+    return snapshot;
+}
+
+bool publisher_is_worth_waiting_for(Publisher *publisher)
+{
+    int64_t version;
+    Error ignored; /* the next tick meets it too, and reports it */
+
+    pthread_mutex_lock(&publisher->lock);
+    const bool worth = publisher->cheap && publisher->healthy &&
+                       limiter_wait_s(publisher->haste, "", 0, clock_now_ns()) == 0 &&
+                       store_data_version(publisher->watch, &version, &ignored) &&
+                       version != publisher->version;
+    pthread_mutex_unlock(&publisher->lock);
+    return worth;
+}
+
+bool publisher_is_healthy(Publisher *publisher)
+{
+    pthread_mutex_lock(&publisher->lock);
+    const bool healthy = publisher->healthy;
+    pthread_mutex_unlock(&publisher->lock);
+    return healthy;
+}

@@ -1,0 +1,29 @@
+/* The one thread that makes the views that are not cached. However many are asked for, they take
+ * one core at most, and each client pays for its own. */
+#ifndef ANEFLEET_AGGREGATOR_SERVER_READER_H
+#define ANEFLEET_AGGREGATOR_SERVER_READER_H
+
+#include "aggregator/server/exclusions.h"
+#include "aggregator/server/publisher.h"
+#include "aggregator/server/quotas.h"
+#include "aggregator/server/release.h"
+
+/* Set the first group and zero the rest. Park a request with `worker` once it has its view. */
+typedef struct {
+    Publisher *publisher;
+    const Quotas *quotas;
+    const Release *release;
+    Metrics *metrics;
+
+    Worker worker;
+    Store *store;
+    Exclusions exclusions;
+    Bundle scratch;
+    bool failing;
+} Reader;
+
+/* Call worker_stop and then reader_free either way. */
+MUST_CHECK bool reader_start(Reader *reader, const char *db, Error *err);
+void reader_free(Reader *reader);
+
+#endif

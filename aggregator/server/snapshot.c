@@ -1,0 +1,118 @@
+#include "aggregator/server/snapshot.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "aggregator/analysis/interner.h"
+
+#define CACHE_MAX_BYTES (64 * MIB)
+
+enum { CACHE_MAX_REPLIES = 4096 };
+
+typedef struct {
+    Interner keys;
+    Reply *replies[CACHE_MAX_REPLIES]; /* by the key's number */
+    size_t count;
+    uint64_t bytes;
+} Cache;
+
+struct Snapshot {
+    atomic_uint references;
+    Table table;
+    Site *site;
+    Reply *table_json;
+    pthread_mutex_t lock;
+    Cache cache;
+};
+
+static const View table_json = {.kind = VIEW_TABLE, .format = FORMAT_JSON};
+
+static void cache_clear(Cache *cache)
+{
+    while (cache->count > 0)
+        reply_release(cache->replies[--cache->count]);
+    interner_free(&cache->keys);
+    cache->keys = (Interner){0};
+    cache->bytes = 0;
+}
+
+Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *err)
+{
+    const SiteSettings site = {.public_url = settings->public_url,
+                               .has_installer = settings->release != NULL,
+                               .live = true};
+    Snapshot *snapshot = calloc(1, sizeof *snapshot);
+
+    if (!snapshot) {
+        (void)error_no_memory(err);
+        return NULL;
+    }
+    atomic_init(&snapshot->references, 1);
+    snapshot->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+
+    if (table_build(&snapshot->table, store, settings->allow_simulated, err))
+        snapshot->site = site_new(&snapshot->table, &site, err);
+    if (snapshot->site)
+        snapshot->table_json = view_report(&table_json, &snapshot->table, err);
+    if (snapshot->table_json)
+        return snapshot;
+    snapshot_release(snapshot);
+    return NULL;
+}
+
+Snapshot *snapshot_hold(Snapshot *snapshot)
+{
+    atomic_fetch_add(&snapshot->references, 1);
+    return snapshot;
+}
+
+void snapshot_release(Snapshot *snapshot)
+{
+    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
+        return;
+    cache_clear(&snapshot->cache);
+    pthread_mutex_destroy(&snapshot->lock);
+    reply_release(snapshot->table_json);
+    site_free(snapshot->site);
+    table_free(&snapshot->table);
+    free(snapshot);
+}
+
+const Table *snapshot_table(const Snapshot *snapshot)
+{
+    return &snapshot->table;
+}
+
+const Site *snapshot_site(const Snapshot *snapshot)
+{
+    return snapshot->site;
+}
+
+Reply *snapshot_recall(Snapshot *snapshot, const View *view)
+{
+    if (view->kind == table_json.kind && view->format == table_json.format)
+        return reply_hold(snapshot->table_json);
+
+    const ViewKey key = view_key(view);
+    pthread_mutex_lock(&snapshot->lock);
+    const uint32_t number = interner_find(&snapshot->cache.keys, key.text, key.size);
+    Reply *reply = number == INTERNER_NONE ? NULL : reply_hold(snapshot->cache.replies[number]);
+    pthread_mutex_unlock(&snapshot->lock);
+    return reply;
+}
+
+void snapshot_remember(Snapshot *snapshot, const View *view, Reply *reply)
+{
+    const ViewKey key = view_key(view);
+    Cache *cache = &snapshot->cache;
+
+    pthread_mutex_lock(&snapshot->lock);
+    /* Starting again costs each popular page one more rendering, and needs no bookkeeping. */
+    if (cache->count == CACHE_MAX_REPLIES || cache->bytes + reply_size(reply) > CACHE_MAX_BYTES)
+        cache_clear(cache);
+    if (interner_add(&cache->keys, key.text, key.size) == cache->count) {
+        cache->replies[cache->count++] = reply_hold(reply);
+        cache->bytes += reply_size(reply);
+    }
+    pthread_mutex_unlock(&snapshot->lock);
+}

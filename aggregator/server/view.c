@@ -1,0 +1,143 @@
+#include "aggregator/server/view.h"
+
+#include <stdio.h>
+
+#include "common/text.h"
+
+#define PAGE_POLICY SITE_CONTENT_SECURITY_POLICY "; frame-ancestors 'none'"
+
+static const char *const format_names[] = {
+    [FORMAT_TEXT] = "text", [FORMAT_MARKDOWN] = "md", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+
+static const char *const media_types[] = {
+    [FORMAT_TEXT] = MEDIA_TEXT,
+    [FORMAT_MARKDOWN] = "text/markdown; charset=utf-8",
+    [FORMAT_CSV] = "text/csv; charset=utf-8",
+    [FORMAT_JSON] = MEDIA_JSON,
+};
+
+ViewKey view_key(const View *view)
+{
+    const CompareRequest *compare = &view->compare;
+    ViewKey key;
+
+    key.size = (size_t)snprintf(key.text, sizeof key.text, "%d %d %d %s/%s %s/%s %.*s", view->kind,
+                                view->format, compare->by_build, compare->from.version,
+                                compare->from.build, compare->to.version, compare->to.build,
+                                VIEW_MAX_PATH_LENGTH, text_or(view->path, ""));
+    return key;
+}
+
+/* NULL if it is missing or empty, as a form leaves it. */
+static const char *parameter(struct MHD_Connection *connection, const char *name)
+{
+    return text_or(MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name), NULL);
+}
+
+static bool read_format(View *view, const char *name, Error *err)
+{
+    const int format = text_index(name, format_names, COUNT_OF(format_names));
+
+    if (format >= 0)
+        view->format = (Format)format;
+    return format >= 0 || !name ||
+           error_set(err, "bad_query", "format is one of " REPORT_FORMATS ", not \"%.40s\"", name);
+}
+
+static bool read_by(const char *by, const char *only_choice, bool *chosen, Error *err)
+{
+    *chosen = text_equal(by, only_choice);
+    return *chosen || !by ||
+           error_set(err, "bad_query", "by can only be %s here, not \"%.40s\"", only_choice, by);
+}
+
+static bool read_os(const char *text, MacOS *os, Error *err)
+{
+    return macos_parse(text, os) ||
+           error_set(err, "bad_query",
+                     "\"%.40s\" is no macOS; write it as 27.2.1, 26B131 or 27.2.1/26B131", text);
+}
+
+static bool read_comparison(CompareRequest *compare, struct MHD_Connection *connection, Error *err)
+{
+    const char *from = parameter(connection, "from"), *to = parameter(connection, "to");
+
+    if (!from != !to)
+        return error_set(err, "bad_query", "give both from and to, or neither");
+    compare->chosen = from != NULL;
+    return read_by(parameter(connection, "by"), "build", &compare->by_build, err) &&
+           (!from || (read_os(from, &compare->from, err) && read_os(to, &compare->to, err)));
+}
+
+bool view_read_query(View *view, struct MHD_Connection *connection, Error *err)
+{
+    bool by_os;
+
+    if (view->kind != VIEW_TABLE)
+        return read_format(view, parameter(connection, "format"), err) &&
+               (view->kind != VIEW_COMPARE || read_comparison(&view->compare, connection, err));
+    if (!read_by(parameter(connection, "by"), "os", &by_os, err))
+        return false;
+    if (by_os && view->format != FORMAT_JSON)
+        view->kind = VIEW_TABLE_BY_OS;
+    return true;
+}
+
+static bool write_changes(const View *view, const Table *table, Buf *out, Error *err)
+{
+    Comparison comparison = {0};
+    Wanted wanted = {0};
+    const bool ok = compare_build(&comparison, table, &view->compare, err) &&
+                    (view->kind != VIEW_WANTED || wanted_build(&wanted, table, &comparison, err));
+
+    if (ok && view->kind == VIEW_WANTED)
+        report_wanted(table, &wanted, view->format, out);
+    else if (ok)
+        report_comparison(table, &comparison, view->format, out);
+    vec_free(&wanted);
+    compare_free(&comparison);
+    return ok;
+}
+
+static Reply *finish(unsigned status, const char *media_type, const char *policy, Buf *body,
+                     Error *err)
+{
+    Reply *reply = reply_new(status, media_type, policy, body);
+
+    if (!reply)
+        (void)error_no_memory(err);
+    return reply;
+}
+
+Reply *view_report(const View *view, const Table *table, Error *err)
+{
+    Buf body = buf_new(REPORT_MAX_BYTES);
+
+    if (view->kind == VIEW_TABLE) {
+        report_table(table, view->format, &body);
+    } else if (view->kind == VIEW_TABLE_BY_OS) {
+        report_table_by_os(table, view->format, &body);
+    } else if (!write_changes(view, table, &body, err)) {
+        buf_free(&body);
+        return NULL;
+    }
+    return finish(MHD_HTTP_OK, media_types[view->format], NULL, &body, err);
+}
+
+Reply *view_page(const View *view, const Site *site, Store *store, bool *found, Error *err)
+{
+    Buf body = buf_new(SITE_MAX_BYTES);
+    const char *media_type;
+
+    *found = site_render(site, store, view->path, &body, &media_type, err);
+    if (*found)
+        return finish(MHD_HTTP_OK, media_type, PAGE_POLICY, &body, err);
+
+    buf_free(&body);
+    const bool gone = error_is(err, "gone");
+    if (!gone && !error_is(err, "not_found"))
+        return NULL;
+    body = buf_new(SITE_MAX_BYTES);
+    site_render_failure(site, view->path, err, &body);
+    return finish(gone ? MHD_HTTP_GONE : MHD_HTTP_NOT_FOUND, SITE_HTML, PAGE_POLICY, &body, err);
+}

@@ -1,0 +1,165 @@
+#include "aggregator/server/writer.h"
+
+#include <stdio.h>
+
+#include "aggregator/server/clock.h"
+#include "aggregator/server/log.h"
+#include "common/json_writer.h"
+
+/* People can still withdraw from a store that is full, until it is a tenth over. */
+enum { WITHDRAWAL_ROOM_DIVISOR = 10 };
+
+static Reply *receipt(const Writer *writer, const Entry *entry, unsigned status)
+{
+    const char *public_url = writer->settings->public_url;
+    const IdText id = id_format(&entry->id);
+    Buf body = buf_new(MIB);
+    JsonWriter json = json_writer(&body, 1);
+
+    json_open_object(&json, NULL);
+    json_put_text(&json, "id", id.text);
+    if (public_url && entry->type == INPUT_BUNDLE) {
+        char url[SERVER_MAX_URL_LENGTH + 1 + sizeof(SitePath)];
+
+        snprintf(url, sizeof url, "%s/%s", public_url, site_run_path(&entry->id).text);
+        json_put_text(&json, "url", url);
+    }
+    json_close(&json);
+    return reply_new(status, MEDIA_JSON, NULL, &body);
+}
+
+static Reply *reply_for(const Writer *writer, const Entry *entry, StoreOutcome outcome)
+{
+    if (outcome == STORE_WITHDRAWN)
+        return reply_refuse("withdrawn", "this run was withdrawn by the holder of its key");
+    return receipt(writer, entry, outcome == STORE_ADDED ? MHD_HTTP_CREATED : MHD_HTTP_OK);
+}
+
+static bool has_room(const Writer *writer, InputType type, uint64_t store_bytes, Error *err)
+{
+    const uint64_t limit = (uint64_t)writer->settings->limits.store_mib * MIB;
+    const uint64_t extra = type == INPUT_WITHDRAWAL ? limit / WITHDRAWAL_ROOM_DIVISOR : 0;
+
+    return limit == 0 || store_bytes < limit + extra ||
+           error_set(err, "store_full", "the store has reached its size limit; try again later");
+}
+
+static bool within_rate(const Writer *writer, const PublicKey *key, uint32_t *wait_s, Error *err)
+{
+    *wait_s = limiter_wait_s(writer->key_rate, key, sizeof *key, clock_now_ns());
+    return *wait_s == 0 ||
+           error_set(err, "key_rate", "one key may add %u bundles an hour; try again in %u s",
+                     writer->settings->limits.key_rate, *wait_s);
+}
+
+/* A limit keeps out only what is new. Whoever missed a receipt can still get it. */
+static bool refuse_if_new(Writer *writer, Request *request, const Error *why, uint32_t wait_s,
+                          Error *err)
+{
+    const Entry *entry = &request->entry;
+    Buf held = buf_new(BUNDLE_MAX_PACKED);
+    InputType type;
+    const bool found = store_get(writer->store, &entry->id, &type, &held, err);
+
+    buf_free(&held);
+    if (found || error_is(err, "withdrawn"))
+        request_answer(request,
+                       reply_for(writer, entry, found ? STORE_ALREADY_HELD : STORE_WITHDRAWN));
+    else if (error_is(err, "not_found"))
+        request_answer(request, reply_refusal(why, wait_s));
+    return request->answered;
+}
+
+/* Drafts the answer. Fails only if the store does. */
+static bool put(Writer *writer, Request *request, uint64_t store_bytes, int64_t *added, Error *err)
+{
+    const Entry *entry = &request->entry;
+    const bool is_run = entry->type == INPUT_BUNDLE;
+    uint32_t wait_s = 0;
+    StoreOutcome outcome;
+    Digest digest;
+    Error why;
+
+    if (!digest_read(entry->digest.data, entry->digest.size, &digest, err))
+        return false;
+    const PublicKey *key = &digest.head.key;
+
+    if (is_run && !exclusions_admit(&writer->exclusions, &entry->id, key, &why)) {
+        request_answer(request, reply_refusal(&why, 0));
+        return true;
+    }
+    if (!has_room(writer, entry->type, store_bytes, &why) ||
+        (is_run && !within_rate(writer, key, &wait_s, &why)))
+        return refuse_if_new(writer, request, &why, wait_s, err);
+    if (!store_put(writer->store, entry, &outcome, err))
+        return false;
+
+    /* Anyone can send a public bundle again, so that must cost its key nothing. */
+    if (is_run && outcome == STORE_ADDED)
+        limiter_spend(writer->key_rate, key, sizeof *key, request_weight(entry->bytes.size),
+                      clock_now_ns());
+    *added += outcome == STORE_ADDED;
+    request_answer(request, reply_for(writer, entry, outcome));
+    return true;
+}
+
+static bool commit(Writer *writer, Request *requests, Error *err)
+{
+    uint64_t store_bytes;
+    int64_t added = 0;
+    Error why;
+
+    if (!store_begin(writer->store, err) ||
+        !exclusions_refresh(&writer->exclusions, writer->store, err) ||
+        !store_size(writer->store, &store_bytes, err))
+        return false;
+    log_change("keeping within --max-store",
+               has_room(writer, INPUT_BUNDLE, store_bytes, &why) ? NULL : &why, &writer->full);
+
+    for (Request *request = requests; request; request = request->next)
+        if (!put(writer, request, store_bytes, &added, err))
+            return false;
+    if (!store_commit(writer->store, err))
+        return false;
+    metrics_add(writer->metrics, METRIC_INPUTS_STORED, added);
+    return true;
+}
+
+static void write_group(Request *requests, void *context)
+{
+    Writer *writer = context;
+    Error err;
+    const bool committed = commit(writer, requests, &err);
+
+    if (!committed) {
+        store_rollback(writer->store);
+        for (Request *request = requests; request; request = request->next) {
+            reply_release(request->reply);
+            request_answer(request, reply_failure(&err));
+        }
+    }
+    metrics_add(writer->metrics, committed ? METRIC_COMMITS : METRIC_COMMIT_FAILURES, 1);
+    log_change("storing uploads", committed ? NULL : &err, &writer->failing);
+    while (requests)
+        requests = worker_return(requests);
+}
+
+bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metrics, Error *err)
+{
+    writer->settings = settings;
+    writer->metrics = metrics;
+    metrics_set(metrics, METRIC_STORE_LIMIT_BYTES, (int64_t)(settings->limits.store_mib * MIB));
+
+    writer->store = store_open(settings->db, STORE_MUST_EXIST, err);
+    if (!writer->store)
+        return false;
+    writer->key_rate = limiter_new(settings->limits.key_rate, NS_PER_HOUR, err);
+    return writer->key_rate && worker_start(&writer->worker, write_group, writer, 0, err);
+}
+
+void writer_free(Writer *writer)
+{
+    limiter_free(writer->key_rate);
+    exclusions_free(&writer->exclusions);
+    store_close(writer->store);
+}

@@ -1,0 +1,27 @@
+/* The one thread that writes. All uploads that arrive while it waits for the disk share the next
+ * transaction, and none is answered before that is committed. */
+#ifndef ANEFLEET_AGGREGATOR_SERVER_WRITER_H
+#define ANEFLEET_AGGREGATOR_SERVER_WRITER_H
+
+#include "aggregator/server/exclusions.h"
+#include "aggregator/server/limiter.h"
+#include "aggregator/server/metrics.h"
+#include "aggregator/server/worker.h"
+
+/* Zero it first. Park a request with `worker` once its entry is verified. */
+typedef struct {
+    Worker worker;
+    const ServerSettings *settings;
+    Metrics *metrics;
+    Store *store;
+    Exclusions exclusions;
+    Limiter *key_rate;
+    bool failing, full;
+} Writer;
+
+/* Call worker_stop and then writer_free either way. */
+MUST_CHECK bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metrics,
+                             Error *err);
+void writer_free(Writer *writer);
+
+#endif
