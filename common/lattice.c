@@ -27,6 +27,20 @@ const char *kind_name(Kind kind)
     return kind_names[kind];
 }
 
+const char *kind_label(Kind kind)
+{
+    static const char *const labels[] = {
+        [KIND_FP16] = "FP16",
+        [KIND_INT8] = "int8",
+        [KIND_LUT8] = "8-bit palette",
+        [KIND_LUT4] = "4-bit palette",
+        [KIND_SPLIT_COUT] = "Cout split",
+        [KIND_SPLIT_CIN] = "Cin split",
+        [KIND_UNKNOWN] = "an unknown kind",
+    };
+    return labels[kind];
+}
+
 Kind kind_named(const char *name)
 {
     const int index = text_index(name, kind_names, COUNT_OF(kind_names));

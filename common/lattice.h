@@ -38,6 +38,9 @@ typedef struct {
 const char *kind_name(Kind kind);
 Kind kind_named(const char *name);
 
+/* For people: "FP16", "Cout split". */
+const char *kind_label(Kind kind);
+
 /* Whether the weights are one matrix of a known size, so that the formula applies. */
 bool kind_is_plain(Kind kind);
 

@@ -49,7 +49,7 @@ static void add_refusals(const Findings *findings, Buf *out)
         const Refusal *refusal = &findings->refusals.items[i];
         findings_explain(&refusal->failure, &why);
         buf_printf(out, "Refused variant: %" PRIu32 "x%" PRIu32 " as %s; %s.\n",
-                   refusal->shape.cout, refusal->shape.cin, tables_kind_label(refusal->shape.kind),
+                   refusal->shape.cout, refusal->shape.cin, kind_label(refusal->shape.kind),
                    why.message);
     }
 }

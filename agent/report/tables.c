@@ -15,20 +15,6 @@ typedef struct {
     char text[48];
 } Cell;
 
-const char *tables_kind_label(Kind kind)
-{
-    static const char *const labels[] = {
-        [KIND_FP16] = "FP16",
-        [KIND_INT8] = "int8",
-        [KIND_LUT8] = "8-bit palette",
-        [KIND_LUT4] = "4-bit palette",
-        [KIND_SPLIT_COUT] = "Cout split",
-        [KIND_SPLIT_CIN] = "Cin split",
-        [KIND_UNKNOWN] = "an unknown kind",
-    };
-    return labels[kind];
-}
-
 static Cell shape_cell(Shape shape)
 {
     Cell cell;
@@ -77,7 +63,7 @@ static void add_pairs(const Findings *findings, Kind kind, Buf *out)
         if (pair->probe->shape.kind != kind)
             continue;
         if (first) {
-            buf_printf(out, "\n%s weights%s\n", tables_kind_label(kind),
+            buf_printf(out, "\n%s weights%s\n", kind_label(kind),
                        kind == KIND_FP16 ? "" : " (experimental; no part of the verdict)");
             buf_printf(out, "  %-20s%11s %11s %7s  %s\n", "Cout x Cin", "median", "streamed",
                        "ratio", "95% interval");
@@ -131,7 +117,7 @@ static void add_sweep(const Sweep *sweep, Buf *out)
 static Cell fix_cell(const Arm *arm)
 {
     const double parts = json_get_number(arm->json, "parts");
-    const char *label = tables_kind_label(arm->shape.kind);
+    const char *label = kind_label(arm->shape.kind);
     Cell cell;
 
     if (arm->shape.kind == KIND_FP16)
@@ -191,7 +177,7 @@ static void add_other_shapes(const Findings *findings, Buf *out)
             first = false;
             buf_printf(out, "  %-20s", shape_cell(arm->shape).text);
             add_speed(arm, out);
-            buf_printf(out, "  %s\n", tables_kind_label(arm->shape.kind));
+            buf_printf(out, "  %s\n", kind_label(arm->shape.kind));
         }
     }
 }

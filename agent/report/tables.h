@@ -8,7 +8,4 @@
  * line. */
 void tables_add(const Findings *findings, Buf *out);
 
-/* "FP16", "8-bit palette", "Cout split" and so on. */
-const char *tables_kind_label(Kind kind);
-
 #endif
