@@ -1,0 +1,81 @@
+#include "aggregator/commands/all.h"
+#include "aggregator/commands/public_url.h"
+#include "aggregator/commands/sources.h"
+#include "aggregator/render/site/folder.h"
+#include "common/file.h"
+#include "common/text.h"
+
+enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_CHART, OPTION_PUBLIC_URL };
+enum { CHART_MODE = 0644 };
+
+static const CliOption options[] = {
+    SOURCES_OPTIONS,
+    [OPTION_OUT] = {"out", "DIR", "write the site into this folder"},
+    [OPTION_CHART] = {"chart", "FILE", "write the front page's chart as one SVG file"},
+    [OPTION_PUBLIC_URL] = {"public-url", "URL",
+                           "the server that has /install.sh, for the command "
+                           "that the pages show"},
+    {0},
+};
+
+static bool write_chart(const Site *site, const char *path, Error *err)
+{
+    Buf chart = buf_new(SITE_MAX_BYTES);
+
+    site_render_chart(site, &chart);
+    const bool ok =
+        buf_check(&chart, err) && file_replace(path, chart.data, chart.size, CHART_MODE, err);
+    buf_free(&chart);
+    return ok;
+}
+
+static bool write_site(const Site *site, Store *store, const char *folder, Error *err)
+{
+    Buf line = buf_new(SITE_MAX_BYTES);
+    FolderCounts counts;
+
+    if (!folder_write(site, store, folder, &counts, err))
+        return false;
+    buf_printf(&line, "Wrote %zu files", counts.written);
+    if (counts.removed > 0)
+        buf_printf(&line, " and removed %zu", counts.removed);
+    buf_add_text(&line, ". The front page is ");
+    text_add_printable(&line, folder);
+    buf_printf(&line, "%sindex.html\n", text_ends_with(folder, "/") ? "" : "/");
+    const bool ok = file_print(stdout, &line, err);
+    buf_free(&line);
+    return ok;
+}
+
+static CliStatus run(const CliArgs *args, Error *err)
+{
+    const char *folder = text_or(args->values[OPTION_OUT], NULL);
+    const char *chart = text_or(args->values[OPTION_CHART], NULL);
+    const char *address = args->values[OPTION_PUBLIC_URL];
+    Sources sources = {0};
+    Site *site = NULL;
+    PublicUrl url;
+
+    if (!folder && !chart)
+        return cli_status(error_set(err, ERROR_USAGE, "give --out DIR, --chart FILE or both"));
+    const SiteSettings settings = {.public_url = address ? url.text : NULL, .has_installer = true};
+    const bool ok = (!address || public_url_parse(address, &url, err)) &&
+                    sources_open(&sources, args, err) &&
+                    (site = site_new(&sources.table, &settings, err)) &&
+                    (!folder || write_site(site, sources.store, folder, err)) &&
+                    (!chart || write_chart(site, chart, err));
+    site_free(site);
+    sources_close(&sources);
+    return cli_status(ok);
+}
+
+const CliCommand command_site = {
+    .name = "site",
+    .operands = "[PATH..]",
+    .summary = "write the results site as static files",
+    .description = "The pages work from any host, under any path, and straight from the disk. "
+                   "Writing over an earlier site removes the pages that it no longer has, such as "
+                   "those of withdrawn runs, and touches no other file.",
+    .options = options,
+    .run = run,
+};

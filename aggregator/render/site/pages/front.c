@@ -1,0 +1,133 @@
+#include <math.h>
+
+#include "aggregator/render/site/charts/charts.h"
+#include "aggregator/render/site/pages/pages.h"
+#include "aggregator/render/site/parts.h"
+#include "common/text.h"
+
+enum { MOST_WANTS = 9 };
+
+static void add_instructions(Page *page)
+{
+    const SiteSettings *settings = &page->site->settings;
+
+    part_command(page, NULL);
+    html(page->out, "<p class='note'>%s It shows you the result, and %s.</p>",
+         settings->public_url && settings->has_installer
+             ? "Paste this into Terminal on any Apple Silicon Mac."
+             : "Run this in a copy of the anefleet source, on any Apple Silicon Mac.",
+         settings->public_url ? "asks before it sends anything"
+                              : "saves a file that you can give to this site's maintainer");
+}
+
+static void add_stats(Page *page)
+{
+    const Site *site = page->site;
+    const Headline *worst = NULL;
+    size_t judged = 0, slowed = 0;
+
+    for (size_t i = 0; i < site->chips.count; i++) {
+        const Headline *headline = site->chips.items[i].headline;
+        if (!headline || headline->verdict.source == SOURCE_NONE)
+            continue;
+        judged++;
+        slowed += verdict_is_affected(headline->verdict.ratio);
+        if (!worst || headline->verdict.ratio > worst->verdict.ratio)
+            worst = headline;
+    }
+    part_stat(page, "Chips with a verdict", label_number(judged).text,
+              label_format("of %zu", site->chips.count).text);
+    part_stat(page, "Slowed by the notch", label_number(slowed).text,
+              label_format("of those %zu", judged).text);
+    part_stat(page, "Deepest notch", label_ratio(worst ? worst->verdict.ratio : NAN).text,
+              worst ? worst->chip : "");
+    part_stat(page, "Runs sent in", label_number(site->runs.count).text,
+              site->runs.count ? "" : "yours can be the first");
+}
+
+static void add_chip(Page *page, const Headline *headline)
+{
+    const Verdict *verdict = &headline->verdict;
+
+    part_row(page);
+    part_chip(page, headline->chip);
+    part_class(part_cell(page), verdict->ratio);
+    if (headline->disputed)
+        html(page->out, " <small><b>disputed</b>: %s has %s</small>",
+             source_name(headline->other.source), label_ratio(headline->other.ratio).text);
+    part_number(page, label_ratio(verdict->ratio));
+    part_number(page,
+                label_range(verdict->machines > 1 ? verdict->ratio_min : NAN, verdict->ratio_max));
+    part_number(page, label_number(verdict->machines));
+    part_source(part_cell(page), verdict->source);
+    html(part_cell(page)->out, "%s", text_or(verdict->os_version, HTML_UNKNOWN));
+}
+
+static void add_table(Page *page)
+{
+    static const char *const columns[] = {"Chip",      "Class",  ">Ratio", ">Spread",
+                                          ">Machines", "Source", "macOS",  NULL};
+    const Site *site = page->site;
+
+    if (site->table->chips.count == 0) {
+        html(page->out, "<p class='empty'>No chip has been measured yet.</p>");
+        return;
+    }
+    part_table_begin(page, "The verdict on each chip", columns);
+    for (size_t i = 0; i < site->chips.count; i++)
+        if (site->chips.items[i].headline)
+            add_chip(page, site->chips.items[i].headline);
+    part_table_end(page, site->chips_left_out);
+}
+
+static void add_want(Page *page, const Want *want)
+{
+    html(page->out, "<li><h3>");
+    part_chip(page, want->chip);
+    html(page->out, " <small>%s wanted</small></h3><p>%s</p>\n",
+         label_count(want->machines, "Mac").text, want->detail);
+}
+
+static void add_wanted(Page *page)
+{
+    const Wanted *wanted = &page->site->wanted;
+    size_t shown = 0, unmeasured = 0;
+
+    for (size_t i = 0; i < wanted->count && shown < MOST_WANTS; i++) {
+        const Want *want = &wanted->items[i];
+        if (want->reason == WANT_NEVER_MEASURED || !catalog_chip(page->site, want->chip))
+            continue;
+        if (shown++ == 0)
+            html(page->out, "<ul class='cards'>\n");
+        add_want(page, want);
+    }
+    if (shown > 0)
+        html(page->out, "</ul>\n");
+
+    for (size_t i = 0; i < wanted->count; i++) {
+        if (wanted->items[i].reason != WANT_NEVER_MEASURED)
+            continue;
+        if (unmeasured++ == 0)
+            html(page->out, "<h3>Never measured</h3><p class='pills'>\n");
+        part_chip(page, wanted->items[i].chip);
+    }
+    if (unmeasured > 0)
+        html(page->out, "</p>\n");
+
+    if (wanted->count == 0)
+        html(page->out, "<p class='empty'>Nothing is unsettled, until the next macOS.</p>\n");
+    else if (wanted->count > shown + unmeasured)
+        html(page->out, "<p class='note'><a href='data/wanted.md'>%s more</a></p>\n",
+             label_number(wanted->count - shown - unmeasured).text);
+}
+
+void front_page(Page *page)
+{
+    page_begin(page, "front.html", TAB_RESULTS, "The Neural Engine notch, chip by chip");
+    add_instructions(page_slot(page, "command"));
+    add_stats(page_slot(page, "stats"));
+    chart_speeds(page_slot(page, "chart"));
+    add_table(page_slot(page, "table"));
+    add_wanted(page_slot(page, "wanted"));
+    page_end(page);
+}

@@ -1,0 +1,139 @@
+#include "aggregator/render/site/pages/changes.h"
+#include "aggregator/render/site/pages/pages.h"
+#include "aggregator/render/site/parts.h"
+#include "common/text.h"
+
+/* The chip's verdict on `version`; for NULL, on runs that recorded none. NULL if it has no run. */
+static const Headline *find_tile(const Site *site, const SiteChip *chip, const char *version)
+{
+    for (size_t i = chip->versions.first; i < chip->versions.end; i++) {
+        const Headline *tile = &site->table->versions.items[i];
+        if (macos_compare_versions(text_or(tile->os_version, ""), text_or(version, "")) == 0)
+            return tile;
+    }
+    return NULL;
+}
+
+static bool has_unversioned_runs(const Site *site)
+{
+    for (size_t i = 0; i < site->chips.count; i++)
+        if (find_tile(site, &site->chips.items[i], NULL))
+            return true;
+    return false;
+}
+
+/* Changes of several pairs may lead to one tile: the first kind in Change speaks for them. */
+static const Cell *find_news(const Shortlist *news, const Headline *tile)
+{
+    const Cell *found = NULL;
+
+    for (size_t i = 0; i < news->count; i++) {
+        const Cell *cell = news->items[i];
+        if (text_equal(cell->chip, tile->chip) &&
+            text_equal(cell->to.os.version, tile->os_version) &&
+            (!found || cell->change < found->change))
+            found = cell;
+    }
+    return found;
+}
+
+static void add_tile(Page *page, const Headline *tile, const Shortlist *news)
+{
+    if (!tile) {
+        html(page->out, "<td class='vacant'>");
+        return;
+    }
+    const Verdict *verdict = &tile->verdict;
+    const Cell *cell = find_news(news, tile);
+
+    html(page->out, "<td class='tile %s'><b>%s</b>", part_class_style(verdict->ratio),
+         verdict_class_label(verdict_class(verdict->ratio)));
+    if (verdict->source != SOURCE_NONE)
+        html(page->out, " %s <small><span class='mark %s'>%s %s</span></small>",
+             label_ratio(verdict->ratio).text, source_name(verdict->source),
+             label_number(verdict->machines).text, source_name(verdict->source));
+    if (tile->disputed)
+        html(page->out, " <small>disputed</small>");
+    if (cell)
+        html(page->out, " <a href='%s'>✓ %s</a>", changes_path(page->site, cell).text,
+             changes_label(cell->change).text);
+}
+
+static void add_matrix(Page *page, const Shortlist *news)
+{
+    const Site *site = page->site;
+    const bool unversioned = has_unversioned_runs(site);
+
+    if (site->table->chips.count == 0) {
+        part_invitation(page, "No chip has been measured yet.", NULL);
+        return;
+    }
+    html(page->out, "<div class='scroll' role='group' aria-label='Chips by macOS' tabindex='0'>\n"
+                    "<table class='matrix'><thead><tr><th scope='col'>Chip");
+    if (unversioned)
+        html(page->out, "<th scope='col'>macOS not recorded");
+    for (size_t i = 0; i < site->version_count; i++)
+        html(page->out, "<th scope='col'>%s", site->versions[i]);
+    if (site->version_count == 0)
+        html(page->out, "<th scope='col'>Your macOS");
+    html(page->out, "\n<tbody>");
+
+    for (size_t i = 0; i < site->chips.count; i++) {
+        const SiteChip *chip = &site->chips.items[i];
+        if (!chip->headline)
+            continue;
+        part_row(page);
+        part_chip(page, chip->name);
+        if (unversioned)
+            add_tile(page, find_tile(site, chip, NULL), news);
+        for (size_t j = 0; j < site->version_count; j++)
+            add_tile(page, find_tile(site, chip, site->versions[j]), news);
+        if (site->version_count == 0)
+            html(page->out, "<td class='vacant'>wanted");
+    }
+    part_table_end(page, site->chips_left_out);
+}
+
+static void add_picker(Page *page)
+{
+    const size_t count = page->site->version_count;
+
+    if (count >= 2)
+        changes_picker(page, count - 2, count - 1, false);
+    else
+        part_invitation(page, "A comparison takes runs on two versions of macOS.", NULL);
+}
+
+static void add_news(Page *page, const Shortlist *news)
+{
+    if (news->count == 0) {
+        part_invitation(page,
+                        "No change has been confirmed. What it takes is the same Macs before and "
+                        "after an update, which the agent can see to by itself.",
+                        "watch on");
+        return;
+    }
+    html(page->out, "<ul class='cards'>\n");
+    for (size_t i = 0; i < news->count; i++) {
+        const Cell *cell = news->items[i];
+        html(page->out,
+             "<li><h3><a href='%s'>%s on %s</a> <span class='badge %s'>%s</span></h3><p>",
+             changes_path(page->site, cell).text, cell->chip, cell->to.name,
+             change_name(cell->change), changes_label(cell->change).text);
+        changes_describe(page, cell);
+        html(page->out, "</p>\n");
+    }
+    html(page->out, "</ul>\n");
+}
+
+void macos_page(Page *page)
+{
+    Shortlist news;
+
+    changes_news(page->site, &news);
+    page_begin(page, "macos.html", TAB_MACOS, "The notch over macOS updates");
+    add_matrix(page_slot(page, "matrix"), &news);
+    add_picker(page_slot(page, "picker"));
+    add_news(page_slot(page, "news"), &news);
+    page_end(page);
+}
