@@ -31,7 +31,8 @@ AGGREGATOR_LIBS := $(COMMON_LIBS) -lsqlite3 -lmicrohttpd -pthread
 files   = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) $(call files,agent,*.plist)
+AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) \
+                     $(call files,agent,*.plist) $(call files,agent,*.json)
 AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind)))
 TABLES            := $(patsubst presets/tables/%.tsv,$(BUILD)/gen/%.inc,$(wildcard presets/tables/*.tsv))
 

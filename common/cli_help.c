@@ -5,27 +5,7 @@
 #include "common/text.h"
 #include "common/version.h"
 
-enum { LINE_WIDTH = 80, HELP_COLUMN = 26 };
-
-/* Appends `text` as lines that start at `indent`. The first one is already that far in. */
-static void add_wrapped(Buf *out, const char *text, size_t indent)
-{
-    for (size_t column = indent; *text; text += strspn(text, " ")) {
-        const size_t length = strcspn(text, " ");
-        if (column > indent && column + 1 + length > LINE_WIDTH) {
-            buf_add_char(out, '\n');
-            buf_add_repeated(out, ' ', indent);
-            column = indent;
-        } else if (column > indent) {
-            buf_add_char(out, ' ');
-            column++;
-        }
-        buf_add(out, text, length);
-        column += length;
-        text += length;
-    }
-    buf_add_char(out, '\n');
-}
+enum { HELP_COLUMN = 26 };
 
 static void add_entry(Buf *out, const char *dashes, const char *name, const char *value,
                       const char *help)
@@ -39,7 +19,7 @@ static void add_entry(Buf *out, const char *dashes, const char *name, const char
         column = 0;
     }
     buf_add_repeated(out, ' ', HELP_COLUMN - column);
-    add_wrapped(out, help, HELP_COLUMN);
+    text_add_wrapped(out, help, HELP_COLUMN);
 }
 
 static void add_options(Buf *out, const CliCommand *command)
@@ -54,7 +34,7 @@ void cli_help(const CliProgram *program, const CliCommand *command, Buf *out)
     if (command) {
         buf_printf(out, "Usage: %s %s [OPTION..]%s%s\n\n", program->name, command->name,
                    command->operands ? " " : "", text_or(command->operands, ""));
-        add_wrapped(out, text_or(command->description, text_or(command->summary, "")), 0);
+        text_add_wrapped(out, text_or(command->description, text_or(command->summary, "")), 0);
         buf_add_text(out, "\nOptions:\n");
         add_options(out, command);
         return;

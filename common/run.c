@@ -268,13 +268,37 @@ bool run_decode_profiler(const cJSON *document, Run *run, Error *err)
            (!json_get(document, "run_id") || decode_run_id(run, err)) && decode_body(run, err);
 }
 
+bool scan_decode(const cJSON *json, Scan *scan, Error *err)
+{
+    Decoder decoder = {0};
+
+    *scan = (Scan){0};
+    const bool ok = decode_scan(&decoder, json, scan, err);
+    vec_free(&decoder.samples);
+    return ok;
+}
+
+void scan_free(Scan *scan)
+{
+    for (size_t i = 0; i < scan->arm_count; i++)
+        free(scan->arms[i].round_median_ns);
+    free(scan->arms);
+}
+
+bool arm_decode_samples(const cJSON *json, Arm *arm, Error *err)
+{
+    Decoder decoder = {0};
+
+    *arm = (Arm){.json = json, .shape.kind = KIND_UNKNOWN, .spread = NAN};
+    const bool ok = decode_samples(&decoder, arm, err);
+    vec_free(&decoder.samples);
+    return ok;
+}
+
 void run_free(Run *run)
 {
-    for (size_t s = 0; s < run->scan_count; s++) {
-        for (size_t a = 0; a < run->scans[s].arm_count; a++)
-            free(run->scans[s].arms[a].round_median_ns);
-        free(run->scans[s].arms);
-    }
+    for (size_t i = 0; i < run->scan_count; i++)
+        scan_free(&run->scans[i]);
     free(run->scans);
     *run = (Run){0};
 }

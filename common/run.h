@@ -101,6 +101,12 @@ MUST_CHECK bool run_decode(const cJSON *document, Run *run, Error *err);
 MUST_CHECK bool run_decode_profiler(const cJSON *document, Run *run, Error *err);
 void run_free(Run *run);
 
+/* For timings that are in no bundle: one element of "scans", or an object's "ns" alone. Either way,
+ * call scan_free, or free arm->round_median_ns. */
+MUST_CHECK bool scan_decode(const cJSON *json, Scan *scan, Error *err);
+void scan_free(Scan *scan);
+MUST_CHECK bool arm_decode_samples(const cJSON *json, Arm *arm, Error *err);
+
 /* The dispatch cost: the median of the `floor` scan, or NAN. */
 double run_floor_ns(const Run *run);
 bool scan_is_floor(const Scan *scan);

@@ -108,6 +108,25 @@ static void add_one_printable(Buf *out, const char **text)
     buf_add(out, shown, length);
 }
 
+void text_add_wrapped(Buf *out, const char *text, size_t indent)
+{
+    for (size_t column = indent; *text; text += strspn(text, " ")) {
+        const size_t length = strcspn(text, " ");
+        if (column > indent && column + 1 + length > TEXT_LINE_COLUMNS) {
+            buf_add_char(out, '\n');
+            buf_add_repeated(out, ' ', indent);
+            column = indent;
+        } else if (column > indent) {
+            buf_add_char(out, ' ');
+            column++;
+        }
+        buf_add(out, text, length);
+        column += length;
+        text += length;
+    }
+    buf_add_char(out, '\n');
+}
+
 void text_add_printable(Buf *out, const char *text)
 {
     while (text && *text)

@@ -31,7 +31,12 @@ size_t text_utf8_next(const char *text, size_t size, uint32_t *code_point);
  * NULL copies as "". */
 void text_copy(char *copy, size_t capacity, const char *text);
 
-/* Appends `text`, made safe to print in the same way. */
+enum { TEXT_LINE_COLUMNS = 80 };
+
+/* Appends a paragraph and a newline, to a line that already has `indent` columns. */
+void text_add_wrapped(Buf *out, const char *text, size_t indent);
+
+/* Appends `text`, made safe to print as by text_copy. */
 void text_add_printable(Buf *out, const char *text);
 
 /* Appends `text`, made safe to print, with "<path>" in place of each file path and file URL,

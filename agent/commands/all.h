@@ -4,6 +4,7 @@
 
 #include "common/cli.h"
 
+extern const CliCommand command_check;
 extern const CliCommand command_doctor;
 extern const CliCommand command_run;
 extern const CliCommand command_show;

@@ -108,23 +108,15 @@ static bool find_sweeps(Findings *findings, Error *err)
     return true;
 }
 
-static bool read_shape(const cJSON *json, Shape *shape)
-{
-    Error ignored;
-
-    shape->kind = json_get(json, "kind") ? kind_named(json_get_text(json, "kind")) : KIND_FP16;
-    return json_need_uint(json, "cout", 1, LATTICE_MAX_CHANNELS, &shape->cout, &ignored) &&
-           json_need_uint(json, "cin", 1, LATTICE_MAX_CHANNELS, &shape->cin, &ignored);
-}
-
 static bool find_refusals(Findings *findings, const Scan *scan, Error *err)
 {
     const cJSON *refused = json_get_array(scan->json, "refused"), *item;
     Shape shape;
+    Error ignored;
 
     cJSON_ArrayForEach(item, refused) {
         const Failure failure = failure_decode(json_get_object(item, "error"));
-        if (!failure.step || !read_shape(item, &shape))
+        if (!failure.step || !arm_decode_shape(item, &shape, &ignored))
             continue;
         Refusal *refusal = vec_push(&findings->refusals);
         if (!refusal)

@@ -7,8 +7,6 @@
 #include "common/calendar.h"
 #include "common/text.h"
 
-#define SIMULATED "SIMULATED: these figures come from a virtual Mac and are not measurements.\n"
-
 const char prose_terms[] =
     "What is uploaded is PUBLIC: anyone can read and reuse it (CC0, public domain).\n"
     "You can withdraw it later, but copies that others have made may remain.\n";
@@ -130,7 +128,7 @@ static void add_verdict(const Findings *findings, Buf *out)
 void prose_findings(const Findings *findings, Buf *out)
 {
     if (findings->run->simulated)
-        buf_add_text(out, SIMULATED);
+        buf_add_text(out, PROSE_SIMULATED);
     add_host(findings->run, out);
     tables_add(findings, out);
     add_notes(findings, out);

@@ -5,6 +5,8 @@
 #include "agent/report/findings.h"
 
 #define PROSE_MAX_BYTES (4 * MIB)
+#define PROSE_SIMULATED                                                                            \
+    "SIMULATED: these figures come from a virtual Mac and are not measurements.\n"
 
 /* The figures, ending with the verdict. */
 void prose_findings(const Findings *findings, Buf *out);

@@ -11,21 +11,17 @@ enum { BAR_COLUMNS = 36 };
 /* So that the bars of a flat chip are short, and its noise is not blown up to fill the plot. */
 #define LEAST_PLOT_SCALE 3.0
 
-typedef struct {
-    char text[48];
-} Cell;
-
-static Cell shape_cell(Shape shape)
+TableCell tables_shape_cell(Shape shape)
 {
-    Cell cell;
+    TableCell cell;
 
     snprintf(cell.text, sizeof cell.text, "%" PRIu32 "x%" PRIu32, shape.cout, shape.cin);
     return cell;
 }
 
-static Cell interval_cell(Estimate estimate)
+TableCell tables_interval_cell(Estimate estimate)
 {
-    Cell cell = {"-"};
+    TableCell cell = {"-"};
 
     if (!isnan(estimate.low))
         snprintf(cell.text, sizeof cell.text, "%.2f-%.2f", estimate.low, estimate.high);
@@ -40,11 +36,11 @@ static void add_speed(const Arm *arm, Buf *out)
 
 static void add_pair(const Pair *pair, Buf *out)
 {
-    buf_printf(out, "  %-12s control", shape_cell(pair->control->shape).text);
+    buf_printf(out, "  %-12s control", tables_shape_cell(pair->control->shape).text);
     add_speed(pair->control, out);
-    buf_printf(out, "\n  %-12s probe  ", shape_cell(pair->probe->shape).text);
+    buf_printf(out, "\n  %-12s probe  ", tables_shape_cell(pair->probe->shape).text);
     add_speed(pair->probe, out);
-    buf_printf(out, " %6.2fx  %-10s ", pair->ratio.value, interval_cell(pair->ratio).text);
+    buf_printf(out, " %6.2fx  %-10s ", pair->ratio.value, tables_interval_cell(pair->ratio).text);
     if (pair->objection == OBJECTION_NONE)
         buf_printf(out, "%s%s\n", verdict_class_label(pair->notch_class),
                    pair->confidence == CONFIDENCE_BORDERLINE ? ", borderline" : "");
@@ -99,7 +95,7 @@ static void add_sweep(const Sweep *sweep, Buf *out)
         scale = fmax(scale, sweep->points[i].slowdown);
 
     buf_printf(out, "\nSweep around %s, in lines of 64 bytes per core\n",
-               shape_cell(sweep->pair->probe->shape).text);
+               tables_shape_cell(sweep->pair->probe->shape).text);
     buf_printf(out, "  %6s %6s%11s %11s  %s\n", "Cin", "lines", "median", "streamed",
                "time per byte, against the control");
     for (size_t i = 0; i < sweep->point_count; i++) {
@@ -114,14 +110,14 @@ static void add_sweep(const Sweep *sweep, Buf *out)
     add_window(sweep, out);
 }
 
-static Cell fix_cell(const Arm *arm)
+static TableCell fix_cell(const Arm *arm)
 {
     const double parts = json_get_number(arm->json, "parts");
     const char *label = kind_label(arm->shape.kind);
-    Cell cell;
+    TableCell cell;
 
     if (arm->shape.kind == KIND_FP16)
-        snprintf(cell.text, sizeof cell.text, "pad to %.20s", shape_cell(arm->shape).text);
+        snprintf(cell.text, sizeof cell.text, "pad to %.20s", tables_shape_cell(arm->shape).text);
     else if (isnan(parts))
         snprintf(cell.text, sizeof cell.text, "%s", label);
     else
@@ -134,12 +130,12 @@ static void add_fixes(const Fixes *fixes, Buf *out)
     for (size_t i = 0; i < fixes->count; i++) {
         const Fix *fix = &fixes->items[i];
         if (i == 0 || fix->pair != fixes->items[i - 1].pair) {
-            buf_printf(out, "\nFixes for %s\n", shape_cell(fix->pair->probe->shape).text);
+            buf_printf(out, "\nFixes for %s\n", tables_shape_cell(fix->pair->probe->shape).text);
             buf_printf(out, "  %-20s%11s %9s  %s\n", "", "median", "speed-up", "95% interval");
         }
         buf_printf(out, "  %-20s%8.1f µs %8.2fx  %-10s ", fix_cell(fix->arm).text,
                    fix->arm->median_ns / NS_PER_US, fix->speedup.value,
-                   interval_cell(fix->speedup).text);
+                   tables_interval_cell(fix->speedup).text);
         if (fix->objection == OBJECTION_NONE)
             buf_add_text(out, remedy_works(fix->speedup.value) ? "works\n" : "no gain\n");
         else
@@ -175,7 +171,7 @@ static void add_other_shapes(const Findings *findings, Buf *out)
             if (first)
                 buf_add_text(out, "\nShapes that are in no pair\n");
             first = false;
-            buf_printf(out, "  %-20s", shape_cell(arm->shape).text);
+            buf_printf(out, "  %-20s", tables_shape_cell(arm->shape).text);
             add_speed(arm, out);
             buf_printf(out, "  %s\n", kind_label(arm->shape.kind));
         }

@@ -8,4 +8,12 @@
  * line. */
 void tables_add(const Findings *findings, Buf *out);
 
+typedef struct {
+    char text[48];
+} TableCell;
+
+/* "4096x2048"; and "3.18-3.25", or "-" where there is no interval. */
+TableCell tables_shape_cell(Shape shape);
+TableCell tables_interval_cell(Estimate estimate);
+
 #endif

@@ -1,0 +1,19 @@
+/* The vocabulary of config.json files. */
+#ifndef ANEFLEET_AGENT_CHECK_CONFIG_KEYS_H
+#define ANEFLEET_AGENT_CHECK_CONFIG_KEYS_H
+
+#include "agent/check/config.h"
+
+enum { CONFIG_MAX_NAMES = 8 };
+
+typedef struct {
+    const char *names[CONFIG_MAX_NAMES + 1]; /* the first that a file has wins; ends with NULL */
+    uint32_t max;
+} KeyNames;
+
+const KeyNames *config_key_names(Key key);
+
+/* Whether a member of that name could change the size or number of weight matrices. */
+bool config_key_may_shape_weights(const char *name);
+
+#endif

@@ -1,0 +1,79 @@
+#include "agent/check/network.h"
+
+#include <string.h>
+
+#include "common/text.h"
+
+static bool parse_channels(const char *text, uint32_t *channels)
+{
+    uint64_t number;
+
+    if (!text_to_uint(text, LATTICE_MAX_CHANNELS, &number) || number == 0)
+        return false;
+    *channels = (uint32_t)number;
+    return true;
+}
+
+static bool parse_shape(const char *text, Shape *shape)
+{
+    static const char *const signs[] = {"x", "X", "×"};
+    char copy[NETWORK_NAME_CAPACITY];
+
+    if (strlen(text) >= sizeof copy)
+        return false;
+    text_copy(copy, sizeof copy, text);
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        char *sign = strstr(copy, signs[i]);
+        if (sign) {
+            *sign = '\0';
+            return parse_channels(copy, &shape->cout) &&
+                   parse_channels(sign + strlen(signs[i]), &shape->cin);
+        }
+    }
+    return false;
+}
+
+bool network_of_shape(Network *network, const char *text, Error *err)
+{
+    Shape shape = {.kind = KIND_FP16};
+
+    *network = (Network){.is_bare_shape = true};
+    if (!parse_shape(text, &shape))
+        return error_set(err, ERROR_USAGE,
+                         "--shape takes COUTxCIN, such as 4096x2048, each from 1 to %d, not %.60s",
+                         LATTICE_MAX_CHANNELS, text);
+
+    Layer *layer = vec_push(&network->layers);
+    if (!layer)
+        return error_no_memory(err);
+    *layer = (Layer){
+        .name = "matrix",
+        .shape = shape,
+        .count = 1,
+        .per_token = 1,
+        .paddable =
+            {[AXIS_CIN] = {"Cin", shape.cin, false}, [AXIS_COUT] = {"Cout", shape.cout, true}},
+    };
+    return true;
+}
+
+void network_free(Network *network)
+{
+    vec_free(&network->layers);
+    vec_free(&network->notes);
+}
+
+bool layer_is_fused(const Layer *layer)
+{
+    return layer->form == FORM_FUSED || layer->form == FORM_HALF_FUSED;
+}
+
+bool layer_counts(const Layer *layer, bool fused)
+{
+    return !layer->optional || (fused && layer_is_fused(layer));
+}
+
+bool layer_runs(const Layer *layer, bool fused)
+{
+    return fused ? layer->form == FORM_SINGLE || layer->form == FORM_FUSED : !layer->optional;
+}

@@ -1,0 +1,12 @@
+/* What `check` prints. `proof` is NULL without --measure. */
+#ifndef ANEFLEET_AGENT_CHECK_RENDER_H
+#define ANEFLEET_AGENT_CHECK_RENDER_H
+
+#include "agent/check/proof.h"
+
+void check_render_text(const Review *review, const Proof *proof, Buf *out);
+
+/* As schemas/check.schema.json. */
+void check_render_json(const Review *review, const Proof *proof, Buf *out);
+
+#endif

@@ -1,0 +1,384 @@
+#include "agent/check/render.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "agent/report/prose.h"
+#include "agent/report/tables.h"
+#include "common/remedy.h"
+#include "common/text.h"
+
+enum { NAME_COLUMNS = 12, SHAPE_COLUMNS = 12, POSITION_COLUMNS = 25, LABEL_COLUMNS = 15 };
+
+/* Text is gathered in `line`, and wrapped into `out` a paragraph at a time. */
+typedef struct {
+    const Review *review;
+    Buf line;
+    Buf *out;
+} Page;
+
+static void end_paragraph(Page *page, const char *label, int indent)
+{
+    buf_printf(page->out, "%-*s", indent, label);
+    text_add_wrapped(page->out, buf_text(&page->line), (size_t)indent);
+    buf_truncate(&page->line, 0);
+}
+
+/* As end_paragraph, but it breaks lines only at commas, since names of chips have blanks. */
+static void end_list(Page *page, const char *label, int indent)
+{
+    size_t column = (size_t)indent;
+
+    buf_printf(page->out, "%-*s", indent, label);
+    for (const char *item = buf_text(&page->line); *item;) {
+        const size_t length = 1 + strcspn(item + 1, ",");
+        const size_t comma = item[length] == ',';
+        if (*item == ' ' && column + length + comma > TEXT_LINE_COLUMNS) {
+            buf_printf(page->out, "\n%*s", indent - 1, "");
+            column = (size_t)indent - 1;
+        }
+        buf_add(page->out, item, length + comma);
+        column += length + comma;
+        item += length + comma;
+    }
+    buf_add_char(page->out, '\n');
+    buf_truncate(&page->line, 0);
+}
+
+static void add_listed(Page *page, const char *item)
+{
+    buf_printf(&page->line, "%s%s", page->line.size ? ", " : "", item);
+}
+
+static void add_position(Shape shape, uint32_t cores, int columns, Buf *out)
+{
+    const double offset = lattice_offset_lines(shape, cores);
+    char text[64];
+
+    if (offset == 0)
+        snprintf(text, sizeof text, "on the notch");
+    else if (lattice_in_window(shape, cores))
+        snprintf(text, sizeof text, "%+.4g, %.0f%% deep", offset,
+                 100 * forecast_depth(shape, cores));
+    else
+        snprintf(text, sizeof text, "%+.0f", offset);
+    buf_printf(out, "%8.3f %-*s", lattice_mib_per_core(shape, cores), columns, text);
+}
+
+static const char *form_label(const Layer *layer)
+{
+    if (layer_is_fused(layer))
+        return layer->optional ? " (if fused)" : " (fused)";
+    return layer->optional ? " (if apart)" : "";
+}
+
+static void add_layers(const Review *review, Buf *out)
+{
+    enum { OFFSET_COLUMNS = 16 };
+    int width = NAME_COLUMNS;
+
+    for (size_t i = 0; i < review->layers.count; i++) {
+        const Layer *layer = review->layers.items[i].layer;
+        width = MAX_OF(width, snprintf(NULL, 0, "%s%s", layer->name, form_label(layer)));
+    }
+    buf_add_text(out, "MiB of FP16 weights per core, and lines from the nearest notch:\n");
+    buf_printf(out, "  %-*s  %-*s %5s  %-*s%s\n", width, "Layer", SHAPE_COLUMNS, "Cout x Cin",
+               "Count", POSITION_COLUMNS, "   16 cores", "   32 cores");
+    for (size_t i = 0; i < review->layers.count; i++) {
+        const Layer *layer = review->layers.items[i].layer;
+        buf_printf(out, "  %s%-*s  %-*s %5" PRIu32 "  ", layer->name,
+                   width - (int)strlen(layer->name), form_label(layer), SHAPE_COLUMNS,
+                   tables_shape_cell(layer->shape).text, layer->count);
+        add_position(layer->shape, LATTICE_STOCK_CORES, OFFSET_COLUMNS, out);
+        add_position(layer->shape, LATTICE_DUAL_CORES, 0, out);
+        buf_add_char(out, '\n');
+    }
+}
+
+typedef bool Alike(const LayerReview *a, const LayerReview *b);
+
+static bool same_shape(const LayerReview *a, const LayerReview *b)
+{
+    return shape_equal(a->layer->shape, b->layer->shape) && a->counts == b->counts;
+}
+
+static bool same_padding(const LayerReview *a, const LayerReview *b)
+{
+    return b->has_advice && padding_touches(&a->advice.padding, b->layer);
+}
+
+/* Whether `item` is the first of the layers that are like it. */
+static bool leads(const Review *review, const LayerReview *item, Alike *alike)
+{
+    for (const LayerReview *other = review->layers.items; other < item; other++)
+        if (alike(item, other))
+            return false;
+    return true;
+}
+
+static void list_alike(Page *page, const LayerReview *item, Alike *alike)
+{
+    for (size_t i = 0; i < page->review->layers.count; i++)
+        if (alike(item, &page->review->layers.items[i]))
+            add_listed(page, page->review->layers.items[i].layer->name);
+}
+
+/* Most chips have no verdict, and add_unjudged names those once. */
+static void add_outcome(Page *page, Shape shape, Outcome outcome)
+{
+    const ChipTable *table = page->review->table;
+    size_t unjudged = 0;
+    char text[48];
+
+    for (size_t i = 0; i < table->chips.count; i++) {
+        const ChipEvidence *chip = &table->chips.items[i];
+        const Forecast forecast = forecast_shape(chip, shape);
+        if (forecast.outcome != outcome)
+            continue;
+        if (chip->notch_class == CLASS_UNKNOWN && !forecast.basis) {
+            unjudged++;
+            continue;
+        }
+        add_listed(page, chip->name);
+        if (outcome == OUTCOME_MEASURED_HIT || outcome == OUTCOME_MEASURED_MISS)
+            buf_printf(&page->line, " (%.2fx)", forecast.basis->ratio);
+    }
+    snprintf(text, sizeof text, "%zu with no verdict", unjudged);
+    if (unjudged > 0)
+        add_listed(page, text);
+    snprintf(text, sizeof text, "  %s", outcome_label(outcome));
+    if (page->line.size)
+        end_list(page, text, LABEL_COLUMNS + 2);
+}
+
+static void add_unjudged(Page *page)
+{
+    const ChipTable *table = page->review->table;
+
+    for (size_t i = 0; i < table->chips.count; i++)
+        if (table->chips.items[i].notch_class == CLASS_UNKNOWN)
+            add_listed(page, table->chips.items[i].name);
+    if (page->line.size) {
+        buf_add_char(page->out, '\n');
+        end_list(page, "No verdict yet:", LABEL_COLUMNS + 2);
+    }
+}
+
+static void add_outcomes(Page *page)
+{
+    const Review *review = page->review;
+    size_t clear = 0;
+
+    for (size_t i = 0; i < review->layers.count; i++) {
+        const LayerReview *item = &review->layers.items[i];
+        clear += !item->notable;
+        if (!item->notable || !leads(review, item, same_shape))
+            continue;
+        buf_add_char(page->out, '\n');
+        list_alike(page, item, same_shape);
+        buf_printf(&page->line, " (%s)%s:", tables_shape_cell(item->layer->shape).text,
+                   item->counts ? "" : ", not counted since the checkpoint has another form");
+        end_paragraph(page, "", 0);
+        for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+            add_outcome(page, item->layer->shape, outcome);
+    }
+    if (clear > 0 && clear < review->layers.count)
+        buf_add_text(page->out, "\nThe other layers are clear on every chip.\n");
+    if (clear < review->layers.count)
+        add_unjudged(page);
+}
+
+static void add_cost(Page *page, const ChipEvidence *chip)
+{
+    const double lost_ns = review_lost_ns(page->review, chip);
+    size_t measured, misses;
+
+    if (isnan(lost_ns))
+        buf_printf(page->out, "  %-*s%11s", LABEL_COLUMNS, chip->name, "not known");
+    else
+        buf_printf(page->out, "  %-*s%8.2f ms", LABEL_COLUMNS, chip->name,
+                   lost_ns / (double)NS_PER_MS);
+    forecast_count_misses(chip, &measured, &misses);
+    if (misses > 0)
+        buf_printf(page->out, "  (the formula missed %zu of %zu shapes measured)", misses,
+                   measured);
+    buf_add_text(page->out, chip->disputed ? "  (its verdict is disputed)\n" : "\n");
+}
+
+static void add_costs(Page *page)
+{
+    const Review *review = page->review;
+
+    buf_printf(page->out, "\nEstimated time lost per %s%s:\n",
+               review->network->is_bare_shape ? "evaluation" : "token",
+               review->fused && !review->network->is_bare_shape ? ", with every fusion made" : "");
+    for (size_t i = 0; i < review->table->chips.count; i++)
+        if (review_hits(review, &review->table->chips.items[i]))
+            add_cost(page, &review->table->chips.items[i]);
+}
+
+static void add_padding(Page *page, const LayerReview *item)
+{
+    const Padding *padding = &item->advice.padding;
+
+    list_alike(page, item, same_padding);
+    buf_printf(&page->line,
+               ": pad %s from %" PRIu32 " to %" PRIu32 " with zeros (+%.2f%% of those weights)%s",
+               padding->dimension.name, padding->dimension.size, padding->size,
+               100.0 * padding->size / padding->dimension.size - 100,
+               padding->dimension.drop_outputs ? ", and drop the extra outputs" : "");
+    end_paragraph(page, "  -", 4);
+}
+
+static void add_split(Page *page, const Conv *split)
+{
+    buf_printf(&page->line, " %s as", split->shape.kind == KIND_SPLIT_CIN ? "Cin" : "Cout");
+    for (uint32_t i = 0; i < split->parts; i++) {
+        const Shape part = advice_part_shape(split, i);
+        buf_printf(&page->line, "%s %" PRIu32, i ? " +" : "",
+                   split->shape.kind == KIND_SPLIT_CIN ? part.cin : part.cout);
+    }
+}
+
+static void add_splits(Page *page, const LayerReview *item)
+{
+    const Conv *splits = item->advice.splits;
+
+    list_alike(page, item, same_shape);
+    if (!splits[AXIS_CIN].parts && !splits[AXIS_COUT].parts)
+        buf_printf(&page->line, ": no split into %d equal parts or fewer will do", CONV_MAX_PARTS);
+    else
+        buf_printf(&page->line, ": %ssplit", item->advice.padding.size ? "or else " : "");
+    if (splits[AXIS_CIN].parts)
+        add_split(page, &splits[AXIS_CIN]);
+    if (splits[AXIS_CIN].parts && splits[AXIS_COUT].parts)
+        buf_add_text(&page->line, ", or");
+    if (splits[AXIS_COUT].parts)
+        add_split(page, &splits[AXIS_COUT]);
+    end_paragraph(page, "  -", 4);
+}
+
+static void add_fixes(Page *page)
+{
+    const Review *review = page->review;
+    bool first = true;
+
+    for (size_t i = 0; i < review->layers.count; i++) {
+        const LayerReview *item = &review->layers.items[i];
+        if (!item->has_advice)
+            continue;
+        if (first)
+            buf_add_text(page->out, "\nFixes that keep the function and clear 16 and 32 cores:\n");
+        first = false;
+        if (item->advice.padding.size && leads(review, item, same_padding))
+            add_padding(page, item);
+        if (leads(review, item, same_shape))
+            add_splits(page, item);
+    }
+}
+
+static void add_proof_arm(Page *page, const ProofArm *arm, bool is_fix)
+{
+    const Shape shape = arm->conv.shape;
+    char label[64];
+
+    if (conv_is_split(&arm->conv))
+        snprintf(label, sizeof label, "%s in %" PRIu32, kind_label(shape.kind), arm->conv.parts);
+    else
+        snprintf(label, sizeof label, "%s %s", is_fix ? "padded to" : "original",
+                 tables_shape_cell(shape).text);
+    buf_printf(page->out, "  %s%-*s", is_fix ? "  " : "", is_fix ? 24 : 26, label);
+    if (arm->error.code[0])
+        buf_printf(page->out, "no result: %s", arm->error.message);
+    else
+        buf_printf(page->out, "%9.1f µs", arm->median_ns / NS_PER_US);
+    if (!isnan(arm->speedup.value))
+        buf_printf(page->out, "  %.2fx (%s)  %s", arm->speedup.value,
+                   tables_interval_cell(arm->speedup).text,
+                   remedy_works(arm->speedup.value) ? "a gain" : "no clear gain");
+    buf_add_char(page->out, '\n');
+}
+
+static void add_proof(Page *page, const Proof *proof)
+{
+    if (proof->scans.count == 0) {
+        buf_add_text(page->out, "\nNo layer needs a fix, so nothing was timed.\n");
+        return;
+    }
+    buf_printf(page->out, "\nTimed on %s%s:\n", proof->mac.simulated ? "a simulated " : "",
+               proof->mac.description);
+    for (size_t i = 0; i < proof->scans.count; i++) {
+        const ProofScan *scan = &proof->scans.items[i];
+        const size_t count = scan->arms[0].error.code[0] ? 1 : scan->arm_count;
+        for (size_t arm = 0; arm < count; arm++)
+            add_proof_arm(page, &scan->arms[arm], arm > 0);
+    }
+}
+
+/* Returns whether there were any. */
+static bool add_notes(Page *page, NoteKind kind, const char *heading)
+{
+    const Network *network = page->review->network;
+    bool any = false;
+
+    for (size_t i = 0; i < network->notes.count; i++) {
+        if (network->notes.items[i].kind != kind)
+            continue;
+        if (!any)
+            buf_printf(page->out, "\n%s:\n", heading);
+        any = true;
+        buf_add_text(&page->line, network->notes.items[i].text);
+        end_paragraph(page, "  -", 4);
+    }
+    return any;
+}
+
+static void add_verdict(Page *page, bool partial)
+{
+    const Review *review = page->review;
+    bool unknown = false, if_fused = false;
+
+    for (size_t i = 0; i < review->layers.count; i++) {
+        const LayerReview *item = &review->layers.items[i];
+        unknown |= item->has_advice;
+        if_fused |= item->hit && layer_is_fused(item->layer);
+    }
+    for (size_t i = 0; i < review->table->chips.count; i++)
+        if (review_hits(review, &review->table->chips.items[i]))
+            add_listed(page, review->table->chips.items[i].name);
+    if (!review->hit)
+        buf_printf(&page->line, "%s%s%s",
+                   unknown ? "no known hit, but a layer is in the window of a chip with no verdict"
+                           : "no hit",
+                   partial ? " among the layers listed" : "",
+                   if_fused ? ", unless layers are fused (see --fused)" : "");
+    buf_add_char(&page->line, '.');
+    buf_add_char(page->out, '\n');
+
+    const char *label = review->hit ? "Verdict: hit on " : "Verdict: ";
+    end_list(page, label, (int)strlen(label));
+}
+
+void check_render_text(const Review *review, const Proof *proof, Buf *out)
+{
+    Page page = {review, buf_new(out->max_size), out};
+
+    if (review->table->simulated || (proof && proof->mac.simulated))
+        buf_add_text(out, PROSE_SIMULATED);
+    add_layers(review, out);
+    add_outcomes(&page);
+    if (review->hit)
+        add_costs(&page);
+    add_fixes(&page);
+    if (proof)
+        add_proof(&page, proof);
+    add_notes(&page, NOTE_ASSUMED, "Assumed");
+
+    const bool partial = add_notes(&page, NOTE_NOT_CHECKED, "Not checked");
+    add_notes(&page, NOTE_REMARK, "Also");
+    add_verdict(&page, partial);
+    if (page.line.state != BUF_OK)
+        out->state = page.line.state;
+    buf_free(&page.line);
+}

@@ -1,0 +1,100 @@
+#include "agent/commands/all.h"
+
+#include "agent/check/render.h"
+#include "agent/check/transformer.h"
+
+#define MAX_OUTPUT (64 * MIB)
+
+enum { MAX_HEAD_PARTS = 1024 };
+
+enum {
+    OPTION_SHAPE,
+    OPTION_TABLE,
+    OPTION_CHIP,
+    OPTION_FUSED,
+    OPTION_HEAD_PARTS,
+    OPTION_FAIL_ON_HIT,
+    OPTION_MEASURE,
+    OPTION_JSON,
+};
+
+static const CliOption options[] = {
+    [OPTION_SHAPE] = {"shape", "COUTxCIN", "check one matrix instead of a config"},
+    [OPTION_TABLE] = {"table", "FILE",
+                      "the cross-chip table as a file or a URL, not the built-in one"},
+    [OPTION_CHIP] = {"chip", "A,B,..", "only these chips, such as M3,m4-pro"},
+    [OPTION_FUSED] = {"fused", NULL, "also count the fusions that a converter may make"},
+    [OPTION_HEAD_PARTS] = {"head-parts", "N", "the LM head is cut into this many matrices (1)"},
+    [OPTION_FAIL_ON_HIT] = {"fail-on-hit", NULL, "exit with 3 on a measured or predicted hit"},
+    [OPTION_MEASURE] = {"measure", NULL, "time each affected shape against its fixes on this Mac"},
+    [OPTION_JSON] = {"json", NULL, "print JSON"},
+    {0},
+};
+
+static bool read_network(const CliArgs *args, Network *network, Error *err)
+{
+    const char *shape = args->values[OPTION_SHAPE];
+    uint32_t head_parts = 1;
+
+    if (args->operand_count != (shape ? 0 : 1))
+        return error_set(err, ERROR_USAGE, "give one config.json, or --shape COUTxCIN");
+    if (shape && args->values[OPTION_HEAD_PARTS])
+        return error_set(err, ERROR_USAGE, "--head-parts needs a config, not --shape");
+    if (shape)
+        return network_of_shape(network, shape, err);
+    return cli_uint(args, OPTION_HEAD_PARTS, 1, MAX_HEAD_PARTS, &head_parts, err) &&
+           transformer_read(network, args->operands[0], head_parts, err);
+}
+
+static bool read_table(const CliArgs *args, ChipTable *table, Error *err)
+{
+    const char *chips = args->values[OPTION_CHIP];
+
+    return evidence_load(table, args->values[OPTION_TABLE], err) &&
+           (!chips || evidence_select(table, chips, err));
+}
+
+static bool report(const CliArgs *args, const Review *review, Error *err)
+{
+    const bool measure = args->values[OPTION_MEASURE];
+    Buf out = buf_new(MAX_OUTPUT);
+    Proof proof = {0};
+
+    bool ok = !measure || proof_run(&proof, review, err);
+    if (ok && args->values[OPTION_JSON])
+        check_render_json(review, measure ? &proof : NULL, &out);
+    else if (ok)
+        check_render_text(review, measure ? &proof : NULL, &out);
+    ok = ok && file_print(stdout, &out, err) && proof_check(&proof, err);
+    proof_free(&proof);
+    buf_free(&out);
+    return ok;
+}
+
+static CliStatus run_check(const CliArgs *args, Error *err)
+{
+    Network network = {0};
+    ChipTable table = {0};
+    Review review = {0};
+
+    const bool ok = read_network(args, &network, err) && read_table(args, &table, err) &&
+                    review_make(&review, &network, &table, args->values[OPTION_FUSED], err) &&
+                    report(args, &review, err);
+    const bool finding = ok && review.hit && args->values[OPTION_FAIL_ON_HIT];
+    review_free(&review);
+    evidence_free(&table);
+    network_free(&network);
+    return finding ? CLI_FINDING : cli_status(ok);
+}
+
+const CliCommand command_check = {
+    .name = "check",
+    .operands = "[CONFIG.json]",
+    .summary = "say which layers of a model meet the notch on which chips, and how to fix them",
+    .description =
+        "Reads a Hugging Face config.json, or the folder that holds it, and lists each weight "
+        "matrix against each chip. A measurement overrides the formula. It works on any system; "
+        "only --measure needs a Mac.",
+    .options = options,
+    .run = run_check,
+};
