@@ -33,7 +33,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) \
                      $(call files,agent,*.plist) $(call files,agent,*.json)
-AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind)))
+AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind))) \
+                     $(call files,presets/tables,*.tsv)
 TABLES            := $(patsubst presets/tables/%.tsv,$(BUILD)/gen/%.inc,$(wildcard presets/tables/*.tsv))
 
 # Each program is its main.c and a library, which the tests and benchmarks link too.

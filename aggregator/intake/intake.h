@@ -14,7 +14,7 @@ typedef struct {
     void (*refused)(const char *path, const Error *why);
 } IntakeSettings;
 
-/* Files, by what became of them. */
+/* Inputs by what became of them, then files that gave none. */
 typedef struct {
     size_t added, already_held, withdrawn, refused;
     size_t ignored; /* in a folder, and nothing that we read */

@@ -1,0 +1,13 @@
+/* Judges one run by itself, and writes what it finds into a digest. Whatever depends on other
+ * inputs is left to the analysis. */
+#ifndef ANEFLEET_AGGREGATOR_INTAKE_FINDINGS_H
+#define ANEFLEET_AGGREGATOR_INTAKE_FINDINGS_H
+
+#include "aggregator/intake/digest.h"
+
+/* A build's release date may be a little late in the table, and developers get builds early. */
+enum { FINDINGS_DAYS_BEFORE_BUILD = 30 };
+
+MUST_CHECK bool findings_of_run(DigestDraft *draft, const Run *run, Error *err);
+
+#endif

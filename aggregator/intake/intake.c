@@ -1,0 +1,166 @@
+#include "aggregator/intake/intake.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "aggregator/intake/reader.h"
+#include "aggregator/store/moderation.h"
+#include "common/file.h"
+
+/* A batch is one transaction. Larger ones rewrite fewer index pages; this size still holds the
+ * write lock so briefly that a server on the same store barely notices. */
+enum { BATCH_ENTRIES = 4096, BATCH_BYTES = 32 * 1024 * 1024, MAX_THREADS = 64 };
+
+typedef struct {
+    const IntakeSettings *settings;
+    const FoundFiles *files;
+    atomic_size_t next_file;
+    atomic_bool failed;
+
+    pthread_mutex_t lock; /* over the rest */
+    Store *store;
+    IntakeCounts *counts;
+    Error *err;
+} Job;
+
+static bool put_batch(Store *store, const Entries *batch, IntakeCounts *counts, Error *err)
+{
+    size_t outcomes[STORE_WITHDRAWN + 1] = {0};
+
+    bool ok = store_begin(store, err);
+    for (size_t i = 0; ok && i < batch->count; i++) {
+        StoreOutcome outcome = STORE_ADDED;
+        ok = store_put(store, &batch->items[i], &outcome, err);
+        outcomes[outcome] += batch->items[i].type != INPUT_REFUSED;
+    }
+    if (!ok || !store_commit(store, err)) {
+        store_rollback(store);
+        return false;
+    }
+    counts->added += outcomes[STORE_ADDED];
+    counts->already_held += outcomes[STORE_ALREADY_HELD];
+    counts->withdrawn += outcomes[STORE_WITHDRAWN];
+    return true;
+}
+
+static void flush(Job *job, Entries *batch)
+{
+    pthread_mutex_lock(&job->lock);
+    if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
+        job->failed = true;
+    pthread_mutex_unlock(&job->lock);
+    entries_truncate(batch, 0);
+}
+
+/* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict. */
+static void refuse(Job *job, const Reader *reader, const char *path, Error *why, Entries *batch)
+{
+    bool ok = !error_is(why, ERROR_NO_MEMORY);
+
+    if (ok && job->settings->keep_refusals) {
+        const Id id = id_of(buf_text(&reader->file), reader->file.size);
+        Entry *entry = vec_push(batch);
+        Error ignored;
+        ok = entry && entry_from_refusal(entry, &id, why, &ignored);
+    }
+    pthread_mutex_lock(&job->lock);
+    job->counts->refused++;
+    if (!ok && !atomic_exchange(&job->failed, true))
+        error_no_memory(job->err);
+    if (ok && job->settings->refused)
+        job->settings->refused(path, why);
+    pthread_mutex_unlock(&job->lock);
+}
+
+static void *work(void *argument)
+{
+    Job *job = argument;
+    Reader reader = {.settings = job->settings};
+    Entries batch = {0};
+    size_t batch_bytes = 0, ignored = 0, index;
+    Error why;
+
+    while (!job->failed && (index = job->next_file++) < job->files->count) {
+        const FoundFile *file = &job->files->items[index];
+        const size_t before = batch.count;
+        if (file->role == ROLE_MODERATION)
+            continue;
+        if (reader_read(&reader, file, &batch, &why))
+            ignored += batch.count == before;
+        else
+            refuse(job, &reader, file->path, &why, &batch);
+        batch_bytes += reader.file.size;
+        if (batch.count >= BATCH_ENTRIES || batch_bytes >= BATCH_BYTES) {
+            flush(job, &batch);
+            batch_bytes = 0;
+        }
+    }
+    flush(job, &batch);
+    pthread_mutex_lock(&job->lock);
+    job->counts->ignored += ignored;
+    pthread_mutex_unlock(&job->lock);
+    vec_free(&batch);
+    reader_free(&reader);
+    return NULL;
+}
+
+/* One thread more than there are cores keeps them busy while another waits for the disk. A thread
+ * that cannot be started only leaves more for the others. */
+static void work_on_all_cores(Job *job)
+{
+    enum { FILES_WORTH_A_THREAD = 16 };
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    const size_t wanted = MIN_OF(job->files->count / FILES_WORTH_A_THREAD, (size_t)MAX_OF(cores, 1));
+    pthread_t threads[MAX_THREADS];
+    size_t started = 0;
+
+    while (started < MIN_OF(wanted, COUNT_OF(threads)) &&
+           pthread_create(&threads[started], NULL, work, job) == 0)
+        started++;
+    work(job);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+}
+
+/* A log that cannot be used stops everything: going on would publish what it excludes. */
+static bool take_moderation_log(Store *store, const char *path, Error *err)
+{
+    Buf lines = buf_new(MODERATION_MAX_BYTES);
+    Moderation log = {0};
+
+    const bool ok = file_read_text(path, &lines, err) &&
+                    moderation_parse(&log, buf_text(&lines), err) && store_begin(store, err) &&
+                    moderation_save(&log, store, err) && store_commit(store, err);
+    if (!ok) {
+        store_rollback(store);
+        error_format(err, err->code, "%s: %s", path, err->message);
+    }
+    moderation_free(&log);
+    buf_free(&lines);
+    return ok;
+}
+
+bool intake_paths(Store *store, char *const *paths, size_t count, const IntakeSettings *settings,
+                  IntakeCounts *counts, Error *err)
+{
+    FoundFiles files = {0};
+    Job job = {.settings = settings,
+               .files = &files,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .store = store,
+               .counts = counts,
+               .err = err};
+    bool ok = true;
+
+    *counts = (IntakeCounts){0};
+    for (size_t i = 0; ok && i < count; i++)
+        ok = walk_path(paths[i], &files, err);
+    for (size_t i = 0; ok && i < files.count; i++)
+        if (files.items[i].role == ROLE_MODERATION)
+            ok = take_moderation_log(store, files.items[i].path, err);
+    if (ok)
+        work_on_all_cores(&job);
+    walk_free(&files);
+    return ok && !job.failed;
+}

@@ -1,0 +1,225 @@
+#include "aggregator/store/moderation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/json_writer.h"
+#include "common/text.h"
+
+#define SCHEMA "anefleet.moderation/1"
+
+static const char *const action_names[] = {"review", "exclude", "undo"};
+
+_Static_assert(sizeof(Id) == sizeof(PublicKey), "a ruling's subject holds either");
+
+static bool decode_subject(const cJSON *entry, Ruling *ruling, Error *err)
+{
+    if (ruling->action == ACTION_UNDO)
+        return json_need_uint(entry, "undoes", 1, UINT32_MAX, &ruling->undoes, err);
+    ruling->about_key = json_get(entry, "key") != NULL;
+    if (ruling->about_key
+            ? signature_key_parse(json_get_text(entry, "key"), (PublicKey *)&ruling->subject)
+            : id_parse(json_get_text(entry, "input"), &ruling->subject))
+        return true;
+    return error_set(err, "bad_field", "it needs an ssh-ed25519 \"key\" or an \"input\" id");
+}
+
+static bool decode(const cJSON *entry, Ruling *ruling, Error *err)
+{
+    const int action =
+        text_index(json_get_text(entry, "action"), action_names, COUNT_OF(action_names));
+
+    if (!json_need_schema(entry, SCHEMA, err) ||
+        !json_need_uint(entry, "number", 1, UINT32_MAX, &ruling->number, err))
+        return false;
+    if (action < 0)
+        return error_set(err, "bad_field", "\"action\" must be review, exclude or undo");
+    ruling->action = (Action)action;
+    text_copy(ruling->date.text, sizeof ruling->date.text, json_get_text(entry, "date"));
+    text_copy(ruling->reason, sizeof ruling->reason, json_get_text(entry, "reason"));
+    return decode_subject(entry, ruling, err);
+}
+
+static void encode(const Ruling *ruling, Buf *out)
+{
+    JsonWriter json = json_writer(out, 0);
+
+    json_open_object(&json, NULL);
+    json_put_text(&json, "schema", SCHEMA);
+    json_put_uint(&json, "number", ruling->number);
+    json_put_text(&json, "date", text_or(ruling->date.text, NULL));
+    json_put_text(&json, "action", action_names[ruling->action]);
+    if (ruling->action == ACTION_UNDO)
+        json_put_uint(&json, "undoes", ruling->undoes);
+    else if (ruling->about_key)
+        json_put_text(&json, "key", signature_key_format((const PublicKey *)&ruling->subject).text);
+    else
+        json_put_text(&json, "input", id_format(&ruling->subject).text);
+    json_put_text(&json, "reason", text_or(ruling->reason, NULL));
+    json_close(&json);
+}
+
+static bool check(const Moderation *log, const Ruling *ruling, Error *err)
+{
+    if (ruling->action == ACTION_REVIEW && !ruling->about_key)
+        return error_set(err, "bad_ruling", "only a key can be reviewed");
+    if (ruling->action == ACTION_EXCLUDE && !ruling->reason[0])
+        return error_set(err, "bad_ruling", "an exclusion needs a reason");
+    if (ruling->action != ACTION_UNDO)
+        return true;
+    if (ruling->undoes < 1 || ruling->undoes > log->rulings.count)
+        return error_set(err, "bad_ruling", "the log has no entry %" PRIu32, ruling->undoes);
+    const Ruling *target = &log->rulings.items[ruling->undoes - 1];
+    if (target->action == ACTION_UNDO || target->undone)
+        return error_set(err, "bad_ruling", "entry %" PRIu32 " is %s", ruling->undoes,
+                         target->undone ? "already undone" : "an undo; enter the ruling again");
+    return true;
+}
+
+static bool add(Moderation *log, const Ruling *ruling, Error *err)
+{
+    if (!check(log, ruling, err))
+        return false;
+    Ruling *added = vec_push(&log->rulings);
+    if (!added)
+        return error_no_memory(err);
+    *added = *ruling;
+    added->number = (uint32_t)log->rulings.count;
+    if (ruling->action == ACTION_UNDO)
+        log->rulings.items[ruling->undoes - 1].undone = true;
+    return true;
+}
+
+static int compare_subjects(const Ruling *a, const Ruling *b)
+{
+    int order = id_compare(&a->subject, &b->subject);
+
+    THEN_BY(order, ORDER_OF(a->about_key, b->about_key));
+    THEN_BY(order, ORDER_OF(a->action, b->action));
+    return order;
+}
+
+static int compare_rulings(const void *a, const void *b)
+{
+    const Ruling *left = *(const Ruling *const *)a, *right = *(const Ruling *const *)b;
+    int order = compare_subjects(left, right);
+
+    return THEN_BY(order, ORDER_OF(left->number, right->number));
+}
+
+static bool index_rulings(Moderation *log, Error *err)
+{
+    log->in_force.count = 0;
+    for (size_t i = 0; i < log->rulings.count; i++) {
+        const Ruling *ruling = &log->rulings.items[i];
+        if (ruling->action == ACTION_UNDO || ruling->undone)
+            continue;
+        const Ruling **slot = vec_push(&log->in_force);
+        if (!slot)
+            return error_no_memory(err);
+        *slot = ruling;
+    }
+    vec_sort(&log->in_force, compare_rulings);
+    return true;
+}
+
+bool moderation_append(Moderation *log, const Ruling *ruling, Error *err)
+{
+    return add(log, ruling, err) && index_rulings(log, err);
+}
+
+static bool parse_line(Moderation *log, const char *line, size_t size, Error *err)
+{
+    cJSON *entry = json_parse(line, size, err);
+    Ruling ruling = {0};
+
+    const bool ok = entry && decode(entry, &ruling, err);
+    cJSON_Delete(entry);
+    if (ok && ruling.number != log->rulings.count + 1)
+        return error_set(err, "bad_ruling", "entry %zu is missing; entries are never removed",
+                         log->rulings.count + 1);
+    return ok && add(log, &ruling, err);
+}
+
+bool moderation_parse(Moderation *log, const char *lines, Error *err)
+{
+    for (size_t number = 1; *lines; number++) {
+        const size_t size = strcspn(lines, "\n");
+        if (strspn(lines, " \t") < size && !parse_line(log, lines, size, err))
+            return !error_is(err, ERROR_NO_MEMORY) &&
+                   error_set(err, "bad_moderation_log", "line %zu of the moderation log: %s", number,
+                             err->message);
+        lines += size + (lines[size] == '\n');
+    }
+    return index_rulings(log, err);
+}
+
+bool moderation_load(Moderation *log, Store *store, Error *err)
+{
+    Buf lines = buf_new(MODERATION_MAX_BYTES);
+
+    const bool ok = store_read_log(store, &lines, err) && moderation_parse(log, buf_text(&lines), err);
+    buf_free(&lines);
+    return ok;
+}
+
+void moderation_free(Moderation *log)
+{
+    vec_free(&log->rulings);
+    vec_free(&log->in_force);
+}
+
+bool moderation_save(const Moderation *log, Store *store, Error *err)
+{
+    Buf entry = buf_new(MODERATION_MAX_BYTES);
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < log->rulings.count; i++) {
+        buf_clear(&entry);
+        encode(&log->rulings.items[i], &entry);
+        ok = buf_check(&entry, err) &&
+             store_put_log_entry(store, log->rulings.items[i].number, entry.data, err);
+    }
+    buf_free(&entry);
+    return ok;
+}
+
+void moderation_write(const Moderation *log, Buf *out)
+{
+    for (size_t i = 0; i < log->rulings.count; i++) {
+        encode(&log->rulings.items[i], out);
+        buf_add_char(out, '\n');
+    }
+}
+
+/* The earliest ruling in force with that action and subject. */
+static const Ruling *find(const Moderation *log, Action action, bool about_key, const void *subject)
+{
+    size_t low = 0, high = log->in_force.count;
+
+    if (high == 0)
+        return NULL;
+    Ruling wanted = {.action = action, .about_key = about_key};
+    memcpy(&wanted.subject, subject, sizeof wanted.subject);
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (compare_subjects(log->in_force.items[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < log->in_force.count && compare_subjects(log->in_force.items[low], &wanted) == 0
+               ? log->in_force.items[low]
+               : NULL;
+}
+
+const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key)
+{
+    const Ruling *ruling = find(log, ACTION_EXCLUDE, false, id);
+    return ruling || !key ? ruling : find(log, ACTION_EXCLUDE, true, key);
+}
+
+bool moderation_is_reviewed(const Moderation *log, const PublicKey *key)
+{
+    return find(log, ACTION_REVIEW, true, key) != NULL;
+}
