@@ -8,6 +8,7 @@
 #ifndef ANEFLEET_COMMON_VEC_H
 #define ANEFLEET_COMMON_VEC_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -23,6 +24,9 @@
 #define vec_push(vec)                                                                              \
     ((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),  \
      (vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : NULL)
+
+/* Whether there was room for the value. */
+#define vec_append(vec, value) (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (value), true))
 
 #define vec_sort(vec, compare)                                                                     \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)

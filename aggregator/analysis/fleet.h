@@ -25,6 +25,7 @@ typedef struct {
     float floor_ns;
     uint32_t host;    /* in Fleet.hosts */
     uint32_t machine; /* for fleet_key. A key on one chip; any other run is a machine of its own */
+    uint32_t run;     /* in Fleet.inputs: itself, or the file that stands for its profiler run */
     uint32_t first_finding, finding_count;
     TextId reason, detail; /* if the whole input is set aside */
     TextId anec_text, credit;

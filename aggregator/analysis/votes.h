@@ -2,6 +2,8 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_VOTES_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_VOTES_H
 
+#include "aggregator/analysis/column.h"
+#include "aggregator/analysis/grouping.h"
 #include "aggregator/analysis/table.h"
 
 typedef struct {
@@ -15,7 +17,8 @@ typedef struct {
 /* Zero it first. It can be used for count after count, which reuses its memory. */
 typedef struct {
     VEC(Vote) votes; /* by machine number, which is no order to print them in */
-    VEC(double) scratch;
+    Column column;
+    Grouping by_machine;
 } Tally;
 
 /* Replaces the votes by those of the machines in these rows, pooled. */

@@ -71,7 +71,8 @@ const char *digest_text(const Digest *digest, DigestText text)
 
 DigestDraft digest_draft(InputType type, const Id *id)
 {
-    DigestDraft draft = {.body = buf_new(BUNDLE_MAX_UNPACKED), .text = buf_new(BUNDLE_MAX_UNPACKED)};
+    DigestDraft draft = {.body = buf_new(BUNDLE_MAX_UNPACKED),
+                         .text = buf_new(BUNDLE_MAX_UNPACKED)};
 
     draft.head.type = (uint8_t)type;
     draft.head.id = *id;

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "common/anec.h"
 #include "common/calendar.h"
+#include "common/energy.h"
 #include "common/remedy.h"
 #include "common/rng.h"
 #include "common/text.h"
@@ -30,20 +31,29 @@ static uint64_t scan_mark(const Scan *scan)
     for (size_t i = 0; i < scan->arm_count; i++)
         mark += arm_hash(&scan->arms[i], (uint64_t)llround(2 * scan->arms[i].median_ns));
     if (!scan->ok && json_to_uint(json_get(scan->json, "cout"), 1, LATTICE_MAX_CHANNELS, &mark))
-        mark = mix(0, mark);
+        for (const char *c = scan->name; *c; c++)
+            mark = mix(mark, (uint8_t)*c);
     return mark;
 }
 
-static DigestFinding finding_in(const Run *run, const Scan *scan, Topic topic)
+static DigestFinding finding_on(const Run *run, Topic topic, const char *route, const char *dialect)
 {
-    DigestFinding finding = {.figures = NO_FIGURES, .scan = (uint8_t)(scan - run->scans)};
+    DigestFinding finding = {.figures = NO_FIGURES};
     Experiment *experiment = &finding.experiment;
 
     experiment->topic = (uint8_t)topic;
     experiment->protocol = (uint16_t)run->protocol;
     experiment->scheduled = run->scheduled;
-    text_copy(experiment->route, sizeof experiment->route, scan->route);
-    text_copy(experiment->dialect, sizeof experiment->dialect, scan->dialect);
+    text_copy(experiment->route, sizeof experiment->route, route);
+    text_copy(experiment->dialect, sizeof experiment->dialect, dialect);
+    return finding;
+}
+
+static DigestFinding finding_in(const Run *run, const Scan *scan, Topic topic)
+{
+    DigestFinding finding = finding_on(run, topic, scan->route, scan->dialect);
+
+    finding.scan = (uint8_t)(scan - run->scans);
     finding.mark = run->from_profiler ? scan_mark(scan) : 0;
     return finding;
 }
@@ -73,8 +83,8 @@ static void object_to(DigestDraft *draft, DigestFinding *finding, const Arm *arm
         return;
     finding->minor = objection == OBJECTION_OFF_LATTICE;
     finding->reason = digest_add_text(draft, "%s", verdict_objection_code(objection));
-    finding->detail = digest_add_text(draft, "At %" PRIu32 "x%" PRIu32 " (%s), %s.", arm->shape.cout,
-                                      arm->shape.cin, kind_name(arm->shape.kind),
+    finding->detail = digest_add_text(draft, "At %" PRIu32 "x%" PRIu32 " (%s), %s.",
+                                      arm->shape.cout, arm->shape.cin, kind_name(arm->shape.kind),
                                       verdict_objection_text(objection));
 }
 
@@ -191,6 +201,55 @@ static void add_scan(DigestDraft *draft, const Run *run, const Scan *scan, const
     digest_add_finding(draft, &finding);
 }
 
+static void add_run_level_reason(DigestDraft *draft, const char *reason, DigestText detail)
+{
+    const DigestFinding finding = {.experiment.topic = TOPIC_NONE,
+                                   .reason = digest_add_text(draft, "%s", reason),
+                                   .detail = detail,
+                                   .scan = RUN_MAX_SCANS,
+                                   .figures = NO_FIGURES};
+    digest_add_finding(draft, &finding);
+}
+
+static void add_energy_arm(DigestDraft *draft, const Run *run, const Energy *energy,
+                           const EnergyArm *control, const EnergyArm *arm)
+{
+    const double off = control->joules.value, on = arm->joules.value;
+    DigestFinding finding = finding_on(run, TOPIC_ENERGY, energy->route, energy->dialect);
+
+    finding.experiment.kind = (uint8_t)arm->shape.kind;
+    finding.experiment.cout = arm->shape.cout;
+    finding.experiment.cin_off = control->shape.cin;
+    finding.experiment.cin_on = arm->shape.cin;
+    finding.figures = (Figures){off, on, off > 0 && on > 0 ? on / off : (double)NAN, NAN, NAN};
+    finding.sampled = true;
+    memcpy(&finding.fingerprint, &on, sizeof on);
+    finding.fingerprint = mix(mix(finding.fingerprint, arm->evaluations), arm->shape.cin);
+    digest_add_finding(draft, &finding);
+}
+
+static bool add_energy(DigestDraft *draft, const Run *run, Error *err)
+{
+    const cJSON *record = energy_record(run);
+    Energy energy;
+    Error why;
+
+    if (!record)
+        return true;
+    if (!energy_judge(record, &energy, &why)) {
+        add_run_level_reason(draft, why.code, add_without_paths(draft, why.message));
+        return !error_is(&why, ERROR_NO_MEMORY) || error_no_memory(err);
+    }
+    const EnergyArm *control = &energy.arms[0];
+    for (size_t i = energy.arm_count; i-- > 0;)
+        if (text_equal(energy.arms[i].role, "control"))
+            control = &energy.arms[i];
+    for (size_t i = 0; i < energy.arm_count; i++)
+        if (energy.arms[i].shape.kind != KIND_UNKNOWN)
+            add_energy_arm(draft, run, &energy, control, &energy.arms[i]);
+    return true;
+}
+
 static void add_compiler_probe(DigestDraft *draft, const Run *run)
 {
     const cJSON *anec = json_get_object(run->json, "anec");
@@ -240,11 +299,8 @@ static void judge_emptiness(DigestDraft *draft, const Run *run)
     if (draft->head.reason || draft->head.finding_count > 0)
         return;
     if (run->failure.step) {
-        DigestFinding finding = {.experiment.topic = TOPIC_NONE, .figures = NO_FIGURES};
         draft->head.failed = true;
-        finding.reason = digest_add_text(draft, "failed");
-        finding.detail = describe_failure(draft, "The run", &run->failure);
-        digest_add_finding(draft, &finding);
+        add_run_level_reason(draft, "failed", describe_failure(draft, "The run", &run->failure));
     } else if (!draft->head.probed) {
         set_aside(draft, "no_measurement", digest_add_text(draft, "It holds no timings."));
     }
@@ -274,7 +330,8 @@ bool findings_of_run(DigestDraft *draft, const Run *run, Error *err)
     Pairs pairs = {0};
     Fixes fixes = {0};
 
-    const bool ok = verdict_pairs(run, &pairs, err) && remedy_fixes(&pairs, &fixes, err);
+    const bool ok = verdict_pairs(run, &pairs, err) && remedy_fixes(&pairs, &fixes, err) &&
+                    add_energy(draft, run, err);
     if (ok) {
         fill_head(&draft->head, run);
         add_pairs(draft, run, &pairs);

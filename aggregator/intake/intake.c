@@ -53,7 +53,8 @@ static void flush(Job *job, Entries *batch)
     entries_truncate(batch, 0);
 }
 
-/* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict. */
+/* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
+ */
 static void refuse(Job *job, const Reader *reader, const char *path, Error *why, Entries *batch)
 {
     bool ok = !error_is(why, ERROR_NO_MEMORY);
@@ -111,7 +112,8 @@ static void work_on_all_cores(Job *job)
 {
     enum { FILES_WORTH_A_THREAD = 16 };
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t wanted = MIN_OF(job->files->count / FILES_WORTH_A_THREAD, (size_t)MAX_OF(cores, 1));
+    const size_t wanted =
+        MIN_OF(job->files->count / FILES_WORTH_A_THREAD, (size_t)MAX_OF(cores, 1));
     pthread_t threads[MAX_THREADS];
     size_t started = 0;
 

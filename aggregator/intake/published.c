@@ -48,7 +48,8 @@ bool published_findings(DigestDraft *draft, const cJSON *run, Error *err)
         return error_set(err, "bad_field", "\"chip\" must not be empty");
     text_copy(head->host.chip, sizeof head->host.chip, chip.name);
     head->host.ane_cores = chip_cores(&chip, 0);
-    head->host.os = macos_identify(json_get_text(run, "os_version"), json_get_text(run, "os_build"));
+    head->host.os =
+        macos_identify(json_get_text(run, "os_version"), json_get_text(run, "os_build"));
     head->credit = digest_add_text(draft, "%s", credit);
     head->probed = json_get(run, "anec") != NULL;
     head->anec = (uint8_t)anec_outcome_named(json_get_text(run, "anec"));

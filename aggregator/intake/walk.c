@@ -55,7 +55,8 @@ static bool walk_folder(const char *folder, size_t depth, FoundFiles *files, Err
             continue;
         if (S_ISDIR(status.st_mode))
             ok = walk_folder(path.text, depth + 1, files, err);
-        else if (S_ISREG(status.st_mode) || stat(path.text, &status) != 0 || S_ISREG(status.st_mode))
+        else if (S_ISREG(status.st_mode) || stat(path.text, &status) != 0 ||
+                 S_ISREG(status.st_mode))
             ok = add_file(files, path.text, role_of(name, depth + 1), err);
     }
     file_names_free(&names);

@@ -82,10 +82,11 @@ static bool prepare(Store *store, Error *err)
         (!empty && !check_digests(store, &version, &current, err)))
         return false;
     /* Look again under the write lock, since another process may have got there first. */
-    return current || (store_begin(store, err) && check_version(store, &empty, err) &&
-                       (!empty || create_tables(store, err)) &&
-                       check_digests(store, &version, &current, err) &&
-                       (current || renew_digests(store, &version, err)) && store_commit(store, err));
+    return current ||
+           (store_begin(store, err) && check_version(store, &empty, err) &&
+            (!empty || create_tables(store, err)) &&
+            check_digests(store, &version, &current, err) &&
+            (current || renew_digests(store, &version, err)) && store_commit(store, err));
 }
 
 static Store *open_connection(const char *name, int flags, Error *err)

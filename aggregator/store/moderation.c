@@ -147,8 +147,8 @@ bool moderation_parse(Moderation *log, const char *lines, Error *err)
         const size_t size = strcspn(lines, "\n");
         if (strspn(lines, " \t") < size && !parse_line(log, lines, size, err))
             return !error_is(err, ERROR_NO_MEMORY) &&
-                   error_set(err, "bad_moderation_log", "line %zu of the moderation log: %s", number,
-                             err->message);
+                   error_set(err, "bad_moderation_log", "line %zu of the moderation log: %s",
+                             number, err->message);
         lines += size + (lines[size] == '\n');
     }
     return index_rulings(log, err);
@@ -158,7 +158,8 @@ bool moderation_load(Moderation *log, Store *store, Error *err)
 {
     Buf lines = buf_new(MODERATION_MAX_BYTES);
 
-    const bool ok = store_read_log(store, &lines, err) && moderation_parse(log, buf_text(&lines), err);
+    const bool ok =
+        store_read_log(store, &lines, err) && moderation_parse(log, buf_text(&lines), err);
     buf_free(&lines);
     return ok;
 }

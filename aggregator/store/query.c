@@ -4,8 +4,8 @@ enum { NOT_STEPPED = SQLITE_OK };
 
 static bool fail(const Store *store, int status, Error *err)
 {
-    const char *why = sqlite3_errcode(store->db) == status ? sqlite3_errmsg(store->db)
-                                                           : sqlite3_errstr(status);
+    const char *why =
+        sqlite3_errcode(store->db) == status ? sqlite3_errmsg(store->db) : sqlite3_errstr(status);
 
     switch (status) {
     case SQLITE_NOMEM:
@@ -58,7 +58,8 @@ void query_bind_blob(Query *query, const void *bytes, size_t size)
 void query_bind_text(Query *query, const char *text)
 {
     if (query->status == SQLITE_OK)
-        query->status = sqlite3_bind_text(query->statement, ++query->bound, text, -1, SQLITE_STATIC);
+        query->status =
+            sqlite3_bind_text(query->statement, ++query->bound, text, -1, SQLITE_STATIC);
 }
 
 void query_bind_null(Query *query)

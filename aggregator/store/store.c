@@ -65,7 +65,8 @@ static bool remove_input(Store *store, int64_t number, const Id *id, Error *err)
 
 static bool withdraw_run(Store *store, const PublicKey *key, const RunId *run, Error *err)
 {
-    Query note = query_of_run(store, "INSERT OR IGNORE INTO withdrawn_runs VALUES (?, ?)", key, run);
+    Query note =
+        query_of_run(store, "INSERT OR IGNORE INTO withdrawn_runs VALUES (?, ?)", key, run);
     Digest digest;
 
     if (!query_end(&note, err))
@@ -96,7 +97,8 @@ static bool insert(Store *store, const Entry *entry, const DigestHead *head, boo
                    Error *err)
 {
     Query query = query_of_id(
-        store, "INSERT OR IGNORE INTO inputs (id, type, run, bytes) VALUES (?, ?, ?, ?)", &entry->id);
+        store, "INSERT OR IGNORE INTO inputs (id, type, run, bytes) VALUES (?, ?, ?, ?)",
+        &entry->id);
 
     query_bind_int(&query, entry->type);
     if (entry->type == INPUT_BUNDLE)
@@ -110,11 +112,21 @@ static bool insert(Store *store, const Entry *entry, const DigestHead *head, boo
     return !*added || put_digest(store, sqlite3_last_insert_rowid(store->db), entry, err);
 }
 
+static bool is_held_below(const Store *store, const Id *id, bool *held, Error *err)
+{
+    *held = false;
+    if (!store->below)
+        return true;
+    Query query = query_of_id(store->below, "SELECT 1 FROM inputs WHERE id = ?", id);
+    *held = query_step(&query);
+    return query_end(&query, err);
+}
+
 bool store_put(Store *store, const Entry *entry, StoreOutcome *outcome, Error *err)
 {
     Digest digest;
     const DigestHead *head = &digest.head;
-    bool added;
+    bool held, added = false;
 
     if (!digest_read(entry->digest.data, entry->digest.size, &digest, err))
         return false;
@@ -127,7 +139,8 @@ bool store_put(Store *store, const Entry *entry, StoreOutcome *outcome, Error *e
         *outcome = STORE_WITHDRAWN;
         return remember_withdrawn(store, &entry->id, err);
     }
-    if (!insert(store, entry, head, &added, err))
+    if (!is_held_below(store, &entry->id, &held, err) ||
+        (!held && !insert(store, entry, head, &added, err)))
         return false;
     *outcome = added ? STORE_ADDED : STORE_ALREADY_HELD;
     for (size_t i = 0; added && i < head->withdrawn_count; i++)

@@ -1,0 +1,106 @@
+#include <string.h>
+
+#include "aggregator/analysis/parts.h"
+#include "aggregator/analysis/votes.h"
+#include "common/text.h"
+
+static bool count_votes(Row *row, const Fleet *fleet, const Place *place, Tally *tally, Error *err)
+{
+    Vote median;
+
+    if (!tally_rows(tally, fleet, &(const Row *){row}, 1, err) ||
+        !tally_median(tally, &median, err))
+        return false;
+    row->figures = median.figures;
+    row->machines = (uint32_t)tally->votes.count;
+    row->runs = median.runs;
+    row->ratio_min = row->ratio_max = row->off_gbps = row->on_gbps = NAN;
+    for (size_t i = 0; i < tally->votes.count; i++) {
+        row->ratio_min = fmin(row->ratio_min, tally->votes.items[i].figures.ratio);
+        row->ratio_max = fmax(row->ratio_max, tally->votes.items[i].figures.ratio);
+    }
+    if (row->experiment.topic != TOPIC_PAIR)
+        return true;
+
+    const Shape off = experiment_off_shape(&row->experiment);
+    const Shape on = experiment_on_shape(&row->experiment);
+    const bool printed = row->source == SOURCE_PUBLISHED;
+    row->off_gbps = printed ? place->off_gbps : shape_gbps(off, row->figures.off);
+    row->on_gbps = printed ? place->on_gbps : shape_gbps(on, row->figures.on);
+    row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->figures.ratio);
+    return true;
+}
+
+static bool add_row(Table *table, const Place *place, size_t start, size_t end, Tally *tally,
+                    Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+    const Input *input = &fleet->inputs.items[fleet->findings.items[table->ballots[start]].input];
+    Row *row = vec_push(&table->rows);
+
+    if (!row)
+        return error_no_memory(err);
+    *row = (Row){
+        .host = &fleet->hosts.items[place->host],
+        .source = place->source,
+        .experiment = place->experiment,
+        .credit = fleet_text(fleet, input->credit),
+        .findings = table->ballots + start,
+        .finding_count = (uint32_t)(end - start),
+    };
+    return count_votes(row, fleet, place, tally, err);
+}
+
+/* Only published rows can tie as far as their figures. */
+static int compare_rows(const void *a, const void *b)
+{
+    const Row *left = a, *right = b;
+    int order = strcmp(left->host->chip, right->host->chip)
+                    ? chip_compare_names(left->host->chip, right->host->chip)
+                    : 0;
+
+    THEN_BY(order, experiment_compare(&left->experiment, &right->experiment));
+    THEN_BY(order, host_compare(left->host, right->host));
+    THEN_BY(order, ORDER_OF(left->source, right->source));
+    THEN_BY(order, ORDER_OF(left->figures.ratio, right->figures.ratio));
+    THEN_BY(order, ORDER_OF(left->figures.off, right->figures.off));
+    THEN_BY(order, ORDER_OF(left->figures.on, right->figures.on));
+    THEN_BY(order, ORDER_OF(left->off_gbps, right->off_gbps));
+    THEN_BY(order, ORDER_OF(left->on_gbps, right->on_gbps));
+    THEN_BY(order, text_compare(left->credit, right->credit));
+    return order;
+}
+
+static bool group_findings(const Fleet *fleet, Grouping *by_place, Error *err)
+{
+    for (size_t i = 0; i < fleet->findings.count; i++) {
+        const Finding *finding = &fleet->findings.items[i];
+        if (fleet_counts(fleet, finding) &&
+            !grouping_add(by_place, finding->place, fleet->inputs.items[finding->input].machine, i,
+                          err))
+            return false;
+    }
+    return grouping_sort(by_place, err);
+}
+
+bool rows_build(Table *table, Error *err)
+{
+    Grouping by_place = {0};
+    Tally tally = {0};
+
+    bool ok = group_findings(&table->fleet, &by_place, err) &&
+              ((table->ballots = calloc(by_place.count + 1, sizeof *table->ballots)) ||
+               error_no_memory(err));
+    for (size_t i = 0; ok && i < by_place.count; i++)
+        table->ballots[i] = by_place.items[i].item;
+    for (size_t start = 0, end; ok && start < by_place.count; start = end) {
+        end = grouping_major_end(&by_place, start);
+        ok = add_row(table, &table->fleet.places.items[by_place.items[start].major], start, end,
+                     &tally, err);
+    }
+    if (ok)
+        vec_sort(&table->rows, compare_rows);
+    vec_free(&by_place);
+    tally_free(&tally);
+    return ok;
+}

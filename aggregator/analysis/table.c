@@ -1,0 +1,59 @@
+#include "aggregator/analysis/table.h"
+
+#include <string.h>
+
+#include "aggregator/analysis/parts.h"
+
+bool table_build(Table *table, Store *store, bool allow_simulated, Error *err)
+{
+    *table = (Table){0};
+    return fleet_load(&table->fleet, store, allow_simulated, err) && rows_build(table, err) &&
+           builds_build(table, err) && headlines_build(table, err) && set_aside_build(table, err);
+}
+
+void table_free(Table *table)
+{
+    fleet_free(&table->fleet);
+    vec_free(&table->chips);
+    vec_free(&table->versions);
+    vec_free(&table->rows);
+    vec_free(&table->builds);
+    vec_free(&table->set_aside);
+    free(table->ballots);
+    table->ballots = NULL;
+}
+
+Shape experiment_off_shape(const Experiment *experiment)
+{
+    return (Shape){experiment->cout, experiment->cin_off, (Kind)experiment->kind};
+}
+
+Shape experiment_on_shape(const Experiment *experiment)
+{
+    return (Shape){experiment->cout, experiment->cin_on, (Kind)experiment->kind};
+}
+
+int experiment_compare(const Experiment *a, const Experiment *b)
+{
+    int order = ORDER_OF(a->topic, b->topic);
+
+    THEN_BY(order, ORDER_OF(a->kind, b->kind));
+    THEN_BY(order, ORDER_OF(a->cout, b->cout));
+    THEN_BY(order, ORDER_OF(a->cin_on, b->cin_on));
+    THEN_BY(order, ORDER_OF(a->cin_off, b->cin_off));
+    THEN_BY(order, ORDER_OF(b->protocol, a->protocol));
+    THEN_BY(order, strcmp(a->route, b->route));
+    THEN_BY(order, strcmp(b->dialect, a->dialect));
+    THEN_BY(order, ORDER_OF(a->scheduled, b->scheduled));
+    return order;
+}
+
+int host_compare(const Host *a, const Host *b)
+{
+    if (a == b)
+        return 0;
+    int order = chip_compare_names(a->chip, b->chip);
+    THEN_BY(order, macos_compare(&a->os, &b->os));
+    THEN_BY(order, ORDER_OF(a->ane_cores, b->ane_cores));
+    return order;
+}
