@@ -26,6 +26,39 @@ AnecOutcome anec_outcome(const char *serialized)
     return ANEC_NONE_FOUND;
 }
 
+static bool has_word(const char *text, const char *word, size_t length)
+{
+    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
+        const size_t own = strcspn(text, " ");
+        if (own == length && memcmp(text, word, length) == 0)
+            return true;
+        text += own;
+    }
+    return false;
+}
+
+/* Appends the words of `text` that `other` lacks, after `label`. Returns whether there were any. */
+static bool add_missing(Buf *out, const char *label, const char *text, const char *other)
+{
+    bool any = false;
+
+    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
+        const size_t length = strcspn(text, " ");
+        if (!has_word(other, text, length)) {
+            buf_printf(out, "%s %.*s", any ? "" : label, (int)length, text);
+            any = true;
+        }
+        text += length;
+    }
+    return any;
+}
+
+void anec_add_difference(Buf *out, const char *before, const char *after)
+{
+    const bool added = add_missing(out, "added", after, before);
+    add_missing(out, added ? "; removed" : "removed", before, after);
+}
+
 const char *anec_outcome_name(AnecOutcome outcome)
 {
     return names[outcome];

@@ -4,12 +4,17 @@
 #ifndef ANEFLEET_COMMON_ANEC_H
 #define ANEFLEET_COMMON_ANEC_H
 
+#include "common/buf.h"
+
 typedef enum { ANEC_UNKNOWN, ANEC_NONE_FOUND, ANEC_FLAG_FOUND } AnecOutcome;
 
 enum { ANEC_MAX_TEXT = 4096 };
 
 /* `serialized` may be NULL. Text with no flag at all shows nothing, and is ANEC_UNKNOWN. */
 AnecOutcome anec_outcome(const char *serialized);
+
+/* Appends "added FLAG..; removed FLAG..", or nothing if both have the same flags. */
+void anec_add_difference(Buf *out, const char *before, const char *after);
 
 /* "unknown", "none_found" or "flag_found". */
 const char *anec_outcome_name(AnecOutcome outcome);

@@ -23,6 +23,24 @@ void table_free(Table *table)
     table->ballots = NULL;
 }
 
+static int compare_versions(const void *a, const void *b)
+{
+    const Headline *left = a, *right = b;
+    int order = chip_compare_names(left->chip, right->chip);
+
+    return THEN_BY(order, macos_compare_versions(left->os_version, right->os_version));
+}
+
+const Headline *table_find_version(const Table *table, const char *chip, const char *os_version)
+{
+    const Headline wanted = {.chip = chip, .os_version = os_version};
+
+    if (table->versions.count == 0)
+        return NULL;
+    return bsearch(&wanted, table->versions.items, table->versions.count, sizeof wanted,
+                   compare_versions);
+}
+
 Shape experiment_off_shape(const Experiment *experiment)
 {
     return (Shape){experiment->cout, experiment->cin_off, (Kind)experiment->kind};

@@ -75,6 +75,9 @@ typedef struct {
 MUST_CHECK bool table_build(Table *table, Store *store, bool allow_simulated, Error *err);
 void table_free(Table *table);
 
+/* In Table.versions, or NULL. */
+const Headline *table_find_version(const Table *table, const char *chip, const char *os_version);
+
 Shape experiment_off_shape(const Experiment *experiment);
 Shape experiment_on_shape(const Experiment *experiment);
 int experiment_compare(const Experiment *a, const Experiment *b);

@@ -19,6 +19,12 @@ enum { SOURCES_DB, SOURCES_CHIP, SOURCES_OS, SOURCES_ALLOW_SIMULATED, SOURCES_OP
 
 MUST_CHECK bool sources_settings(const CliArgs *args, IntakeSettings *settings, Error *err);
 
+/* Fails with `usage`, naming the option. */
+MUST_CHECK bool sources_parse_os(const char *option, const char *text, MacOS *os, Error *err);
+
+/* One line on standard error. */
+void sources_report_refusal(const char *path, const Error *why);
+
 typedef struct {
     Store *store;
     Table table;

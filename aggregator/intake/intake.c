@@ -6,7 +6,6 @@
 
 #include "aggregator/intake/reader.h"
 #include "aggregator/store/moderation.h"
-#include "common/file.h"
 
 /* A batch is one transaction. Larger ones rewrite fewer index pages; this size still holds the
  * write lock so briefly that a server on the same store barely notices. */
@@ -128,19 +127,10 @@ static void work_on_all_cores(Job *job)
 /* A log that cannot be used stops everything: going on would publish what it excludes. */
 static bool take_moderation_log(Store *store, const char *path, Error *err)
 {
-    Buf lines = buf_new(MODERATION_MAX_BYTES);
-    Moderation log = {0};
-
-    const bool ok = file_read_text(path, &lines, err) &&
-                    moderation_parse(&log, buf_text(&lines), err) && store_begin(store, err) &&
-                    moderation_save(&log, store, err) && store_commit(store, err);
-    if (!ok) {
-        store_rollback(store);
-        error_format(err, err->code, "%s: %s", path, err->message);
-    }
-    moderation_free(&log);
-    buf_free(&lines);
-    return ok;
+    if (store_begin(store, err) && moderation_merge_file(store, path, err) && store_commit(store, err))
+        return true;
+    store_rollback(store);
+    return false;
 }
 
 bool intake_paths(Store *store, char *const *paths, size_t count, const IntakeSettings *settings,

@@ -10,12 +10,14 @@
 
 static FileRole role_of(const char *name, size_t depth)
 {
-    static const char *const expected[] = {".zst", ".log", ".txt", "report.json", "summary.json"};
+    static const char *const expected[] = {".log", ".txt", "report.json", "summary.json"};
 
     if (depth <= 1 && text_equal(name, PUBLISHED_FILE))
         return ROLE_PUBLISHED;
     if (depth <= 1 && text_equal(name, MODERATION_FILE))
         return ROLE_MODERATION;
+    if (text_ends_with(name, ".zst"))
+        return ROLE_BUNDLE;
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         if (text_ends_with(name, expected[i]))
             return ROLE_EXPECTED;
@@ -32,10 +34,16 @@ static bool add_file(FoundFiles *files, const char *path, FileRole role, Error *
     return true;
 }
 
+/* Our own outputs quote submitters, whose text could be made to look like a profiler's log. */
 static bool is_clutter(const char *name)
 {
-    return name[0] == '.' || text_equal(name, "__MACOSX") || text_ends_with(name, ".mlmodelc") ||
-           text_ends_with(name, ".mlpackage");
+    static const char *const endings[] = {".mlmodelc", ".mlpackage", "__MACOSX", "TABLE.md",
+                                          "table.json", ".csv", ".jsonl", ".svg"};
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            return !text_equal(name, MODERATION_FILE);
+    return name[0] == '.';
 }
 
 static bool walk_folder(const char *folder, size_t depth, FoundFiles *files, Error *err)

@@ -8,6 +8,7 @@
 typedef enum {
     ROLE_ANY,      /* looked into, and passed over if it is nothing that we read */
     ROLE_EXPECTED, /* named as a PATH or like a result, so refused if it is none */
+    ROLE_BUNDLE,
     ROLE_PUBLISHED,
     ROLE_MODERATION,
 } FileRole;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/file.h"
 #include "common/json_writer.h"
 #include "common/text.h"
 
@@ -11,6 +12,14 @@
 static const char *const action_names[] = {"review", "exclude", "undo"};
 
 _Static_assert(sizeof(Id) == sizeof(PublicKey), "a ruling's subject holds either");
+
+bool moderation_action_named(const char *name, Action *action)
+{
+    const int index = text_index(name, action_names, COUNT_OF(action_names));
+
+    *action = (Action)MAX_OF(index, 0);
+    return index >= 0;
+}
 
 static bool decode_subject(const cJSON *entry, Ruling *ruling, Error *err)
 {
@@ -26,15 +35,11 @@ static bool decode_subject(const cJSON *entry, Ruling *ruling, Error *err)
 
 static bool decode(const cJSON *entry, Ruling *ruling, Error *err)
 {
-    const int action =
-        text_index(json_get_text(entry, "action"), action_names, COUNT_OF(action_names));
-
     if (!json_need_schema(entry, SCHEMA, err) ||
         !json_need_uint(entry, "number", 1, UINT32_MAX, &ruling->number, err))
         return false;
-    if (action < 0)
+    if (!moderation_action_named(json_get_text(entry, "action"), &ruling->action))
         return error_set(err, "bad_field", "\"action\" must be review, exclude or undo");
-    ruling->action = (Action)action;
     text_copy(ruling->date.text, sizeof ruling->date.text, json_get_text(entry, "date"));
     text_copy(ruling->reason, sizeof ruling->reason, json_get_text(entry, "reason"));
     return decode_subject(entry, ruling, err);
@@ -182,6 +187,19 @@ bool moderation_save(const Moderation *log, Store *store, Error *err)
              store_put_log_entry(store, log->rulings.items[i].number, entry.data, err);
     }
     buf_free(&entry);
+    return ok;
+}
+
+bool moderation_merge_file(Store *store, const char *path, Error *err)
+{
+    Buf lines = buf_new(MODERATION_MAX_BYTES);
+    Moderation log = {0};
+
+    const bool ok = file_read_text(path, &lines, err) &&
+                    ((moderation_parse(&log, buf_text(&lines), err) && moderation_save(&log, store, err)) ||
+                     error_set(err, err->code, "%s: %s", path, err->message));
+    moderation_free(&log);
+    buf_free(&lines);
     return ok;
 }
 

@@ -39,6 +39,12 @@ MUST_CHECK bool moderation_append(Moderation *log, const Ruling *ruling, Error *
 /* Puts every entry in the store, inside the caller's transaction. */
 MUST_CHECK bool moderation_save(const Moderation *log, Store *store, Error *err);
 
+/* Likewise, from a log file. Errors name the file. */
+MUST_CHECK bool moderation_merge_file(Store *store, const char *path, Error *err);
+
+/* "review", "exclude" or "undo". */
+MUST_CHECK bool moderation_action_named(const char *name, Action *action);
+
 /* Appends the log as its file holds it. */
 void moderation_write(const Moderation *log, Buf *out);
 

@@ -1,0 +1,105 @@
+#include <time.h>
+
+#include "aggregator/commands/all.h"
+#include "aggregator/store/moderation.h"
+#include "common/file.h"
+#include "common/text.h"
+
+enum { OPTION_DB, OPTION_LOG, OPTION_REASON };
+
+static const CliOption options[] = {
+    {"db", "FILE", "the SQLite store"},
+    {"log", "FILE", "a log file, such as results/" MODERATION_FILE "; with --db, both get all"},
+    {"reason", "TEXT", "why, for the public; an exclusion needs one"},
+    {0},
+};
+
+/* A key is two words unless it was quoted. */
+static bool read_subject(char *const *words, size_t count, Ruling *ruling, Error *err)
+{
+    char text[256];
+    uint64_t number;
+
+    snprintf(text, sizeof text, "%s%s%s", count > 0 ? words[0] : "", count > 1 ? " " : "",
+             count > 1 ? words[1] : "");
+    if (ruling->action == ACTION_UNDO) {
+        if (!text_to_uint(text, UINT32_MAX, &number))
+            return error_set(err, ERROR_USAGE, "`undo` takes an entry's number, not \"%s\"", text);
+        ruling->undoes = (uint32_t)number;
+        return true;
+    }
+    ruling->about_key = signature_key_parse(text, (PublicKey *)&ruling->subject);
+    return (count <= 2 && (ruling->about_key || id_parse(text, &ruling->subject))) ||
+           error_set(err, ERROR_USAGE,
+                     "give one key (ssh-ed25519 AAAA..) or one id of 64 hex digits, not \"%s\"", text);
+}
+
+static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
+{
+    *ruling = (Ruling){0};
+    if (!moderation_action_named(args->operands[0], &ruling->action))
+        return error_set(err, ERROR_USAGE, "say review, exclude, undo or list, not \"%s\"",
+                         args->operands[0]);
+    text_copy(ruling->date.text, sizeof "2026-12-25", calendar_format(time(NULL)).text);
+    text_copy(ruling->reason, sizeof ruling->reason, args->values[OPTION_REASON]);
+    if (ruling->action == ACTION_EXCLUDE && !cli_require(args, OPTION_REASON, err))
+        return false;
+    return read_subject(args->operands + 1, args->operand_count - 1, ruling, err);
+}
+
+/* Under the store's write lock, so that two maintainers cannot take the same number. */
+static bool update(Store *store, const char *path, const Ruling *ruling, Moderation *log, Error *err)
+{
+    return store_begin(store, err) &&
+           (!path || !file_exists(path) || moderation_merge_file(store, path, err)) &&
+           moderation_load(log, store, err) &&
+           (!ruling || (moderation_append(log, ruling, err) && moderation_save(log, store, err))) &&
+           (!ruling || store_commit(store, err));
+}
+
+/* A new entry is the last line. */
+static void show(const Buf *lines, bool all)
+{
+    size_t start = all || lines->size == 0 ? 0 : lines->size - 1;
+
+    while (start > 0 && lines->data[start - 1] != '\n')
+        start--;
+    fputs(buf_text(lines) + start, stdout);
+}
+
+static CliStatus run(const CliArgs *args, Error *err)
+{
+    const char *db = args->values[OPTION_DB], *path = args->values[OPTION_LOG];
+    const bool listing = args->operand_count == 0 || text_equal(args->operands[0], "list");
+    Buf lines = buf_new(MODERATION_MAX_BYTES);
+    Moderation log = {0};
+    Ruling ruling;
+
+    if (!db && !path)
+        return cli_status(error_set(err, ERROR_USAGE, "give --db FILE, --log FILE or both"));
+    if (!listing && !read_ruling(args, &ruling, err))
+        return CLI_USAGE;
+    Store *store = db ? store_open(db, STORE_MUST_EXIST, err) : store_open_in_memory(NULL, err);
+    bool ok = store && update(store, path, listing ? NULL : &ruling, &log, err);
+    moderation_write(&log, &lines);
+    ok = ok && buf_check(&lines, err) &&
+         (listing || !path || file_replace(path, lines.data, lines.size, 0644, err));
+    if (ok)
+        show(&lines, listing);
+    store_close(store);
+    moderation_free(&log);
+    buf_free(&lines);
+    return cli_status(ok);
+}
+
+const CliCommand command_moderate = {
+    .name = "moderate",
+    .operands = "review KEY | exclude KEY|ID | undo N | list",
+    .summary = "review or exclude a key, exclude an input, or undo either",
+    .description = "Appends an entry to the moderation log, and prints it. `review` vouches for a "
+                   "key, `exclude` sets aside an input or all of a key's runs, and `undo` cancels "
+                   "an earlier entry. Nothing is ever removed from the log. A running server "
+                   "follows at once.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,69 @@
+#include <stdio.h>
+
+#include "aggregator/commands/all.h"
+#include "aggregator/commands/sources.h"
+#include "aggregator/intake/reader.h"
+#include "common/text.h"
+
+enum { OPTION_ALLOW_SIMULATED };
+
+static const CliOption options[] = {
+    {"allow-simulated", NULL, "accept runs from the virtual Mac"},
+    {0},
+};
+
+static void describe(const Digest *digest)
+{
+    const DigestHead *head = &digest->head;
+
+    printf("ok %s %s ", id_format(&head->id).text, signature_key_format(&head->key).text);
+    if (head->type == INPUT_WITHDRAWAL) {
+        printf("withdrawal of %u runs\n", (unsigned)head->withdrawn_count);
+        return;
+    }
+    printf("%s, macOS %s%s", text_or(head->host.chip, "unknown chip"),
+           text_or(head->host.os.version, "unknown"), head->simulated ? ", SIMULATED" : "");
+    if (head->reason)
+        printf("; it will be set aside: %s", digest_text(digest, head->detail));
+    putchar('\n');
+}
+
+static bool verify(Reader *reader, char *path)
+{
+    const FoundFile file = {.path = path, .role = ROLE_BUNDLE};
+    Entries entries = {0};
+    Digest digest;
+    Error why;
+
+    const bool ok = reader_read(reader, &file, &entries, &why) &&
+                    digest_read(entries.items->digest.data, entries.items->digest.size, &digest, &why);
+    if (ok)
+        describe(&digest);
+    else
+        sources_report_refusal(path, &why);
+    entries_truncate(&entries, 0);
+    vec_free(&entries);
+    return ok;
+}
+
+static CliStatus run(const CliArgs *args, Error *err)
+{
+    const IntakeSettings settings = {.allow_simulated = args->values[OPTION_ALLOW_SIMULATED]};
+    Reader reader = {.settings = &settings};
+    bool ok = args->operand_count > 0 || error_set(err, ERROR_USAGE, "give a BUNDLE to verify");
+
+    for (size_t i = 0; i < args->operand_count; i++)
+        ok &= verify(&reader, args->operands[i]);
+    reader_free(&reader);
+    return cli_status(ok);
+}
+
+const CliCommand command_verify = {
+    .name = "verify",
+    .operands = "BUNDLE..",
+    .summary = "check bundles' signatures and contents",
+    .description = "Checks each bundle as the server would, and prints its id and key. A bad one "
+                   "is named with its reason, and the exit status is 1.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,49 @@
+#include "aggregator/render/fields.h"
+#include "common/text.h"
+
+static void want_fields(Record *record, const void *item)
+{
+    const Want *want = item;
+
+    record_text(record, "chip", want->chip);
+    record_text(record, "reason", want_reason_name(want->reason));
+    record_text(record, "preset", want->preset);
+    record_text(record, "from", want->from);
+    record_text(record, "os_version", want->to);
+    record_uint(record, "machines", want->machines);
+    record_text(record, "detail", want->detail);
+}
+
+static void write_sheet(const Wanted *wanted, Format format, Buf *out)
+{
+    Sheet sheet = sheet_new("Chip|macOS|Preset|>Machines|Reason|Why");
+
+    for (size_t i = 0; i < wanted->count; i++) {
+        const Want *want = &wanted->items[i];
+        sheet_text(&sheet, want->chip);
+        sheet_printf(&sheet, "%s%s%s", want->from, want->from[0] ? " → " : "", text_or(want->to, "any"));
+        sheet_text(&sheet, want->preset);
+        sheet_fixed(&sheet, want->machines, 0);
+        sheet_text(&sheet, want_reason_name(want->reason));
+        sheet_text(&sheet, want->detail);
+    }
+    sheet_finish(&sheet, NULL, format, out);
+}
+
+void report_wanted(const Table *table, const Wanted *wanted, Format format, Buf *out)
+{
+    const RecordList list = {RECORD_LIST(*wanted, want_fields), .blank = &(Want){0}};
+
+    if (format == FORMAT_JSON) {
+        JsonWriter json = fields_open_report(table, "anefleet.wanted/1", out);
+        fields_json_list(&json, "wanted", &list);
+        json_close(&json);
+    } else if (format == FORMAT_CSV) {
+        fields_csv_list(table, &list, out);
+    } else {
+        sheet_title(table, "Runs that would settle something", format, out);
+        if (wanted->count == 0)
+            sheet_paragraph("None is needed.", format, out);
+        write_sheet(wanted, format, out);
+    }
+}
