@@ -1,7 +1,8 @@
 #include "aggregator/commands/all.h"
 
 static const CliCommand *const commands[] = {
-    NULL,
+    &command_table,  &command_compare,  &command_wanted, &command_ingest,
+    &command_verify, &command_moderate, &command_backup, NULL,
 };
 
 static const CliProgram program = {

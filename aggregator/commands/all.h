@@ -4,4 +4,12 @@
 
 #include "common/cli.h"
 
+extern const CliCommand command_table;
+extern const CliCommand command_compare;
+extern const CliCommand command_wanted;
+extern const CliCommand command_ingest;
+extern const CliCommand command_verify;
+extern const CliCommand command_moderate;
+extern const CliCommand command_backup;
+
 #endif

@@ -20,7 +20,8 @@ static CliStatus run(const CliArgs *args, Error *err)
         store && intake_paths(store, args->operands, args->operand_count, &settings, &counts, err);
     store_close(store);
     if (ok)
-        printf("%zu added, %zu already held, %zu withdrawn, %zu refused, %zu other files passed over%s\n",
+        printf("%zu added, %zu already held, %zu withdrawn, %zu refused, %zu other files passed "
+               "over%s\n",
                counts.added, counts.already_held, counts.withdrawn, counts.refused, counts.ignored,
                settings.allow_simulated ? " (simulated runs allowed)" : "");
     return cli_status(ok && counts.refused == 0);

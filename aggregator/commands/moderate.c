@@ -31,7 +31,8 @@ static bool read_subject(char *const *words, size_t count, Ruling *ruling, Error
     ruling->about_key = signature_key_parse(text, (PublicKey *)&ruling->subject);
     return (count <= 2 && (ruling->about_key || id_parse(text, &ruling->subject))) ||
            error_set(err, ERROR_USAGE,
-                     "give one key (ssh-ed25519 AAAA..) or one id of 64 hex digits, not \"%s\"", text);
+                     "give one key (ssh-ed25519 AAAA..) or one id of 64 hex digits, not \"%s\"",
+                     text);
 }
 
 static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
@@ -48,7 +49,8 @@ static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
 }
 
 /* Under the store's write lock, so that two maintainers cannot take the same number. */
-static bool update(Store *store, const char *path, const Ruling *ruling, Moderation *log, Error *err)
+static bool update(Store *store, const char *path, const Ruling *ruling, Moderation *log,
+                   Error *err)
 {
     return store_begin(store, err) &&
            (!path || !file_exists(path) || moderation_merge_file(store, path, err)) &&

@@ -20,7 +20,8 @@ static CliStatus run(const CliArgs *args, Error *err)
 
     bool ok = cli_choice(args, OPTION_FORMAT, &format, err) && sources_open(&sources, args, err);
     if (ok) {
-        (args->values[OPTION_BY_OS] ? report_table_by_os : report_table)(&sources.table, (Format)format, &out);
+        (args->values[OPTION_BY_OS] ? report_table_by_os : report_table)(&sources.table,
+                                                                         (Format)format, &out);
         ok = file_print(stdout, &out, err);
     }
     sources_close(&sources);

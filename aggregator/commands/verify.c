@@ -35,8 +35,9 @@ static bool verify(Reader *reader, char *path)
     Digest digest;
     Error why;
 
-    const bool ok = reader_read(reader, &file, &entries, &why) &&
-                    digest_read(entries.items->digest.data, entries.items->digest.size, &digest, &why);
+    const bool ok =
+        reader_read(reader, &file, &entries, &why) &&
+        digest_read(entries.items->digest.data, entries.items->digest.size, &digest, &why);
     if (ok)
         describe(&digest);
     else

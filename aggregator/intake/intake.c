@@ -127,7 +127,8 @@ static void work_on_all_cores(Job *job)
 /* A log that cannot be used stops everything: going on would publish what it excludes. */
 static bool take_moderation_log(Store *store, const char *path, Error *err)
 {
-    if (store_begin(store, err) && moderation_merge_file(store, path, err) && store_commit(store, err))
+    if (store_begin(store, err) && moderation_merge_file(store, path, err) &&
+        store_commit(store, err))
         return true;
     store_rollback(store);
     return false;

@@ -15,8 +15,7 @@ static bool add_record(Entries *entries, InputType type, const char *json, size_
 
 static bool is_bundle(const Reader *reader, const FoundFile *file)
 {
-    return bundle_looks_like(reader->file.data, reader->file.size) ||
-           file->role == ROLE_BUNDLE;
+    return bundle_looks_like(reader->file.data, reader->file.size) || file->role == ROLE_BUNDLE;
 }
 
 static bool read_bundle(Reader *reader, Entries *entries, Error *why)

@@ -37,8 +37,8 @@ static bool add_file(FoundFiles *files, const char *path, FileRole role, Error *
 /* Our own outputs quote submitters, whose text could be made to look like a profiler's log. */
 static bool is_clutter(const char *name)
 {
-    static const char *const endings[] = {".mlmodelc", ".mlpackage", "__MACOSX", "TABLE.md",
-                                          "table.json", ".csv", ".jsonl", ".svg"};
+    static const char *const endings[] = {".mlmodelc",  ".mlpackage", "__MACOSX", "TABLE.md",
+                                          "table.json", ".csv",       ".jsonl",   ".svg"};
 
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with(name, endings[i]))

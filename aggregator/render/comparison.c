@@ -22,7 +22,8 @@ static void cell_fields(Record *record, const void *item)
     record_text(record, "source", source_name(cell->source));
     for (int end = 0; end < 2; end++) {
         static const char *const names[][6] = {
-            {"from_off_us", "from_on_us", "from_floor_us", "from_ratio", "from_class", "from_machines"},
+            {"from_off_us", "from_on_us", "from_floor_us", "from_ratio", "from_class",
+             "from_machines"},
             {"to_off_us", "to_on_us", "to_floor_us", "to_ratio", "to_class", "to_machines"},
         };
         const Side *side = end ? &cell->to : &cell->from;
@@ -97,7 +98,8 @@ static void write_spread(const RerunSpread *spread, Format format, Buf *out)
                  100 * COMPARE_MARGIN);
     else
         snprintf(text, sizeof text,
-                 "Same-build reruns: %" PRIu32 ". The ratio moved by %.1f%% at the median and %.1f%% "
+                 "Same-build reruns: %" PRIu32
+                 ". The ratio moved by %.1f%% at the median and %.1f%% "
                  "at the 95th percentile; %.1f%% crossed the margin of %.0f%%.",
                  spread->reruns, 100 * spread->median, 100 * spread->p95, 100 * spread->over_margin,
                  100 * COMPARE_MARGIN);

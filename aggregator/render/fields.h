@@ -23,7 +23,8 @@ typedef struct {
     const void *blank;
 } RecordList;
 
-#define RECORD_LIST(vec, writer) .write = (writer), .items = (vec).items, .count = (vec).count, .item_size = sizeof *(vec).items
+#define RECORD_LIST(vec, writer)                                                                   \
+    .write = (writer), .items = (vec).items, .count = (vec).count, .item_size = sizeof *(vec).items
 
 void fields_json_list(JsonWriter *json, const char *name, const RecordList *list);
 void fields_csv_list(const Table *table, const RecordList *list, Buf *out);

@@ -65,8 +65,9 @@ static void add_markdown(Buf *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
         const bool in_word = at > text && isalnum((uint8_t)at[-1]) && isalnum((uint8_t)at[1]);
-        const bool starts_link = text_starts_with(at, "://") || *at == '@' ||
-                                 (*at == '.' && at > text && tolower((uint8_t)at[-1]) == 'w' && in_word);
+        const bool starts_link =
+            text_starts_with(at, "://") || *at == '@' ||
+            (*at == '.' && at > text && tolower((uint8_t)at[-1]) == 'w' && in_word);
         if (strchr("<>&", *at) || starts_link)
             buf_printf(out, "&#%d;%s", *at, *at == '@' ? "<!---->" : "");
         else if (strchr("\\`*[]|~$#", *at) || (*at == '_' && !in_word))
@@ -104,10 +105,12 @@ static void write_text(const Sheet *sheet, Buf *out)
     const char *cell = sheet->cells.data;
 
     for (size_t i = 0; i < sheet->cell_count; i++, cell += strlen(cell) + 1)
-        widths[i % sheet->column_count] = MAX_OF(widths[i % sheet->column_count], characters_in(cell));
+        widths[i % sheet->column_count] =
+            MAX_OF(widths[i % sheet->column_count], characters_in(cell));
     cell = sheet->cells.data;
     for (size_t i = 0; i < sheet->cell_count; i++, cell += strlen(cell) + 1) {
-        const size_t column = i % sheet->column_count, padding = widths[column] - characters_in(cell);
+        const size_t column = i % sheet->column_count,
+                     padding = widths[column] - characters_in(cell);
         buf_add_repeated(out, ' ', sheet->right[column] ? padding : 0);
         buf_add_text(out, cell);
         if (column + 1 < sheet->column_count)

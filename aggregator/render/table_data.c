@@ -163,14 +163,16 @@ void table_data_json(const Table *table, Buf *out)
 
     fields_json_list(&json, "chips", &(RecordList){RECORD_LIST(table->chips, headline_fields)});
     write_topic(&json, table, "rows", TOPIC_PAIR, pair_fields);
-    fields_json_list(&json, "versions", &(RecordList){RECORD_LIST(table->versions, headline_fields)});
+    fields_json_list(&json, "versions",
+                     &(RecordList){RECORD_LIST(table->versions, headline_fields)});
     fields_json_list(&json, "builds", &(RecordList){RECORD_LIST(table->builds, build_fields)});
     write_topic(&json, table, "windows", TOPIC_WINDOW, window_fields);
     write_topic(&json, table, "sweep", TOPIC_POINT, point_fields);
     write_topic(&json, table, "fixes", TOPIC_FIX, fix_fields);
     write_topic(&json, table, "energy", TOPIC_ENERGY, energy_fields);
     write_topic(&json, table, "refused", TOPIC_REFUSED, refused_fields);
-    fields_json_list(&json, "set_aside", &(RecordList){RECORD_LIST(table->set_aside, aside_fields)});
+    fields_json_list(&json, "set_aside",
+                     &(RecordList){RECORD_LIST(table->set_aside, aside_fields)});
     json_close(&json);
 }
 

@@ -21,7 +21,8 @@ static void write_sheet(const Wanted *wanted, Format format, Buf *out)
     for (size_t i = 0; i < wanted->count; i++) {
         const Want *want = &wanted->items[i];
         sheet_text(&sheet, want->chip);
-        sheet_printf(&sheet, "%s%s%s", want->from, want->from[0] ? " → " : "", text_or(want->to, "any"));
+        sheet_printf(&sheet, "%s%s%s", want->from, want->from[0] ? " → " : "",
+                     text_or(want->to, "any"));
         sheet_text(&sheet, want->preset);
         sheet_fixed(&sheet, want->machines, 0);
         sheet_text(&sheet, want_reason_name(want->reason));

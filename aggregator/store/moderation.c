@@ -195,9 +195,10 @@ bool moderation_merge_file(Store *store, const char *path, Error *err)
     Buf lines = buf_new(MODERATION_MAX_BYTES);
     Moderation log = {0};
 
-    const bool ok = file_read_text(path, &lines, err) &&
-                    ((moderation_parse(&log, buf_text(&lines), err) && moderation_save(&log, store, err)) ||
-                     error_set(err, err->code, "%s: %s", path, err->message));
+    const bool ok =
+        file_read_text(path, &lines, err) &&
+        ((moderation_parse(&log, buf_text(&lines), err) && moderation_save(&log, store, err)) ||
+         error_set(err, err->code, "%s: %s", path, err->message));
     moderation_free(&log);
     buf_free(&lines);
     return ok;
