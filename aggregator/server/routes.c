@@ -44,9 +44,9 @@ static Worker *post_upload(const Routes *routes, Request *request)
     return ok ? &routes->writer->worker : answer(request, reply_refusal(&err, 0));
 }
 
-static Worker *ask_reader(const Routes *routes, Request *request)
+static Worker *ask_renderer(const Routes *routes, Request *request)
 {
-    return quotas_allow_work(routes->quotas, request) ? &routes->reader->worker : NULL;
+    return quotas_allow_work(routes->quotas, request) ? &routes->renderer->worker : NULL;
 }
 
 static Worker *get_from_snapshot(const Routes *routes, Request *request)
@@ -59,7 +59,7 @@ static Worker *get_from_snapshot(const Routes *routes, Request *request)
     Snapshot *snapshot = publisher_snapshot(routes->publisher);
     Reply *cached = snapshot_recall(snapshot, &request->view);
     snapshot_release(snapshot);
-    return cached ? answer(request, cached) : ask_reader(routes, request);
+    return cached ? answer(request, cached) : ask_renderer(routes, request);
 }
 
 static Worker *get_report(const Routes *routes, Request *request)
@@ -82,14 +82,14 @@ static Worker *get_bundle(const Routes *routes, Request *request)
 {
     request->view = (View){.kind = VIEW_BUNDLE};
     return id_parse(rest_of_path(request), &request->view.id)
-               ? ask_reader(routes, request)
+               ? ask_renderer(routes, request)
                : answer(request, reply_refuse("not_found", "a bundle's id is 64 hex digits"));
 }
 
 static Worker *get_installer(const Routes *routes, Request *request)
 {
     request->view = (View){.kind = VIEW_INSTALLER};
-    return ask_reader(routes, request);
+    return ask_renderer(routes, request);
 }
 
 static Worker *get_download(const Routes *routes, Request *request)

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_ROUTES_H
 #define ANEFLEET_AGGREGATOR_SERVER_ROUTES_H
 
-#include "aggregator/server/reader.h"
+#include "aggregator/server/renderer.h"
 #include "aggregator/server/verifier.h"
 #include "aggregator/server/writer.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     const Release *release;
     const Metrics *metrics;
     Writer *writer;
-    Reader *reader;
+    Renderer *renderer;
     Publisher *publisher;
 } Routes;
 

@@ -27,7 +27,7 @@ struct Server {
     Connections connections;
     Writer writer;
     Publisher publisher;
-    Reader reader;
+    Renderer renderer;
     Http http;
 };
 
@@ -59,10 +59,10 @@ static void connect_parts(Server *server)
     server->release = (Release){.folder = settings->release,
                                 .public_url = settings->public_url,
                                 .own_url = server->listener.url};
-    server->reader = (Reader){.publisher = &server->publisher,
-                              .quotas = &server->quotas,
-                              .release = &server->release,
-                              .metrics = &server->metrics};
+    server->renderer = (Renderer){.publisher = &server->publisher,
+                                  .quotas = &server->quotas,
+                                  .release = &server->release,
+                                  .metrics = &server->metrics};
     server->http = (Http){.settings = settings,
                           .connections = &server->connections,
                           .metrics = &server->metrics,
@@ -71,7 +71,7 @@ static void connect_parts(Server *server)
                                      .release = &server->release,
                                      .metrics = &server->metrics,
                                      .writer = &server->writer,
-                                     .reader = &server->reader,
+                                     .renderer = &server->renderer,
                                      .publisher = &server->publisher}};
 }
 
@@ -85,7 +85,7 @@ static bool start_parts(Server *server, Error *err)
            verifier_init(&server->verifier, settings->allow_simulated, err) &&
            writer_start(&server->writer, settings, &server->metrics, err) &&
            publisher_start(&server->publisher, settings, &server->metrics, err) &&
-           reader_start(&server->reader, settings->db, err) && http_start(&server->http, err);
+           renderer_start(&server->renderer, settings->db, err) && http_start(&server->http, err);
 }
 
 Server *server_start(const ServerSettings *settings, Error *err)
@@ -147,10 +147,10 @@ void server_free(Server *server)
     /* The workers first: libmicrohttpd cannot stop while a request is parked. */
     worker_stop(&server->writer.worker);
     worker_stop(&server->publisher.worker);
-    worker_stop(&server->reader.worker);
+    worker_stop(&server->renderer.worker);
     http_stop(&server->http);
 
-    reader_free(&server->reader);
+    renderer_free(&server->renderer);
     publisher_free(&server->publisher);
     writer_free(&server->writer);
     verifier_free(&server->verifier);

@@ -4,7 +4,7 @@
  *     http         takes in requests, verifies uploads and sends replies; never waits
  *     writer       commits uploads in groups
  *     publisher    rebuilds the snapshot when the store changes
- *     reader       makes the pages and downloads that are not cached */
+ *     renderer     makes the pages and downloads that are not cached */
 #ifndef ANEFLEET_AGGREGATOR_SERVER_SERVER_H
 #define ANEFLEET_AGGREGATOR_SERVER_SERVER_H
 

@@ -22,7 +22,8 @@ def _strings(*parts):
 
 def pack(data):
     frame = ctypes.create_string_buffer(len(data) + len(data) // 100 + 1024)
-    size = _zstd.ZSTD_compress(frame, ctypes.c_size_t(len(frame)), data, ctypes.c_size_t(len(data)), 1)
+    size = _zstd.ZSTD_compress(
+        frame, ctypes.c_size_t(len(frame)), data, ctypes.c_size_t(len(data)), 1)
     return frame.raw[:size]
 
 

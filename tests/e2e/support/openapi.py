@@ -26,7 +26,7 @@ def operation_for(method, path):
 
 
 def check(method, target, reply):
-    """If the request is one that is described, its reply must be too. Returns the operation's id."""
+    """A request that is described must get a reply that is. Returns the operation's id."""
     operation = operation_for(method, urlsplit(target).path)
     if not operation:
         return None

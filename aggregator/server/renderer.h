@@ -1,7 +1,7 @@
 /* The one thread that makes the views that are not cached. However many are asked for, they take
  * one core at most, and each client pays for its own. */
-#ifndef ANEFLEET_AGGREGATOR_SERVER_READER_H
-#define ANEFLEET_AGGREGATOR_SERVER_READER_H
+#ifndef ANEFLEET_AGGREGATOR_SERVER_RENDERER_H
+#define ANEFLEET_AGGREGATOR_SERVER_RENDERER_H
 
 #include "aggregator/server/exclusions.h"
 #include "aggregator/server/publisher.h"
@@ -20,10 +20,10 @@ typedef struct {
     Exclusions exclusions;
     Bundle scratch;
     bool failing;
-} Reader;
+} Renderer;
 
-/* Call worker_stop and then reader_free either way. */
-MUST_CHECK bool reader_start(Reader *reader, const char *db, Error *err);
-void reader_free(Reader *reader);
+/* Call worker_stop and then renderer_free either way. */
+MUST_CHECK bool renderer_start(Renderer *renderer, const char *db, Error *err);
+void renderer_free(Renderer *renderer);
 
 #endif

@@ -1,0 +1,107 @@
+#include "aggregator/server/renderer.h"
+
+#include <stdio.h>
+
+#include "aggregator/server/clock.h"
+#include "aggregator/server/log.h"
+
+/* Only a ruling on a key needs the signer, and finding that means verifying. */
+static bool admit(Renderer *renderer, const Id *id, const Buf *bytes, Error *err)
+{
+    if (!exclusions_refresh(&renderer->exclusions, renderer->store, err))
+        return false;
+    return renderer->exclusions.log.in_force.count == 0 ||
+           (bundle_open(&renderer->scratch, bytes->data, bytes->size, err) &&
+            exclusions_admit(&renderer->exclusions, id, &renderer->scratch.signer, err));
+}
+
+static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
+{
+    InputType type;
+
+    if (!store_get(renderer->store, id, &type, bytes, err))
+        return false;
+    if (type == INPUT_BUNDLE)
+        return admit(renderer, id, bytes, err);
+    return type == INPUT_WITHDRAWAL || error_set(err, "not_found", "that input is no bundle");
+}
+
+/* It comes from the store each time, so it is gone the moment that it is withdrawn. */
+static Reply *make_bundle(Renderer *renderer, const Id *id, Error *err)
+{
+    Buf bytes = buf_new(BUNDLE_MAX_PACKED);
+    char disposition[128];
+
+    if (!fetch(renderer, id, &bytes, err)) {
+        buf_free(&bytes);
+        return error_is(err, "not_found") || error_is(err, "withdrawn") || error_is(err, "excluded")
+                   ? reply_refusal(err, 0)
+                   : NULL;
+    }
+    snprintf(disposition, sizeof disposition, "attachment; filename=\"%s" BUNDLE_SUFFIX "\"",
+             id_format(id).text);
+    return reply_with(reply_new(MHD_HTTP_OK, "application/zstd", NULL, &bytes),
+                      "Content-Disposition", disposition);
+}
+
+static Reply *make_from(Renderer *renderer, Snapshot *snapshot, const View *view, Error *err)
+{
+    bool found = true;
+    Reply *reply = view->kind == VIEW_PAGE
+                       ? view_page(view, snapshot_site(snapshot), renderer->store, &found, err)
+                       : view_report(view, snapshot_table(snapshot), err);
+
+    /* Made-up paths must not push real pages out of the cache. */
+    if (reply && found)
+        snapshot_remember(snapshot, view, reply);
+    return reply;
+}
+
+static void make(Renderer *renderer, Snapshot *snapshot, Request *request)
+{
+    const View *view = &request->view;
+    const int64_t start_work_ns = clock_work_ns();
+    Error err;
+
+    (void)error_no_memory(&err); /* what a missing reply means, if nothing says otherwise */
+    Reply *reply = view->kind == VIEW_BUNDLE      ? make_bundle(renderer, &view->id, &err)
+                   : view->kind == VIEW_INSTALLER ? release_installer(renderer->release)
+                                                  : make_from(renderer, snapshot, view, &err);
+
+    log_change("answering from the store", reply ? NULL : &err, &renderer->failing);
+    request_answer(request, reply ? reply : reply_failure(&err));
+    quotas_charge_work(renderer->quotas, request, start_work_ns);
+    metrics_add(renderer->metrics, METRIC_RENDERS, 1);
+}
+
+static void answer(Renderer *renderer, Request *request)
+{
+    Snapshot *snapshot = publisher_snapshot(renderer->publisher);
+
+    /* Both may have changed while the request waited behind others. */
+    Reply *cached = snapshot_recall(snapshot, &request->view);
+    if (cached)
+        request_answer(request, cached);
+    else if (quotas_allow_work(renderer->quotas, request))
+        make(renderer, snapshot, request);
+    snapshot_release(snapshot);
+}
+
+static void answer_each(Request *requests, void *context)
+{
+    for (; requests; requests = worker_return(requests))
+        answer(context, requests);
+}
+
+bool renderer_start(Renderer *renderer, const char *db, Error *err)
+{
+    renderer->store = store_open(db, STORE_MUST_EXIST, err);
+    return renderer->store && worker_start(&renderer->worker, answer_each, renderer, 0, err);
+}
+
+void renderer_free(Renderer *renderer)
+{
+    bundle_free(&renderer->scratch);
+    exclusions_free(&renderer->exclusions);
+    store_close(renderer->store);
+}

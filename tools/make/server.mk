@@ -1,0 +1,16 @@
+# The server's tests that need a build or a length of their own.
+
+.PHONY: test-threads crash-test
+
+SERVER_TESTS = ANEFLEET_BUILD=$(abspath $(1)) $(PYTHON) -m pytest
+
+# Tests that run the agent are left to the other builds, so only the aggregator is built.
+test-threads: ## run the server's tests under ThreadSanitizer
+	@tools/setup.sh build test
+	@$(MAKE) --no-print-directory -j$(JOBS) SANITIZE=thread BUILD=build/thread \
+	    build/thread/bin/anefleet-aggregator
+	$(call SERVER_TESTS,build/thread) -n $(JOBS) -k 'not agent' tests/e2e/test_serve*.py
+
+crash-test: $(AGGREGATOR) ## kill the server 200 times under load, and look for every receipt
+	@tools/setup.sh test
+	ANEFLEET_KILLS=200 $(call SERVER_TESTS,$(BUILD)) -s -k kill_9 tests/e2e/test_serve_faults.py
