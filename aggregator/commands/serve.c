@@ -1,14 +1,11 @@
 #include <signal.h>
-#include <string.h>
 
 #include "aggregator/commands/all.h"
+#include "aggregator/commands/public_url.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/server/server.h"
 #include "common/file.h"
 #include "common/text.h"
-
-/* The address goes into a shell script and into pages, so it has no character special to either. */
-#define URL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~:/%[]"
 
 enum { MAX_CONNECTIONS = 1000000, MAX_TIMEOUT_S = 3600, MAX_CPU_PERCENT = 10000 };
 
@@ -52,10 +49,6 @@ static const CliOption options[] = {
     {0},
 };
 
-typedef struct {
-    char text[SERVER_MAX_URL_LENGTH + 1];
-} PublicUrl;
-
 static atomic_bool stop_asked;
 
 static void ask_to_stop(int signal_number)
@@ -74,24 +67,6 @@ static void handle_signals(void)
     sigaction(SIGINT, &stop, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-}
-
-static bool read_public_url(const char *text, PublicUrl *url, Error *err)
-{
-    const bool is_web = text_starts_with(text, "https://") || text_starts_with(text, "http://");
-    const char *host = is_web ? strchr(text, '/') + 2 : "";
-    size_t length = strlen(text);
-
-    if (!*host || *host == '/' || length > SERVER_MAX_URL_LENGTH ||
-        strspn(text, URL_CHARACTERS) < length)
-        return error_set(err, ERROR_USAGE,
-                         "--public-url takes a plain address such as https://anefleet.example.org, "
-                         "with no query, quote or blank, not \"%.200s\"",
-                         text);
-    while (text[length - 1] == '/')
-        length--;
-    snprintf(url->text, sizeof url->text, "%.*s", (int)length, text);
-    return true;
 }
 
 static bool read_limits(const CliArgs *args, ServerLimits *limits, Error *err)
@@ -125,7 +100,7 @@ static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicU
         .log_addresses = log >= LOG_ADDRESSES,
     };
     return read_limits(args, &settings->limits, err) &&
-           (!public_url || read_public_url(public_url, url, err)) &&
+           (!public_url || public_url_parse(public_url, url, err)) &&
            (!proxies || address_parse_proxies(proxies, &settings->proxies, err));
 }
 
@@ -137,7 +112,6 @@ static bool fill_store(const CliArgs *args, Error *err)
 
     if (!sources_settings(args, &settings, err))
         return false;
-    settings.keep_refusals = false;
 
     Store *store = store_open(args->values[SOURCES_DB], STORE_MAY_CREATE, err);
     const bool ok = store && (args->operand_count == 0 ||

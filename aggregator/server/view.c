@@ -62,11 +62,16 @@ static bool read_comparison(CompareRequest *compare, struct MHD_Connection *conn
 {
     const char *from = parameter(connection, "from"), *to = parameter(connection, "to");
 
-    if (!from != !to)
-        return error_set(err, "bad_query", "give both from and to, or neither");
-    compare->chosen = from != NULL;
-    return read_by(parameter(connection, "by"), "build", &compare->by_build, err) &&
-           (!from || (read_os(from, &compare->from, err) && read_os(to, &compare->to, err)));
+    if (!read_by(parameter(connection, "by"), "build", &compare->by_build, err))
+        return false;
+    compare->chosen = from || to;
+    if (!compare->chosen)
+        return true;
+    if (!from || !to || compare->by_build)
+        return error_set(err, "bad_query", "from and to go together, and without by");
+    return read_os(from, &compare->from, err) && read_os(to, &compare->to, err) &&
+           (macos_compare(&compare->from, &compare->to) != 0 ||
+            error_set(err, "bad_query", "from and to are both %.40s", from));
 }
 
 bool view_read_query(View *view, struct MHD_Connection *connection, Error *err)
