@@ -11,5 +11,6 @@ extern const CliCommand command_ingest;
 extern const CliCommand command_verify;
 extern const CliCommand command_moderate;
 extern const CliCommand command_backup;
+extern const CliCommand command_serve;
 
 #endif
