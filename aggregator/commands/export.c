@@ -1,0 +1,57 @@
+#include <sys/stat.h>
+
+#include "aggregator/commands/all.h"
+#include "aggregator/commands/sources.h"
+#include "aggregator/render/export.h"
+#include "common/file.h"
+
+enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_NO_SAMPLES };
+
+static const CliOption options[] = {
+    SOURCES_OPTIONS,
+    {"out", "DIR", "the folder to write: a new one, or one of the PATHs to bring it up to date"},
+    {"no-samples", NULL, "leave out flat/samples, by far the largest table"},
+    {0},
+};
+
+/* Whatever else is in the folder would change the table that it regenerates. */
+static bool check_folder(const CliArgs *args, const char *folder, Error *err)
+{
+    struct stat target, given;
+    FileNames names = {0};
+
+    if (stat(folder, &target) != 0)
+        return true;
+    for (size_t i = 0; i < args->operand_count; i++)
+        if (stat(args->operands[i], &given) == 0 && given.st_dev == target.st_dev &&
+            given.st_ino == target.st_ino)
+            return true;
+    const bool ok = file_list(folder, &names, err) &&
+                    (names.count == 0 ||
+                     error_set(err, "exists",
+                               "%s is not empty; to merge with what it holds, give it as a PATH too",
+                               folder));
+    file_names_free(&names);
+    return ok;
+}
+
+static CliStatus run(const CliArgs *args, Error *err)
+{
+    const char *folder = args->values[OPTION_OUT];
+    Sources sources = {0};
+
+    const bool ok =
+        cli_require(args, OPTION_OUT, err) && check_folder(args, folder, err) &&
+        sources_open(&sources, args, err) &&
+        export_folder(&sources.table, sources.store, folder, !args->values[OPTION_NO_SAMPLES], err);
+    sources_close(&sources);
+    return cli_status(ok);
+}
+
+const CliCommand command_export = {
+    .name = "export",
+    .operands = "[PATH..]",
+    .summary = "write the open data: every input, the table, and flat CSV and JSON Lines",
+    .options = options,
+    .run = run,
+};
