@@ -1,9 +1,8 @@
 #include "aggregator/commands/all.h"
 
 static const CliCommand *const commands[] = {
-    &command_table,  &command_compare, &command_wanted,
-    &command_ingest, &command_verify,  &command_moderate,
-    &command_backup, &command_serve,   NULL,
+    &command_table,    &command_compare, &command_wanted, &command_ingest, &command_verify,
+    &command_moderate, &command_export,  &command_backup, &command_serve,  NULL,
 };
 
 static const CliProgram program = {

@@ -10,6 +10,7 @@ extern const CliCommand command_wanted;
 extern const CliCommand command_ingest;
 extern const CliCommand command_verify;
 extern const CliCommand command_moderate;
+extern const CliCommand command_export;
 extern const CliCommand command_backup;
 extern const CliCommand command_serve;
 

@@ -26,11 +26,11 @@ static bool check_folder(const CliArgs *args, const char *folder, Error *err)
         if (stat(args->operands[i], &given) == 0 && given.st_dev == target.st_dev &&
             given.st_ino == target.st_ino)
             return true;
-    const bool ok = file_list(folder, &names, err) &&
-                    (names.count == 0 ||
-                     error_set(err, "exists",
-                               "%s is not empty; to merge with what it holds, give it as a PATH too",
-                               folder));
+    const bool ok =
+        file_list(folder, &names, err) &&
+        (names.count == 0 ||
+         error_set(err, "exists",
+                   "%s is not empty; to merge with what it holds, give it as a PATH too", folder));
     file_names_free(&names);
     return ok;
 }

@@ -1,6 +1,5 @@
 #include "aggregator/render/export.h"
 
-
 #include "aggregator/intake/published.h"
 #include "aggregator/render/flat.h"
 #include "aggregator/render/report.h"
@@ -69,7 +68,8 @@ static bool write_text(const Export *export, const char *name, Buf *text, Error 
 {
     Path path;
 
-    const bool ok = buf_check(text, err) && path_format(&path, err, "%s/%s", export->folder, name) &&
+    const bool ok = buf_check(text, err) &&
+                    path_format(&path, err, "%s/%s", export->folder, name) &&
                     file_replace(path.text, buf_text(text), text->size, 0644, err);
     buf_clear(text);
     return ok;
@@ -114,7 +114,8 @@ static bool write_top_files(Export *export, const Table *table, Error *err)
     return ok;
 }
 
-static bool add_lines(Export *export, FlatTable table, const Input *input, FlatText *text, Error *err)
+static bool add_lines(Export *export, FlatTable table, const Input *input, FlatText *text,
+                      Error *err)
 {
     const bool has_samples = input->type == INPUT_BUNDLE || input->type == INPUT_PROFILER;
     StoredRun stored = {0};

@@ -60,7 +60,8 @@ static void run_fields(Record *record, const Line *line)
 
 static void finding_fields(Record *record, const Line *line)
 {
-    static const char *const topics[] = {"pair", "fix", "point", "window", "energy", "refused", "none"};
+    static const char *const topics[] = {"pair",   "fix",     "point", "window",
+                                         "energy", "refused", "none"};
     const Finding *finding = line->finding;
     const Experiment *experiment = &line->fleet->places.items[finding->place].experiment;
     const int decimals = experiment->topic == TOPIC_ENERGY ? FINE_DECIMALS : 1;
@@ -74,8 +75,9 @@ static void finding_fields(Record *record, const Line *line)
     record_fixed(record, "low", finding->figures.low, RATIO_DECIMALS);
     record_fixed(record, "high", finding->figures.high, RATIO_DECIMALS);
     record_bool(record, "counts", fleet_counts(line->fleet, finding));
-    record_text(record, "reason",
-                fleet_text(line->fleet, line->input->reason ? line->input->reason : finding->reason));
+    record_text(
+        record, "reason",
+        fleet_text(line->fleet, line->input->reason ? line->input->reason : finding->reason));
 }
 
 static void sample_fields(Record *record, const Line *line)
