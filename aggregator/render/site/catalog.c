@@ -159,7 +159,7 @@ static bool choose_versions(Site *site)
 
     for (size_t i = 0; i < site->table->versions.count; i++) {
         const Headline *cell = &site->table->versions.items[i];
-        if (!text_or(cell->os_version, NULL) || !find_chip(site, cell->chip))
+        if (!find_chip(site, cell->chip))
             continue;
         Version *version = vec_push(&all);
         if (!version) {
@@ -235,7 +235,6 @@ static bool list_runs(Site *site)
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *input = site->runs.items[i];
         SiteChip *chip = find_chip(site, fleet_host(fleet, input)->chip);
-        site->simulated = site->simulated || input->simulated;
         ok = !chip || append(&chip->runs, input);
     }
     return ok;

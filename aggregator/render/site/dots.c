@@ -126,3 +126,21 @@ const Strip *dots_strip(const Dots *dots, const MacOS *os)
             return &dots->strips.items[i];
     return NULL;
 }
+
+Verdict dots_verdict(const Dots *dots, const Strip *strip, Source source)
+{
+    const Dot *first = &dots->dots.items[strip->first], *end = first + strip->count;
+    Verdict verdict = {.source = source};
+    uint32_t rank = 0;
+
+    for (const Dot *dot = first; dot < end; dot++)
+        verdict.machines += dot->source == source;
+    for (const Dot *dot = first; dot < end; dot++) {
+        if (dot->source != source)
+            continue;
+        const int halves = (rank == (verdict.machines - 1) / 2) + (rank == verdict.machines / 2);
+        verdict.ratio += dot->ratio * halves / 2;
+        rank++;
+    }
+    return verdict;
+}

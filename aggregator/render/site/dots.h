@@ -30,4 +30,7 @@ void dots_free(Dots *dots);
 /* NULL if no machine has a figure on that build. */
 const Strip *dots_strip(const Dots *dots, const MacOS *os);
 
+/* The median of a strip's dots from one source. Its `machines` is 0 if there are none. */
+Verdict dots_verdict(const Dots *dots, const Strip *strip, Source source);
+
 #endif

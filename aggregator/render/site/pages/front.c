@@ -84,8 +84,10 @@ static void add_want(Page *page, const Want *want)
 {
     html(page->out, "<li><h3>");
     part_chip(page, want->chip);
-    html(page->out, " <small>%s wanted</small></h3><p>%s</p>\n",
-         label_count(want->machines, "Mac").text, want->detail);
+    html(page->out, " <small>%s", label_count(want->machines, "Mac").text);
+    if (want->to[0])
+        html(page->out, " on %s%s%s", want->from, want->from[0] ? " and " : "", want->to);
+    html(page->out, "</small></h3><p>%s</p>\n", want->detail);
 }
 
 static void add_wanted(Page *page)

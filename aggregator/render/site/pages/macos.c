@@ -3,21 +3,34 @@
 #include "aggregator/render/site/parts.h"
 #include "common/text.h"
 
-/* The chip's verdict on `version`; for NULL, on runs that recorded none. NULL if it has no run. */
+/* The chip's verdict on `version`, or NULL if it has no run there. */
 static const Headline *find_tile(const Site *site, const SiteChip *chip, const char *version)
 {
-    for (size_t i = chip->versions.first; i < chip->versions.end; i++) {
-        const Headline *tile = &site->table->versions.items[i];
-        if (macos_compare_versions(text_or(tile->os_version, ""), text_or(version, "")) == 0)
-            return tile;
-    }
+    for (size_t i = chip->versions.first; i < chip->versions.end; i++)
+        if (text_equal(site->table->versions.items[i].os_version, version))
+            return &site->table->versions.items[i];
     return NULL;
+}
+
+/* The table has no verdict for figures that name no macOS, as all published ones are. Open keys
+ * come last here, so that one of them cannot take a published figure's place. */
+static bool make_unversioned_tile(const SiteChip *chip, Headline *tile)
+{
+    static const Source sources[] = {SOURCE_REVIEWED, SOURCE_LEGACY, SOURCE_PUBLISHED, SOURCE_OPEN};
+    const Strip *strip = dots_strip(&chip->dots, &(MacOS){0});
+
+    *tile = (Headline){.chip = chip->name};
+    for (size_t i = 0; strip && i < COUNT_OF(sources) && tile->verdict.machines == 0; i++)
+        tile->verdict = dots_verdict(&chip->dots, strip, sources[i]);
+    return strip;
 }
 
 static bool has_unversioned_runs(const Site *site)
 {
+    Headline tile;
+
     for (size_t i = 0; i < site->chips.count; i++)
-        if (find_tile(site, &site->chips.items[i], NULL))
+        if (make_unversioned_tile(&site->chips.items[i], &tile))
             return true;
     return false;
 }
@@ -80,12 +93,13 @@ static void add_matrix(Page *page, const Shortlist *news)
 
     for (size_t i = 0; i < site->chips.count; i++) {
         const SiteChip *chip = &site->chips.items[i];
+        Headline tile;
         if (!chip->headline)
             continue;
         part_row(page);
         part_chip(page, chip->name);
         if (unversioned)
-            add_tile(page, find_tile(site, chip, NULL), news);
+            add_tile(page, make_unversioned_tile(chip, &tile) ? &tile : NULL, news);
         for (size_t j = 0; j < site->version_count; j++)
             add_tile(page, find_tile(site, chip, site->versions[j]), news);
         if (site->version_count == 0)

@@ -4,11 +4,6 @@
 
 enum { MOST_CREDITS = 16 };
 
-static bool was_credited(const char *const *credits, size_t count, const char *credit)
-{
-    return text_index(credit, credits, count) >= 0;
-}
-
 static void add_credits(Page *page)
 {
     const Table *table = page->site->table;
@@ -17,7 +12,7 @@ static void add_credits(Page *page)
 
     for (size_t i = 0; i < table->rows.count && count < MOST_CREDITS; i++) {
         const char *credit = table->rows.items[i].credit;
-        if (credit && !was_credited(credits, count, credit))
+        if (credit && text_index(credit, credits, count) < 0)
             credits[count++] = credit;
     }
     if (count == 0)

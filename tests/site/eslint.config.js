@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  {
+    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "no-shadow": "error" },
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["aggregator/**"], languageOptions: { sourceType: "script" } },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+];
