@@ -13,5 +13,6 @@ extern const CliCommand command_moderate;
 extern const CliCommand command_export;
 extern const CliCommand command_backup;
 extern const CliCommand command_serve;
+extern const CliCommand command_site;
 
 #endif

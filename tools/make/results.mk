@@ -2,7 +2,8 @@
 
 # $(call write_results,FOLDER)
 write_results = $(AGGREGATOR) table results --format md > $(1)/TABLE.md && \
-                $(AGGREGATOR) table results --format json > $(1)/table.json
+                $(AGGREGATOR) table results --format json > $(1)/table.json && \
+                $(AGGREGATOR) site results --chart $(1)/chart.svg
 
 .PHONY: table table-check
 

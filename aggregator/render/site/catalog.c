@@ -114,9 +114,6 @@ static void find_stretches(Site *site)
     for (size_t i = 0; i < table->builds.count; i++)
         if ((chip = find_chip(site, table->builds.items[i].host->chip)))
             extend(&chip->builds, i);
-    for (size_t i = 0; i < table->versions.count; i++)
-        if ((chip = find_chip(site, table->versions.items[i].chip)))
-            extend(&chip->versions, i);
 }
 
 typedef struct {
@@ -161,12 +158,11 @@ static bool choose_versions(Site *site)
         const Headline *cell = &site->table->versions.items[i];
         if (!find_chip(site, cell->chip))
             continue;
-        Version *version = vec_push(&all);
-        if (!version) {
+        const Version version = {cell->os_version, cell->verdict.source, cell->verdict.machines};
+        if (!vec_append(&all, version)) {
             vec_free(&all);
             return false;
         }
-        *version = (Version){cell->os_version, cell->verdict.source, cell->verdict.machines};
     }
     merge_equal_versions(&all);
     for (size_t i = 0; i < all.count; i++)
@@ -199,15 +195,6 @@ bool catalog_has_page(const Site *site, const Input *input)
            !moderation_exclusion(&fleet->moderation, &input->id, key);
 }
 
-static bool append(InputList *list, const Input *input)
-{
-    const Input **slot = vec_push(list);
-
-    if (slot)
-        *slot = input;
-    return slot;
-}
-
 static int compare_ids(const void *a, const void *b)
 {
     return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
@@ -227,15 +214,15 @@ static bool list_runs(Site *site)
 
     for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
         const Input *input = &fleet->inputs.items[i];
-        ok = append(&site->by_id, input) &&
-             (!catalog_has_page(site, input) || append(&site->runs, input));
+        ok = vec_append(&site->by_id, input) &&
+             (!catalog_has_page(site, input) || vec_append(&site->runs, input));
     }
     vec_sort(&site->by_id, compare_ids);
     vec_sort(&site->runs, compare_newest_first);
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *input = site->runs.items[i];
         SiteChip *chip = find_chip(site, fleet_host(fleet, input)->chip);
-        ok = !chip || append(&chip->runs, input);
+        ok = !chip || vec_append(&chip->runs, input);
     }
     return ok;
 }

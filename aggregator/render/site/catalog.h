@@ -24,7 +24,7 @@ typedef struct {
     char slug[48]; /* lower-case letters, digits and hyphens, and no other chip's */
     uint32_t ane_cores;
     const Headline *headline; /* NULL if nobody has run it */
-    Stretch rows, builds, versions;
+    Stretch rows, builds;
     InputList runs; /* the newest first */
     Dots dots;
 } SiteChip;

@@ -36,12 +36,9 @@ static bool add_votes(Work *work, const Fleet *fleet, size_t first, size_t end, 
 {
     if (!tally_rows(&work->tally, fleet, &work->rows.items[first], end - first, err))
         return false;
-    for (size_t i = 0; i < work->tally.votes.count; i++) {
-        Vote *vote = vec_push(&work->votes);
-        if (!vote)
+    for (size_t i = 0; i < work->tally.votes.count; i++)
+        if (!vec_append(&work->votes, work->tally.votes.items[i]))
             return error_no_memory(err);
-        *vote = work->tally.votes.items[i];
-    }
     return true;
 }
 
@@ -59,22 +56,17 @@ static bool add_strip(Dots *dots, Work *work, const Host *host, Error *err)
                              host->ane_cores, votes[i].figures.ratio);
         if (!verdict_is_affected(worst.ratio) && !verdict_vote_is_complete(&worst, host->ane_cores))
             continue;
-        Dot *dot = vec_push(&dots->dots);
-        if (!dot)
+        const Dot dot = {worst.ratio, first->row->source};
+        if (!vec_append(&dots->dots, dot))
             return error_no_memory(err);
-        *dot = (Dot){worst.ratio, first->row->source};
-        strip.source = MIN_OF(strip.source, dot->source);
+        strip.source = MIN_OF(strip.source, dot.source);
         strip.count++;
     }
     work->votes.count = 0;
     if (strip.count == 0)
         return true;
     qsort(&dots->dots.items[strip.first], strip.count, sizeof(Dot), compare_dots);
-    Strip *slot = vec_push(&dots->strips);
-    if (!slot)
-        return error_no_memory(err);
-    *slot = strip;
-    return true;
+    return vec_append(&dots->strips, strip) || error_no_memory(err);
 }
 
 static bool gather_rows(Work *work, const Table *table, size_t first, size_t end, Error *err)
@@ -83,10 +75,8 @@ static bool gather_rows(Work *work, const Table *table, size_t first, size_t end
         const Row *row = &table->rows.items[i];
         if (row->experiment.topic != TOPIC_PAIR || row->hidden || pair_of(row) < 0)
             continue;
-        const Row **slot = vec_push(&work->rows);
-        if (!slot)
+        if (!vec_append(&work->rows, row))
             return error_no_memory(err);
-        *slot = row;
     }
     vec_sort(&work->rows, compare_rows);
     return true;

@@ -23,14 +23,11 @@ typedef struct {
 static bool remember(const char *path, void *names, Error *err)
 {
     char *copy = strdup(path);
-    char **slot = copy ? vec_push((FileNames *)names) : NULL;
 
-    if (!slot) {
-        free(copy);
-        return error_no_memory(err);
-    }
-    *slot = copy;
-    return true;
+    if (copy && vec_append((FileNames *)names, copy))
+        return true;
+    free(copy);
+    return error_no_memory(err);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -64,15 +64,20 @@ void html(Buf *out, const char *format, ...)
     va_end(values);
 }
 
+void html_take(Buf *out, Buf *text)
+{
+    add_escaped(out, buf_text(text));
+    if (text->state != BUF_OK)
+        out->state = text->state;
+    buf_free(text);
+}
+
 void html_without_paths(Buf *out, const char *text)
 {
     Buf scrubbed = buf_new(out->max_size);
 
     text_add_without_paths(&scrubbed, text);
-    add_escaped(out, buf_text(&scrubbed));
-    if (scrubbed.state != BUF_OK)
-        out->state = scrubbed.state;
-    buf_free(&scrubbed);
+    html_take(out, &scrubbed);
 }
 
 Label label_format(const char *format, ...)

@@ -11,6 +11,9 @@
  * %zu, %.Nf with one digit, and %%. */
 void html(Buf *out, const char *format, ...) PRINTF_LIKE(2);
 
+/* Appends `text`, escaped, and frees it. If making it failed, so does `out`. */
+void html_take(Buf *out, Buf *text);
+
 /* Appends an error's text, escaped and without the file paths that would name its user. */
 void html_without_paths(Buf *out, const char *text);
 

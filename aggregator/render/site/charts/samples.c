@@ -11,7 +11,8 @@ enum {
     LABEL_HEIGHT = 30,
 };
 
-#define HEADROOM 1.25  /* over the slowest round's median; a call above the axis sits on its edge  \
+#define HEADROOM                                                                                   \
+    1.25               /* over the slowest round's median; a call above the axis sits on its edge  \
                         */
 #define ROUND_FILL 0.7 /* of a round's width, that its calls take */
 

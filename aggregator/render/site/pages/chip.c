@@ -131,13 +131,17 @@ static void add_failures(Page *page, const SiteChip *chip)
 
 static void add_options(Page *page, const char *options, const char *earlier)
 {
-    if (!options)
+    Buf difference = buf_new(page->out->max_size);
+
+    if (!options) {
         html(page->out, HTML_UNKNOWN);
-    else if (text_equal(options, earlier))
-        html(page->out, "the same as above");
-    else
-        html(page->out, "<details><summary>%s</summary><code>%s</code></details>",
-             earlier ? "changed" : "show", options);
+    } else if (!earlier) {
+        html(page->out, "<details><summary>show</summary><code>%s</code></details>", options);
+    } else {
+        anec_add_difference(&difference, earlier, options);
+        html(page->out, "%s", difference.size > 0 ? "" : "the same as above");
+        html_take(page->out, &difference);
+    }
 }
 
 static void add_compiler(Page *page, const SiteChip *chip)

@@ -3,15 +3,6 @@
 #include "aggregator/render/site/parts.h"
 #include "common/text.h"
 
-/* The chip's verdict on `version`, or NULL if it has no run there. */
-static const Headline *find_tile(const Site *site, const SiteChip *chip, const char *version)
-{
-    for (size_t i = chip->versions.first; i < chip->versions.end; i++)
-        if (text_equal(site->table->versions.items[i].os_version, version))
-            return &site->table->versions.items[i];
-    return NULL;
-}
-
 /* The table has no verdict for figures that name no macOS, as all published ones are. Open keys
  * come last here, so that one of them cannot take a published figure's place. */
 static bool make_unversioned_tile(const SiteChip *chip, Headline *tile)
@@ -101,7 +92,7 @@ static void add_matrix(Page *page, const Shortlist *news)
         if (unversioned)
             add_tile(page, make_unversioned_tile(chip, &tile) ? &tile : NULL, news);
         for (size_t j = 0; j < site->version_count; j++)
-            add_tile(page, find_tile(site, chip, site->versions[j]), news);
+            add_tile(page, table_find_version(site->table, chip->name, site->versions[j]), news);
         if (site->version_count == 0)
             html(page->out, "<td class='vacant'>wanted");
     }
