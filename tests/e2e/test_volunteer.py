@@ -7,8 +7,9 @@ import socket
 import pytest
 
 from support import bundles
-from support.programs import AGENT, ROOT, VIRTUAL_MAC, needs_linux, on_virtual_mac, validate
-from support.volunteer import on_terminal, shelved
+from support.programs import (AGENT, ROOT, VIRTUAL_MAC, agent, needs_linux, on_virtual_mac,
+                              validate)
+from support.volunteer import on_terminal, save, shelved
 
 
 def documented_fields():
@@ -60,3 +61,16 @@ def test_host_only_lists_every_shape_and_saves_nothing(home, profile, points):
     report = validate(json.loads(on_virtual_mac(profile, "--host-only").stdout), "profiler-output")
     assert len(report["points"]) == points and report["anefleet"]["simulated"]
     assert not home.exists()
+
+
+def test_withdrawing_from_the_real_server(home, serve):
+    server = serve()
+    name = save(home)
+    agent("upload", name, "--server", server.url)
+    assert server.get(f"/v1/bundles/{name}").status == 200
+
+    (home / "sent" / f"{name}.anefleet.zst").unlink()
+    agent("withdraw", name, "--server", server.url)
+    assert server.get(f"/v1/bundles/{name}").status == 410
+    copy = (home / "withdrawn" / f"{name}.anefleet.zst").rename(home.parent / "copy")
+    assert "status 410" in agent("upload", copy, "--server", server.url, status=1).stderr
