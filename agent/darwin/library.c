@@ -56,7 +56,7 @@ bool library_is_simulated(const Library *library)
     Error ignored;
     void *handle = load(library, &ignored);
 
-    return !ON_MACOS || (handle && dlsym(handle, "anefleet_simulated"));
+    return (handle && dlsym(handle, "anefleet_simulated")) || !ON_MACOS;
 }
 
 void library_describe(const Library *library, JsonWriter *json)

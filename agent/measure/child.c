@@ -11,7 +11,7 @@
 
 #include "agent/darwin/self.h"
 
-#define MAX_ERRORS (16 * KIB)
+#define MAX_ERRORS (256 * KIB)
 
 enum { MAX_ARGUMENTS = 8 };
 

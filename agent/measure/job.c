@@ -1,6 +1,5 @@
 #include "agent/measure/job.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "agent/measure/interrupt.h"

@@ -1,7 +1,6 @@
 #include "agent/measure/program.h"
 
 #include <sodium.h>
-#include <sys/stat.h>
 
 #include "common/json.h"
 #include "common/text.h"
@@ -54,8 +53,9 @@ bool program_create(Program *program, Job *job, const Ane *ane, int arm, Fault *
         !path_format(&program->folder, &err, "%s/anefleet-%s", folder.text, name))
         return fault_from_error(fault, "files", &err);
 
-    /* The system's compiler runs as another user. The folder above keeps everyone else out. */
     report_folder(job, program->folder.text, ane_route_names[ane->route]);
+
+    /* The usual mode, in case the compiler service needs it. The folder above is private. */
     return file_make_folders(program->folder.text, 0755, &err) ||
            fault_from_error(fault, "files", &err);
 }

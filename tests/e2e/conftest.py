@@ -39,3 +39,9 @@ def serve(tmp_path):
     with contextlib.ExitStack() as servers:
         yield lambda *words, **options: servers.enter_context(
             Server(tmp_path / "server", *words, **options))
+
+
+@pytest.fixture(autouse=True)
+def leak_checker_options(monkeypatch):
+    """GCC 12's leak checker can misjudge a dlopened library's thread-local block, and crash."""
+    monkeypatch.setenv("ASAN_OPTIONS", "intercept_tls_get_addr=0", prepend=":")

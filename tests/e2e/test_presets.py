@@ -5,6 +5,7 @@ import json
 import jsonschema
 import pytest
 
+from support.faults import sweep
 from support.measuring import BRIEF, faults, measure, watchdog_for, way
 from support.programs import FIXTURES, ROOT, agent, needs_linux, on_virtual_mac, validate
 
@@ -35,9 +36,9 @@ def test_each_preset_passes_its_schema_and_suits_both_kinds_of_chip(path):
 
 def test_sweep_recovers_the_width_of_the_notch():
     sweeps = verdict("m4-pro", "--preset", "sweep", *SOME)["sweeps"]
-    assert [sweep["cin"] for sweep in sweeps] == [2048, 4096, 6144, 8192]
-    for sweep in sweeps:
-        assert sweep["width_lines"] == pytest.approx(256, rel=0.1) and sweep["depth"] > 3
+    assert [found["cin"] for found in sweeps] == [2048, 4096, 6144, 8192]
+    for found in sweeps:
+        assert found["width_lines"] == pytest.approx(256, rel=0.1) and found["depth"] > 3
 
 
 @pytest.mark.parametrize("profile, scan, width", [("m4-pro", 0, 160), ("m3-ultra", 4, 220)])
@@ -46,8 +47,8 @@ def test_sweep_follows_the_width_that_the_profile_sets(tmp_path, profile, scan, 
     path = tmp_path / "first.json"
     path.write_text(json.dumps({**preset, "scans": [preset["scans"][scan]]}))
     mac = ["--seed", 1, "--set", f"timing.notch_width_lines={width}"]
-    (sweep,) = verdict(profile, "--preset", path, *SOME, mac=mac)["sweeps"]
-    assert sweep["width_lines"] == pytest.approx(width, rel=0.1)
+    (found,) = verdict(profile, "--preset", path, *SOME, mac=mac)["sweeps"]
+    assert found["width_lines"] == pytest.approx(width, rel=0.1)
 
 
 @pytest.mark.parametrize("profile, speedup", [("m4-pro", 3.2), ("m5-max", 1)])
@@ -72,7 +73,8 @@ def test_weights_goes_on_past_a_kind_that_is_refused():
     ([], ("client", "ios18")), (["missing-class:_ANEClient"], ("in_memory", "ios18")),
     (["compile-refused:dialect=ios18"], ("client", "ios16"))])
 def test_every_form_computes_the_right_output(troubles, taken):
-    small, packed, _ = measure("m4-pro", "--preset", FROZEN, *BRIEF, mac=faults(*troubles))[0]["scans"]
+    payload, _ = measure("m4-pro", "--preset", FROZEN, *BRIEF, mac=faults(*troubles))
+    small, packed, _ = payload["scans"]
     assert way(small) == way(packed) == taken and len(small["arms"]) == 8
     assert small["arms"][2]["live_cin"] == 200 and small["arms"][4]["slice"] == "slice_by_index"
     for arm in small["arms"] + packed["arms"]:
@@ -91,7 +93,8 @@ def test_a_cin_split_falls_back_to_the_other_slice(dialect):
 @pytest.mark.parametrize("trouble, step", [
     ("compile-refused:op=concat", "compile"), ("compile-exception:op=concat", "compile"),
     ("compile-hang:op=concat", "compile"), ("load-failed:op=concat", "load"),
-    ("evaluate-exception:op=concat", "evaluate"), ("evaluate-failed:op=concat,after=9", "evaluate")])
+    ("evaluate-exception:op=concat", "evaluate"),
+    ("evaluate-failed:op=concat,after=9", "evaluate")])
 def test_a_refused_variant_costs_no_other_arm(trouble, step):
     payload, _ = measure("m4-pro", "--preset", FROZEN, *BRIEF, mac=faults(trouble),
                          env=watchdog_for(trouble))
@@ -162,5 +165,14 @@ def test_a_preset_for_other_chips_says_so(tmp_path):
 def test_a_preset_saved_by_notepad_reads_the_same(tmp_path):
     file = tmp_path / "windows.json"
     file.write_bytes(FROZEN.read_text().replace("\n", "\r\n").encode("utf-16"))
-    plans = [on_virtual_mac("m1", "--preset", path, "--host-only").stdout for path in (file, FROZEN)]
+    plans = [on_virtual_mac("m1", "--preset", path, "--host-only").stdout
+             for path in (file, FROZEN)]
     assert plans[0] == plans[1]
+
+
+def test_reading_a_preset_survives_each_failed_allocation(tmp_path):
+    file = tmp_path / "small.json"
+    file.write_text(json.dumps({**EVERY_FORM, "scans": EVERY_FORM["scans"][1:]}))
+    for fault in sweep(tmp_path, "alloc"):
+        error = agent("--preset", file, status=1, env=fault.env).stderr
+        assert "not an Apple Silicon Mac" in error or fault.struck and "memory" in error
