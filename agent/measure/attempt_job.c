@@ -40,7 +40,8 @@ static bool read_orders(const cJSON *input, Orders *orders, Error *err)
 static bool build_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
 {
     for (size_t i = 0; i < orders->scan.arm_count; i++) {
-        const Model model = {orders->scan.arms[i].conv, orders->way.dialect, orders->seed};
+        const Model model = {orders->scan.arms[i].conv, orders->way.dialect,
+                             orders->seed + preset_seed_offset(&orders->scan, i)};
 
         arms[i].optional = preset_arm_is_optional(&orders->scan.arms[i]);
         if (!arm_build(&arms[i], &model, job, ane, (int)i)) {

@@ -144,6 +144,13 @@ bool preset_arm_is_optional(const PresetArm *arm)
     return arm->role == ROLE_FIX || arm->role == ROLE_POINT || arm->conv.shape.kind != KIND_FP16;
 }
 
+uint32_t preset_seed_offset(const PresetScan *scan, size_t index)
+{
+    const PresetArm *probe = scan->arms[index].role == ROLE_FIX ? only_probe(scan) : NULL;
+
+    return probe ? (uint32_t)(probe - scan->arms) : (uint32_t)index;
+}
+
 void preset_write_arm(const PresetArm *arm, JsonWriter *json)
 {
     const Conv *conv = &arm->conv;

@@ -75,6 +75,10 @@ PresetScan preset_floor_scan(void);
 /* Whether its scan is of use without it: all but the plain controls and probes, and the floor. */
 bool preset_arm_is_optional(const PresetArm *arm);
 
+/* What to add to the run's seed for that arm. A fix shares its probe's weights. No other arms do,
+ * or the output check might not notice a cache that gave one arm its neighbour's program. */
+uint32_t preset_seed_offset(const PresetScan *scan, size_t index);
+
 /* Writes the members that name an arm, as in a bundle, and reads them back. */
 void preset_write_arm(const PresetArm *arm, JsonWriter *json);
 MUST_CHECK bool preset_read_arm(PresetArm *arm, const cJSON *object, Error *err);

@@ -76,3 +76,16 @@ Test(preset, a_padded_fix_takes_only_the_inputs_of_its_probe)
     cr_expect_not(preset_arm_is_optional(&preset.scans.items[0].arms[1]));
     preset_free(&preset);
 }
+
+Test(preset, only_a_fix_shares_the_weights_of_the_probe)
+{
+    static const uint32_t offsets[] = {0, 1, 1, 1, 1};
+    Preset fixes = load("fixes"), sweep = load("sweep");
+
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        cr_expect_eq(preset_seed_offset(fixes.scans.items, i), offsets[i]);
+        cr_expect_eq(preset_seed_offset(sweep.scans.items, i), i);
+    }
+    preset_free(&fixes);
+    preset_free(&sweep);
+}
