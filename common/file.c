@@ -36,6 +36,14 @@ bool file_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+bool file_is_in(const char *folder, const char *name)
+{
+    Path path;
+    Error ignored;
+
+    return path_format(&path, &ignored, "%s/%s", folder, name) && file_exists(path.text);
+}
+
 bool file_is_folder(const char *path)
 {
     struct stat status;

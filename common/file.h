@@ -23,6 +23,7 @@ const char *path_name(const char *path);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+bool file_is_in(const char *folder, const char *name);
 
 /* Appends the file to `out`. Fails with `not_found`, `unreadable`, or `too_large` past the
  * buffer's maximum. */

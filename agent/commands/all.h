@@ -6,8 +6,10 @@
 
 extern const CliCommand command_check;
 extern const CliCommand command_doctor;
+extern const CliCommand command_energy;
 extern const CliCommand command_run;
 extern const CliCommand command_show;
+extern const CliCommand command_time;
 extern const CliCommand command_upload;
 extern const CliCommand command_withdraw;
 extern const CliCommand command_watch;

@@ -51,20 +51,17 @@ static bool read_options(const CliArgs *args, MeasureRequest *request, Error *er
     const char *const *values = args->values;
     Protocol *protocol = &request->protocol;
 
-    if (values[OPTION_UPLOAD] && values[OPTION_NO_UPLOAD])
-        return error_set(err, ERROR_USAGE, "give --upload or --no-upload, not both");
     request->handover = (HandoverSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
         .out = values[OPTION_OUT],
         .label = values[OPTION_LABEL],
-        .upload = values[OPTION_UPLOAD]      ? UPLOAD_YES
-                  : values[OPTION_NO_UPLOAD] ? UPLOAD_NO
-                                             : UPLOAD_ASK,
         .json = values[OPTION_JSON],
         .probe_anec = values[OPTION_PROBE_ANEC],
     };
-    return cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->handover.cores, err) &&
+    return handover_choose_upload(&request->handover, values[OPTION_UPLOAD],
+                                  values[OPTION_NO_UPLOAD], err) &&
+           cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->handover.cores, err) &&
            cli_uint(args, OPTION_WARM, 0, PROTOCOL_MAX_WARM, &protocol->warm, err) &&
            cli_uint(args, OPTION_TIMED, 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) &&
            cli_uint(args, OPTION_ROUNDS, 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err);

@@ -12,6 +12,7 @@
 
 /* What a model's folder holds. */
 #define ANE_MODEL_TEXT "model.mil"
+#define ANE_MODEL_ESPRESSO "model.espresso.net" /* instead, in an older Core ML model */
 #define ANE_MODEL_WEIGHTS_FOLDER "weights"
 #define ANE_MODEL_WEIGHTS ANE_MODEL_WEIGHTS_FOLDER "/weight.bin"
 

@@ -28,12 +28,22 @@ static ObjcId model_at(const Runtime *runtime, const char *folder)
     return model;
 }
 
+/* The second type is named in freedomtan/ane_pmu_profiler. */
+static const char *model_type(const AneModel *model)
+{
+    const char *folder = model->folder.text;
+
+    return !file_is_in(folder, ANE_MODEL_TEXT) && file_is_in(folder, ANE_MODEL_ESPRESSO)
+               ? "kANEFModelEspresso"
+               : "kANEFModelMIL";
+}
+
 static bool open_model(AneModel *model, Fault *fault)
 {
     const Runtime *runtime = &model->ane->runtime;
     const Cf *cf = &runtime->cf;
     const CfEntry options[] = {
-        {"kANEFModelType", cf_new_string(cf, "kANEFModelMIL")},
+        {"kANEFModelType", cf_new_string(cf, model_type(model))},
         {"kANEFModelIdentityStrKey", cf_new_string(cf, "kernel_dma_mib_probe")},
     };
     const CfEntry fences = {"kANEFDisableIOFencesUseSharedEventsKey", cf_new_number(cf, 0)};

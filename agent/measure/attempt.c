@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "agent/measure/progress.h"
 #include "agent/measure/worker.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -24,6 +25,22 @@ void attempt_write_way(Way way, JsonWriter *json)
     json_put_text(json, "dialect", model_dialect_names[way.dialect]);
 }
 
+static void write_models(const CompiledModels *models, JsonWriter *json)
+{
+    json_put_text(json, "function", models->function);
+    json_open_array(json, "models");
+    for (size_t i = 0; i < models->count; i++)
+        json_put_text(json, NULL, models->paths[i]);
+    json_close(json);
+}
+
+static void write_schedule(MeterPlan schedule, JsonWriter *json)
+{
+    json_put_uint(json, "cycles", schedule.cycles);
+    json_put_uint(json, "block_s", schedule.block_s);
+    json_put_uint(json, "idle_s", schedule.idle_s);
+}
+
 static void write_input(const Attempt *attempt, Buf *out)
 {
     JsonWriter json = json_writer(out, 0);
@@ -35,8 +52,10 @@ static void write_input(const Attempt *attempt, Buf *out)
     json_put_uint(&json, "timed", attempt->protocol.timed);
     json_put_uint(&json, "seed", attempt->seed);
     json_put_bool(&json, "rest_owed", attempt->rest_owed);
+    write_schedule(attempt->schedule, &json);
+    write_models(&attempt->models, &json);
     json_open_array(&json, "arms");
-    for (size_t i = 0; i < attempt->scan->arm_count; i++) {
+    for (size_t i = 0; attempt->scan && i < attempt->scan->arm_count; i++) {
         json_open_object(&json, NULL);
         preset_write_arm(&attempt->scan->arms[i], &json);
         json_close(&json);
@@ -67,7 +86,8 @@ AttemptOutcome attempt_run(Attempt *attempt)
 {
     Buf input = buf_new(64 * KIB);
     Listener listener = {attempt, {.last_arm = JOB_NO_ARM}};
-    const WorkerCall call = {&attempt_job, &input, WORKER_PATIENCE_MS, hear, &listener};
+    const uint32_t patience_ms = attempt->scan ? WORKER_PATIENCE_MS : COMPILED_PATIENCE_MS;
+    const WorkerCall call = {&attempt_job, &input, patience_ms, hear, &listener};
     AttemptOutcome *outcome = &listener.outcome;
 
     write_input(attempt, &input);
@@ -76,6 +96,35 @@ AttemptOutcome attempt_run(Attempt *attempt)
         attempt->rest_owed = true;
     buf_free(&input);
     return *outcome;
+}
+
+static void show_progress(const cJSON *report, void *progress)
+{
+    const double share = json_get_number(report, "progress");
+
+    if (share >= 0)
+        progress_advance(progress, share);
+}
+
+/* A model that failed on its own account is not tried again: its compile may have been costly. */
+AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const char *stage,
+                                 double expected_s)
+{
+    Progress progress = progress_new(system, expected_s);
+    Attempt shown = *attempt;
+
+    shown.listen = show_progress;
+    shown.context = &progress;
+    progress_stage(&progress, expected_s, "%s", stage);
+
+    AttemptOutcome outcome = attempt_run(&shown);
+    if (!shown.scan && !outcome.result && text_equal(outcome.fault.step, "classes")) {
+        attempt_free_outcome(&outcome);
+        shown.way.route = attempt->way.route = ANE_ROUTE_IN_MEMORY;
+        outcome = attempt_run(&shown);
+    }
+    progress_clear(&progress);
+    return outcome;
 }
 
 void attempt_free_outcome(AttemptOutcome *outcome)

@@ -3,7 +3,9 @@
 #define ANEFLEET_AGENT_MEASURE_ATTEMPT_H
 
 #include "agent/darwin/ane.h"
+#include "agent/measure/compiled.h"
 #include "agent/measure/job.h"
+#include "agent/measure/meter.h"
 #include "agent/measure/preset.h"
 #include "agent/model/model.h"
 
@@ -18,17 +20,22 @@ enum { WAY_COUNT = 4 };
 extern const Way attempt_ways[WAY_COUNT];
 
 typedef struct {
-    const PresetScan *scan;
+    const PresetScan *scan; /* or NULL, and then the arms are these: */
+    CompiledModels models;
+
     Way way;
     Protocol protocol;
-    uint32_t seed;  /* of the weights, the input and the order of the arms */
-    bool rest_owed; /* see program_compile; attempt_run brings it up to date */
+    MeterPlan schedule; /* with any cycles, the arms are metered and not timed */
+    uint32_t seed;      /* of the weights, the input and the order of the arms */
+    bool rest_owed;     /* see program_compile; attempt_run brings it up to date */
 
     /* Hears each report of the worker. May be NULL. */
     void (*listen)(const cJSON *report, void *context);
     void *context;
 } Attempt;
 
+/* A compiled model is named in a result by "model", its position. With a schedule, a result also
+ * has the "blocks" and "samples" of an energy record. */
 typedef struct {
     cJSON *result;  /* an object with a bundle's "arms" and "refused"; NULL if it failed */
     cJSON *strides; /* of the first arm that loaded; may be NULL */
@@ -37,6 +44,12 @@ typedef struct {
 } AttemptOutcome;
 
 AttemptOutcome attempt_run(Attempt *attempt);
+
+/* attempt_run with a progress line of its own. Compiled models take the in-memory route if this
+ * macOS lacks the other, and attempt->way then says so. */
+AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const char *stage,
+                                 double expected_s);
+
 void attempt_free_outcome(AttemptOutcome *outcome);
 
 /* Whether the output of an arm in that result passed its check. If not, `fault` says how. */

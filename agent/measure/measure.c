@@ -224,7 +224,7 @@ bool measure_run(const MeasureRequest *request, Error *err)
 
     const bool ok = make_plan(&plan, request, err) &&
                     check_size(&plan.preset, request->protocol, err) &&
-                    measure(&plan, request, request->payload ? request->payload : &payload, err);
+                    measure(&plan, request, &payload, err);
     free_plan(&plan);
     buf_free(&payload);
     return ok;

@@ -1,5 +1,5 @@
 /* A whole run: detect this Mac, measure a preset, and hand the result over to be sealed, saved,
- * shown and sent. `run`, `watch`, `check --measure` and `energy` all come through here. */
+ * shown and sent. `run`, `watch` and `energy` all come through here. */
 #ifndef ANEFLEET_AGENT_MEASURE_MEASURE_H
 #define ANEFLEET_AGENT_MEASURE_MEASURE_H
 
@@ -17,9 +17,6 @@ typedef struct {
      * something more and add members to the payload. The scanner knows which way works. */
     void (*add)(Scanner *scanner, const Host *host, JsonWriter *payload, void *context);
     void *context;
-
-    /* May be NULL. Gets the payload's JSON, failed or not, for a caller that prints its own. */
-    Buf *payload;
 } MeasureRequest;
 
 /* Fails as host_check and handover_finish do, or with `interrupted`. After Ctrl-C the scans that

@@ -29,16 +29,22 @@ typedef struct {
     VEC(LostArm) lost;
 } Trial;
 
+double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
+{
+    const double arms = (double)arm_count, calls = 2 * protocol.warm + protocol.timed;
+    const double round_s = PROTOCOL_WARM_UP_MS * 1e-3 + arms * USUAL_LOAD_S +
+                           calls * (arms * USUAL_CALL_S + (double)bytes / USUAL_BYTES_PER_S);
+
+    return arms * USUAL_COMPILE_S + protocol.rounds * round_s;
+}
+
 double scanner_expected_s(const PresetScan *scan, Protocol protocol)
 {
-    double round_s = PROTOCOL_WARM_UP_MS * 1e-3;
+    uint64_t bytes = 0;
 
-    for (size_t i = 0; i < scan->arm_count; i++) {
-        const double bytes = (double)shape_bytes(scan->arms[i].conv.shape);
-        round_s += USUAL_LOAD_S + (2 * protocol.warm + protocol.timed) *
-                                      (USUAL_CALL_S + bytes / USUAL_BYTES_PER_S);
-    }
-    return (double)scan->arm_count * USUAL_COMPILE_S + protocol.rounds * round_s;
+    for (size_t i = 0; i < scan->arm_count; i++)
+        bytes += shape_bytes(scan->arms[i].conv.shape);
+    return scanner_guess_s(scan->arm_count, bytes, protocol);
 }
 
 static void hear(const cJSON *report, void *context)
@@ -105,8 +111,14 @@ static Trial try_way(Scanner *scanner, const PresetScan *whole, size_t way)
 {
     PresetScan scan = *whole;
     Attempt attempt = {
-        &scan, attempt_ways[way], scanner->protocol, scanner->seed, scanner->rest_owed,
-        hear,  scanner->progress};
+        .scan = &scan,
+        .way = attempt_ways[way],
+        .protocol = scanner->protocol,
+        .seed = scanner->seed,
+        .rest_owed = scanner->rest_owed,
+        .listen = hear,
+        .context = scanner->progress,
+    };
     Trial trial = {.way = way};
 
     do {

@@ -25,7 +25,8 @@ typedef struct {
 /* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. */
 bool scanner_run(Scanner *scanner, const PresetScan *scan, JsonWriter *json);
 
-/* A rough guess, for the progress line. */
+/* A rough guess, for the progress line. `bytes` is of all the arms' weights. */
 double scanner_expected_s(const PresetScan *scan, Protocol protocol);
+double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol);
 
 #endif

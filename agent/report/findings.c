@@ -130,7 +130,8 @@ bool findings_make(Findings *findings, const Run *run, Error *err)
 {
     *findings = (Findings){.run = run, .anec = json_get_object(run->json, "anec")};
     findings->anec_outcome = anec_outcome(json_get_text(findings->anec, "serialized"));
-    if (!verdict_pairs(run, &findings->pairs, err) ||
+    if (!joules_judge(&findings->joules, energy_record(run), err) ||
+        !verdict_pairs(run, &findings->pairs, err) ||
         !remedy_fixes(&findings->pairs, &findings->fixes, err) || !find_sweeps(findings, err))
         return false;
     for (size_t i = 0; i < run->scan_count; i++)
@@ -145,6 +146,8 @@ bool findings_make(Findings *findings, const Run *run, Error *err)
         findings->answer = ANSWER_AFFECTED;
     else
         findings->answer = ANSWER_NOT_AFFECTED;
+    if (!findings->failure.code[0])
+        findings->failure = findings->joules.rejection;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ANEFLEET_AGENT_REPORT_FINDINGS_H
 #define ANEFLEET_AGENT_REPORT_FINDINGS_H
 
+#include "agent/report/joules.h"
 #include "common/anec.h"
 #include "common/buf.h"
 #include "common/remedy.h"
@@ -23,11 +24,12 @@ typedef struct {
     Fixes fixes;
     VEC(Sweep) sweeps;
     VEC(Refusal) refusals;
+    Joules joules;
 
     Answer answer;
     const Pair *deciding; /* NULL when the answer is unknown */
     Error why_unknown;    /* set only then */
-    Error failure;        /* the first step that failed, or wrong output; empty if there is none */
+    Error failure; /* the first failed step, wrong output or rejected energy record, if any */
 
     const cJSON *anec; /* the compiler probe's record; NULL if it did not run */
     AnecOutcome anec_outcome;

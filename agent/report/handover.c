@@ -48,6 +48,12 @@ static bool prepare_out(const char *folder, Error *err)
             error_errno(err, "unwritable", "cannot write in %s", folder));
 }
 
+bool handover_choose_upload(HandoverSettings *settings, bool yes, bool no, Error *err)
+{
+    settings->upload = yes ? UPLOAD_YES : no ? UPLOAD_NO : UPLOAD_ASK;
+    return !(yes && no) || error_set(err, ERROR_USAGE, "give --upload or --no-upload, not both");
+}
+
 Handover *handover_open(const HandoverSettings *settings, Error *err)
 {
     Handover *handover = calloc(1, sizeof *handover);
@@ -135,7 +141,7 @@ static bool print_findings(Handover *handover, Error *err)
 {
     Buf *text = fresh_text(handover);
 
-    if (handover->settings.json || handover->settings.quiet)
+    if (handover->settings.json)
         return true;
     profiler_lines(&handover->settings, &handover->findings, &handover->sealed.bundle.id, text);
     if (text->size > 0)
@@ -222,7 +228,7 @@ static bool print_json(Handover *handover, Error *err)
     ShelfItem item;
     Path path;
 
-    if (!handover->settings.json || handover->settings.quiet)
+    if (!handover->settings.json)
         return true;
     if (locate(handover, &item, &path)) {
         bundle.state = shelf_name(item.shelf);

@@ -25,8 +25,10 @@ typedef struct {
     UploadChoice upload;
     bool json;
     bool probe_anec; /* also print the probe's result as the profiler did */
-    bool quiet;      /* the command prints its own findings, so print only what is saved and sent */
 } HandoverSettings;
+
+/* Sets `upload` from whether --upload and --no-upload were given. Fails with `usage`. */
+MUST_CHECK bool handover_choose_upload(HandoverSettings *settings, bool yes, bool no, Error *err);
 
 typedef struct Handover Handover;
 

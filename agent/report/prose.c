@@ -131,6 +131,7 @@ void prose_findings(const Findings *findings, Buf *out)
         buf_add_text(out, PROSE_SIMULATED);
     add_host(findings->run, out);
     tables_add(findings, out);
+    joules_add_text(&findings->joules, out);
     add_notes(findings, out);
     add_verdict(findings, out);
 }

@@ -179,6 +179,7 @@ void verdict_json(const Findings *findings, const Whereabouts *bundle, Buf *out)
     put_run(&json, findings->run);
     put_answer(&json, findings);
     put_lists(&json, findings);
+    joules_write(&findings->joules, &json);
     put_us(&json, "floor_us", run_floor_ns(findings->run));
     json_put_text(&json, "anec", findings->anec ? anec_outcome_name(findings->anec_outcome) : NULL);
 

@@ -86,6 +86,12 @@ typedef struct {
 } DarwinStat;
 
 typedef struct {
+    uint64_t block_size, fragment_size;
+    uint32_t blocks, free, available;
+    uint32_t unused[9];
+} DarwinVolume;
+
+typedef struct {
     uint64_t inode;
     uint64_t seek_offset;
     uint16_t record_length;

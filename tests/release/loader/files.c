@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -115,6 +116,18 @@ static int darwin_stat(const char *path, DarwinStat *out)
     return convert_stat(stat(HOST_PATH(path), &host), &host, out);
 }
 
+static int darwin_statvfs(const char *path, DarwinVolume *out)
+{
+    struct statvfs host;
+    if (statvfs(HOST_PATH(path), &host) != 0)
+        return -1;
+    *out = (DarwinVolume){
+        .fragment_size = host.f_frsize,
+        .available = host.f_bavail < UINT32_MAX ? (uint32_t)host.f_bavail : UINT32_MAX,
+    };
+    return 0;
+}
+
 static int darwin_lstat(const char *path, DarwinStat *out)
 {
     struct stat host;
@@ -187,7 +200,8 @@ static int darwin_ioctl(int fd, unsigned long request, VARIADIC_AFTER_2)
 }
 
 const Import file_imports[] = {
-    ADAPTED(access),   ADAPTED(fcntl),    ADAPTED(fopen),   ADAPTED(fstat),   ADAPTED(ioctl),
-    ADAPTED(lstat),    ADAPTED(open),     ADAPTED(opendir), ADAPTED(poll),    ADAPTED(readdir),
-    ADAPTED(readlink), ADAPTED(realpath), ADAPTED(stat),    ADAPTED(tcflush), {0},
+    ADAPTED(access), ADAPTED(fcntl),   ADAPTED(fopen),    ADAPTED(fstat),
+    ADAPTED(ioctl),  ADAPTED(lstat),   ADAPTED(open),     ADAPTED(opendir),
+    ADAPTED(poll),   ADAPTED(readdir), ADAPTED(readlink), ADAPTED(realpath),
+    ADAPTED(stat),   ADAPTED(statvfs), ADAPTED(tcflush),  {0},
 };

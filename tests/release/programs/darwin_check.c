@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -48,6 +49,10 @@ SIZE(DarwinAction, struct sigaction)
 FIELD(DarwinAction, handler, struct sigaction, sa_handler)
 FIELD(DarwinAction, mask, struct sigaction, sa_mask)
 FIELD(DarwinAction, flags, struct sigaction, sa_flags)
+
+SIZE(DarwinVolume, struct statvfs)
+FIELD(DarwinVolume, fragment_size, struct statvfs, f_frsize)
+FIELD(DarwinVolume, available, struct statvfs, f_bavail)
 
 SIZE(DarwinStat, struct stat)
 FIELD(DarwinStat, device, struct stat, st_dev)

@@ -1,0 +1,251 @@
+#include "agent/commands/all.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+#include "agent/measure/local.h"
+#include "agent/measure/measure.h"
+#include "agent/measure/metering.h"
+#include "agent/report/joules.h"
+#include "agent/report/prose.h"
+
+#define ENERGY_SCHEMA "anefleet.energy/1"
+
+enum { OWN_ARMS = 3, PADDING_CHANNELS = 32 };
+
+typedef enum { FIX_PAD, FIX_SPLIT_CIN, FIX_SPLIT_COUT } FixChoice;
+
+enum {
+    OPTION_CYCLES,
+    OPTION_SECONDS,
+    OPTION_IDLE_SECONDS,
+    OPTION_JSON,
+    OPTION_FUNCTION,
+
+    /* From here on, only without models. */
+    OPTION_FIX,
+    OPTION_OUT,
+    OPTION_UPLOAD,
+    OPTION_NO_UPLOAD,
+    OPTION_SERVER,
+};
+
+static const CliOption options[] = {
+    [OPTION_CYCLES] = {"cycles", "N", "mirrored cycles (3); an interval needs 3"},
+    [OPTION_SECONDS] = {"seconds", "N", "the length of a block of calls (20)"},
+    [OPTION_IDLE_SECONDS] = {"idle-seconds", "N", "the rest before and after a block (10)"},
+    [OPTION_JSON] = {"json", NULL, "print JSON"},
+    [OPTION_FUNCTION] = {"function", "NAME", "the function of each model to run, if not its first"},
+    [OPTION_FIX] = {"fix", "pad|split_cin|split_cout", "the fix to measure (pad)"},
+    [OPTION_OUT] = {"out", "DIR", "also write the bundle there"},
+    [OPTION_UPLOAD] = {"upload", NULL, "publish the result (CC0) without asking"},
+    [OPTION_NO_UPLOAD] = {"no-upload", NULL, "send nothing, and do not ask"},
+    [OPTION_SERVER] = {"server", "URL", "the aggregator to send it to"},
+    {0},
+};
+
+static bool read_schedule(const CliArgs *args, size_t arms, MeterPlan *schedule, Error *err)
+{
+    *schedule = METER_PLAN_DEFAULT;
+    if (!cli_uint(args, OPTION_CYCLES, 1, ENERGY_MAX_CYCLES, &schedule->cycles, err) ||
+        !cli_uint(args, OPTION_SECONDS, ENERGY_MIN_BLOCK_S, METER_MAX_PERIOD_S, &schedule->block_s,
+                  err) ||
+        !cli_uint(args, OPTION_IDLE_SECONDS, ENERGY_MIN_IDLE_S, METER_MAX_PERIOD_S,
+                  &schedule->idle_s, err))
+        return false;
+    return meter_plan_s(*schedule, arms) <= METER_MAX_TOTAL_S ||
+           error_set(err, ERROR_USAGE, "that would take %" PRIu32 " s, and the limit is %d s",
+                     meter_plan_s(*schedule, arms), METER_MAX_TOTAL_S);
+}
+
+static void announce(MeterPlan schedule, size_t arms)
+{
+    const uint32_t total_s = meter_plan_s(schedule, arms);
+
+    fprintf(
+        stderr,
+        "This takes about %" PRIu32 " min %" PRIu32 " s. Leave the Mac alone meanwhile, as the "
+        "sensor sees all of it.\n`energy` is experimental: no Mac is known to have run it yet.\n",
+        total_s / 60, total_s % 60);
+}
+
+static Conv fix_of(Shape probe, FixChoice fix)
+{
+    if (fix == FIX_PAD)
+        return conv_whole((Shape){probe.cout, probe.cin + PADDING_CHANNELS, KIND_FP16});
+
+    Conv split = conv_whole(probe);
+    split.shape.kind = fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT;
+    split.parts = 2;
+    return split;
+}
+
+static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, FixChoice fix,
+                     Error *err)
+{
+    const Shape control = {pair->cout, pair->cin_off, KIND_FP16};
+    const Shape probe = {pair->cout, pair->cin_on, KIND_FP16};
+    PresetScan *scan = preset_add_scan(preset, pair->name, err);
+
+    if (!scan)
+        return false;
+    scan->cores = cores;
+    return preset_add_arm(scan, ROLE_CONTROL, conv_whole(control), err) &&
+           preset_add_arm(scan, ROLE_PROBE, conv_whole(probe), err) &&
+           preset_add_arm(scan, ROLE_FIX, fix_of(probe, fix), err);
+}
+
+typedef struct {
+    Preset preset; /* a scan for 16 cores, and one for 32 */
+    MeterPlan schedule;
+} Experiment;
+
+/* The timed scan came first, so the scanner knows a way that works. */
+static void add_energy(Scanner *scanner, const Host *host, JsonWriter *payload, void *context)
+{
+    const Experiment *experiment = context;
+    const PresetScan *scan = experiment->preset.scans.items;
+
+    if (!scanner->way_found)
+        return;
+
+    Attempt attempt = {
+        .scan = preset_scan_suits(scan, host_lattice_cores(host)) ? scan : scan + 1,
+        .way = attempt_ways[scanner->way],
+        .protocol = scanner->protocol,
+        .seed = scanner->seed,
+        .rest_owed = scanner->rest_owed,
+        .schedule = experiment->schedule,
+    };
+    metering_run(&attempt, scanner->system, payload, "energy");
+}
+
+static bool read_handover(const CliArgs *args, HandoverSettings *settings, Error *err)
+{
+    const char *const *values = args->values;
+
+    if (values[OPTION_FUNCTION])
+        return error_set(err, ERROR_USAGE, "--function needs a model");
+    *settings = (HandoverSettings){
+        .program = args->program,
+        .server = values[OPTION_SERVER],
+        .out = values[OPTION_OUT],
+        .json = values[OPTION_JSON],
+    };
+    return handover_choose_upload(settings, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD], err);
+}
+
+static bool measure_notch(const CliArgs *args, Error *err)
+{
+    Experiment experiment = {.preset.name = "energy"};
+    Preset *preset = &experiment.preset;
+    MeasureRequest request = {preset, PROTOCOL_DEFAULT, .add = add_energy, .context = &experiment};
+    int fix = FIX_PAD;
+    System system;
+
+    bool ok = read_handover(args, &request.handover, err) &&
+              read_schedule(args, OWN_ARMS, &experiment.schedule, err) &&
+              cli_choice(args, OPTION_FIX, &fix, err) &&
+              add_scan(preset, lattice_pair(0), LATTICE_STOCK_CORES, (FixChoice)fix, err) &&
+              add_scan(preset, lattice_pair(1), LATTICE_DUAL_CORES, (FixChoice)fix, err) &&
+              preset_complete(preset, err) && system_open(&system, err);
+    if (ok) {
+        announce(experiment.schedule, OWN_ARMS);
+        ok = measure_run(&request, err);
+    }
+    preset_free(preset);
+    return ok;
+}
+
+static void render(const CliArgs *args, const LocalMac *mac, const Joules *joules, Buf *out)
+{
+    JsonWriter json = json_writer(out, 3);
+
+    if (!args->values[OPTION_JSON]) {
+        buf_printf(out, "%s%s\n", mac->simulated ? PROSE_SIMULATED : "", mac->description);
+        joules_add_text(joules, out);
+        return;
+    }
+    json_open_object(&json, NULL);
+    json_put_text(&json, "schema", ENERGY_SCHEMA);
+    json_put_bool(&json, "simulated", mac->simulated);
+    local_write_mac(mac, &json);
+    joules_write(joules, &json);
+    json_close(&json);
+}
+
+static bool report(const CliArgs *args, const LocalMac *mac, const Buf *text, Error *err)
+{
+    cJSON *record = buf_check(text, err) ? json_parse(text->data, text->size, err) : NULL;
+    Buf out = buf_new(MIB);
+    Joules joules;
+
+    bool ok = record && joules_judge(&joules, record, err);
+    if (ok) {
+        joules.names = args->operands;
+        render(args, mac, &joules, &out);
+        ok = file_print(stdout, &out, err) &&
+             (!joules.rejection.code[0] ||
+              error_set(err, joules.rejection.code, "%s", joules.rejection.message));
+    }
+    buf_free(&out);
+    cJSON_Delete(record);
+    return ok;
+}
+
+static bool check_model_options(const CliArgs *args, Error *err)
+{
+    for (int option = OPTION_FIX; options[option].name; option++)
+        if (args->values[option] && option != OPTION_NO_UPLOAD)
+            return error_set(err, ERROR_USAGE,
+                             "--%s is not for models, whose results stay on this Mac",
+                             options[option].name);
+    return args->operand_count <= ENERGY_MAX_ARMS ||
+           error_set(err, ERROR_USAGE, "give at most %d models", ENERGY_MAX_ARMS);
+}
+
+static bool measure_models(const CliArgs *args, Error *err)
+{
+    Attempt attempt = {
+        .models = {args->operands, args->operand_count, args->values[OPTION_FUNCTION]},
+        .protocol = PROTOCOL_DEFAULT,
+        .seed = randombytes_random(),
+    };
+    uint64_t bytes;
+    Local local;
+
+    if (!check_model_options(args, err) ||
+        !read_schedule(args, attempt.models.count, &attempt.schedule, err) ||
+        !compiled_inspect(&attempt.models, &bytes, err) || !local_open(&local, err))
+        return false;
+
+    Buf record = buf_new(JOB_MAX_REPORT);
+    JsonWriter json = json_writer(&record, 0);
+    announce(attempt.schedule, attempt.models.count);
+    bool ok = compiled_prepare(&local.system, bytes, err);
+    if (ok)
+        metering_run(&attempt, &local.system, &json, NULL);
+    local_close(&local);
+    ok = ok && local_may_go_on(err) && report(args, &local.mac, &record, err);
+    buf_free(&record);
+    return ok;
+}
+
+static CliStatus run_energy(const CliArgs *args, Error *err)
+{
+    return cli_status(args->operand_count > 0 ? measure_models(args, err)
+                                              : measure_notch(args, err));
+}
+
+const CliCommand command_energy = {
+    .name = "energy",
+    .operands = "[MODEL.mlmodelc..]",
+    .summary = "measure joules per evaluation, in about nine minutes (experimental)",
+    .description =
+        "Reads the whole Mac's power sensor while the control, the probe and a fix run in turn, "
+        "saves the raw samples in a bundle, and offers to send it. Given compiled models it "
+        "measures those instead, and saves and sends nothing. Experimental: no Mac is known to "
+        "have run it yet.",
+    .options = options,
+    .run = run_energy,
+};

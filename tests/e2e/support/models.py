@@ -1,0 +1,21 @@
+"""Compiled models for the virtual Mac, written without the agent's help."""
+from support.stand_ins import driver
+
+
+def save(folder, files):
+    text, weights = files
+    (folder / "weights").mkdir(parents=True)
+    (folder / "model.mil").write_text(text)
+    (folder / "weights" / "weight.bin").write_bytes(weights)
+    return folder
+
+
+def conv(parent, cout, cin):
+    return save(parent / f"conv {cout}x{cin}.mlmodelc", driver.plain(cout, cin))
+
+
+def uncompilable(parent):
+    folder = conv(parent, 8, 8)
+    text = folder / "model.mil"
+    text.write_text(text.read_text().replace("conv(", "cumsum("))
+    return folder
