@@ -45,6 +45,7 @@ static void input_fields(Record *record, const Line *line)
 static void run_fields(Record *record, const Line *line)
 {
     const Input *input = line->input;
+    const bool aside = input->standing == STANDING_SET_ASIDE;
 
     input_fields(record, line);
     record_text(record, "started",
@@ -54,8 +55,8 @@ static void run_fields(Record *record, const Line *line)
     record_bool(record, "translated", input->translated);
     record_text(record, "anec", input->probed ? anec_outcome_name((AnecOutcome)input->anec) : NULL);
     record_text(record, "standing", standing_name((Standing)input->standing));
-    record_text(record, "reason", fleet_text(line->fleet, input->reason));
-    record_text(record, "detail", fleet_text(line->fleet, input->detail));
+    record_text(record, "reason", aside ? fleet_text(line->fleet, input->reason) : NULL);
+    record_text(record, "detail", aside ? fleet_text(line->fleet, input->detail) : NULL);
 }
 
 static void finding_fields(Record *record, const Line *line)
