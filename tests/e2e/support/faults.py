@@ -30,10 +30,10 @@ class Fault:
         return self.mark.exists()
 
 
-def sweep(folder, calls, mode="once"):
+def sweep(folder, calls, mode="once", step=1):
     """`calls` is alloc, write or rename, and `mode` is once, lasting or kill."""
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    for number in itertools.count(1):
+    for number in itertools.count(1, step):
         mark = folder / f"struck-{calls}-{mode}-{number}"
         fault = Fault(number, {
             "LD_PRELOAD": str(BUILD / "lib" / "inject.so"), "ASAN_OPTIONS": sanitizer,

@@ -1,0 +1,65 @@
+#include "tests/fuzz/support/reports.h"
+
+#include "aggregator/render/report.h"
+#include "common/text.h"
+#include "tests/fuzz/support/fuzz.h"
+
+static void require_safe(Buf *out, Format format)
+{
+    Error err;
+
+    REQUIRE(buf_check(out, &err));
+    for (size_t at = 0; at < out->size;) {
+        uint32_t c;
+        const size_t length = text_utf8_next(out->data + at, out->size - at, &c);
+        REQUIRE(length > 0 && (c >= ' ' || c == '\n' || c == '\r') && (c < 0x7F || c > 0x9F));
+        at += length;
+    }
+    if (format == FORMAT_JSON) {
+        cJSON *document = json_parse(out->data, out->size, &err);
+        REQUIRE(document);
+        cJSON_Delete(document);
+    }
+    buf_clear(out);
+}
+
+static void print_all(const Table *table)
+{
+    Comparison comparison = {0};
+    Wanted wanted = {0};
+    Buf out = buf_new(REPORT_MAX_BYTES);
+    Error err;
+
+    REQUIRE(compare_build(&comparison, table, &(CompareRequest){0}, &err));
+    REQUIRE(wanted_build(&wanted, table, &comparison, &err));
+    for (Format format = FORMAT_TEXT; format <= FORMAT_JSON; format++) {
+        report_table(table, format, &out);
+        require_safe(&out, format);
+        report_table_by_os(table, format, &out);
+        require_safe(&out, format);
+        report_comparison(table, &comparison, format, &out);
+        require_safe(&out, format);
+        report_wanted(table, &wanted, format, &out);
+        require_safe(&out, format);
+    }
+    buf_free(&out);
+    vec_free(&wanted);
+    compare_free(&comparison);
+}
+
+void fuzz_report(const Entry *entries, size_t count)
+{
+    StoreOutcome outcome;
+    Table table = {0};
+    Error err;
+    Store *store = store_open_in_memory(NULL, &err);
+
+    REQUIRE(store && store_begin(store, &err));
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(store_put(store, &entries[i], &outcome, &err));
+    REQUIRE(store_commit(store, &err));
+    REQUIRE(table_build(&table, store, true, &err));
+    print_all(&table);
+    table_free(&table);
+    store_close(store);
+}
