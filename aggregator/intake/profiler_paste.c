@@ -161,6 +161,12 @@ bool paste_opens_object(const char *text, const char *at)
 
 /* Values */
 
+static bool starts_a_run(const char *line)
+{
+    return text_starts_with(line, "{\n") || text_starts_with(line, "{\"") ||
+           text_starts_with(line, PROFILER_LOG_MARK);
+}
+
 /* Mail wraps long lines, so a line end inside a string was once a blank; unless the string was
  * cut short and another run follows. */
 static bool take_string(Margin margin, const char **cursor, Buf *json)
@@ -173,7 +179,7 @@ static bool take_string(Margin margin, const char **cursor, Buf *json)
             if (at[-1] != ' ')
                 buf_add_char(json, ' ');
             at = next_line(margin, at);
-            if (*at == '{' || text_starts_with(at, PROFILER_LOG_MARK))
+            if (starts_a_run(at))
                 break;
         } else {
             const size_t length = *at == '\\' && at[1] ? 2 : 1;

@@ -127,6 +127,7 @@ class Run:
 
 
 def probe(flags=FLAGS, status="probed"):
-    output = f"symbol=ok serialized={flags}\n2026-01-02 03:04:05.678 anec_options_probe[12:34] {flags}"
+    logged = f"2026-01-02 03:04:05.678 anec_options_probe[12:34] {flags}"
+    output = f"symbol=ok serialized={flags}\n{logged}"
     return dump({"status": status, "returncode": 0, "serialized": output[-2000:],
                  "has_1mib_kernel_dma_split_flag": False})
