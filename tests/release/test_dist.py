@@ -10,6 +10,7 @@ from rig import DIST, LINUX_AGENT, MACOS_AGENT, RIG, URL
 from support.programs import ROOT, run, validate
 
 PROGRAMS = ["anefleet-agent", "anefleet-aggregator"]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 MANIFEST = json.loads((DIST / "dl" / "manifest.json").read_text())
 
 
@@ -73,17 +74,20 @@ def test_the_linux_agent_needs_only_an_old_glibc():
 
 def test_no_agent_holds_a_path_of_this_machine():
     for agent in [MACOS_AGENT, LINUX_AGENT]:
-        for path in [ROOT, Path.home() / ".cache"]:
+        for path in [ROOT, CACHE]:
             assert bytes(path) not in agent.read_bytes()
 
 
 def test_another_source_tree_gives_the_same_macos_agent(tmp_path):
-    """It shares no object with the first build, and has the dependencies in another folder."""
+    """Every source is compiled again, the dependencies' too. Only zig's own runtime is shared."""
     zig = run("tools/release/zig.sh", cwd=ROOT).stdout.strip()
+    caches = {"XDG_CACHE_HOME": tmp_path / "cache", "ZIG_LOCAL_CACHE_DIR": tmp_path / "objects",
+              "ZIG_GLOBAL_CACHE_DIR": CACHE / "zig"}
     shutil.copytree(run("tools/release/sources.sh", cwd=ROOT).stdout.strip(), tmp_path / "deps")
     tree = other_source_tree(tmp_path)
     make("release", f"URL={URL}/", "TARGETS=macos-arm64", f"ZIG={zig}", f"DEPS={tmp_path}/deps",
-         cwd=tree, env={"XDG_CACHE_HOME": tmp_path / "cache"})
+         cwd=tree, env=caches)
+    assert list((tmp_path / "objects").rglob("zstd_compress.o")), "zig took it from a cache"
     assert (tree / "dist" / "dl" / MACOS_AGENT.name).read_bytes() == MACOS_AGENT.read_bytes()
     assert not (tree / "dist" / "dl" / "SHA256SUMS.sig").exists()
     validate(json.loads((tree / "dist" / "dl" / "manifest.json").read_text()), "release")
