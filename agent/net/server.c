@@ -116,7 +116,7 @@ static bool pause_to_retry(uint32_t attempt, int64_t retry_after_s, Error *err)
     const uint32_t pause_ms =
         MAX_OF(backoff_ms, asked_ms) + randombytes_uniform(backoff_ms / 2 + 1);
 
-    fprintf(stderr, "%s; trying again in %.1f s\n", err->message, (double)pause_ms / (int)MS_PER_S);
+    fprintf(stderr, "%s; trying again in %.1f s\n", err->message, (double)pause_ms / MS_PER_S);
     return poll(NULL, 0, (int)pause_ms) == 0;
 }
 

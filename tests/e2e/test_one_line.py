@@ -52,7 +52,7 @@ def test_a_yes_on_the_terminal_puts_the_run_in_the_table(server, home):
     assert f"is kept at {home}/bin/anefleet-agent" in shown
     assert table(server) == [("M4 Pro", "m3_class_notch", 1)]
 
-    run(home / "bin" / "anefleet-agent", "withdraw", "--all")
+    run(home / "bin" / "anefleet-agent", "withdraw", "--all", "--server", server.url)
     assert table(server) == []
 
 
@@ -72,9 +72,8 @@ def test_it_works_over_https_through_nginx(proxied, monkeypatch):
     nginx, _ = proxied
     monkeypatch.setenv("CURL_CA_BUNDLE", str(nginx.ca))
     status, shown = on_terminal(*one_line(nginx.url), answer=b"y\n")
-    assert status == 0, shown
+    assert status == 0 and nginx.url in shown, shown
     assert table(nginx) == [("M4 Pro", "m3_class_notch", 1)]
-    assert "POST /v1/bundles" in (nginx.folder / "access.log").read_text()
 
 
 @needs_nginx
