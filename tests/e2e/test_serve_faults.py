@@ -1,20 +1,26 @@
-"""Nothing that has a receipt is lost, however the server ends. ANEFLEET_KILLS sets how often it is
-killed, and `make crash-test` sets that to 200."""
+"""Nothing that has a receipt is lost, however the server ends. These are short runs, and
+`make crash-test` sets ANEFLEET_KILLS and ANEFLEET_STEP for the long ones."""
 import contextlib
+import http.client
 import os
 import random
 import select
+import shutil
 import socket
 import sqlite3
 import threading
 import time
 
-from support.bundles import bundle_id, result
+import pytest
+
+from support import faults
+from support.bundles import bundle_id, result, scan
 from support.load import Crowd, QuickKey, assert_held, fresh
 from support.programs import report
-from support.server import NO_LIMITS, Reply, eventually
+from support.server import NO_LIMITS, NotStarted, Reply, Server, eventually
 
 KILLS = int(os.environ.get("ANEFLEET_KILLS", 5))
+STEP = int(os.environ.get("ANEFLEET_STEP", 0))
 
 
 def open_store(server):
@@ -108,6 +114,45 @@ def test_kill_9_under_load_loses_nothing(serve):
     assert table == report("table", "--db", server.db)
     assert table["rows"][0]["runs"] >= len(acknowledged)
     print(f"\n{KILLS} kills, {len(acknowledged)} receipts, none lost")
+
+
+def upload_and_read(server, bundle):
+    """Returns whether there was a receipt. A request may be turned away, but not blamed."""
+    def status_of(*request):
+        try:
+            return server.request(*request).status
+        except (ConnectionError, http.client.HTTPException):
+            return 503
+
+    uploaded = status_of("POST", "/v1/bundles", bundle)
+    assert uploaded in (201, 503)
+    for path in "/v1/compare", "/", f"/v1/bundles/{bundle_id(bundle)}":
+        status = status_of("GET", path)
+        assert status in (200, 503) or (status, uploaded) == (404, 503)
+    return uploaded == 201
+
+
+@faults.needs_injector
+@pytest.mark.parametrize("calls, mode, step", [("alloc", "once", 97), ("write", "lasting", 3)])
+def test_an_injected_fault_gives_a_receipt_that_holds_or_none(tmp_path, calls, mode, step):
+    bundle, folder = QuickKey().seal(result(scan(rounds=1))), tmp_path / "faulty"
+    with Server(tmp_path / "empty") as empty:
+        folder.mkdir()
+    for fault in faults.sweep(tmp_path, calls, mode, STEP or step):
+        for old in folder.iterdir():
+            old.unlink()
+        shutil.copy(empty.db, folder)
+        try:
+            with Server(folder, env={**os.environ, **fault.env}) as server:
+                acknowledged = upload_and_read(server, bundle)
+        except NotStarted as refusal:
+            assert fault.struck and refusal.status == 1 and refusal.log, refusal
+            continue
+        assert acknowledged or fault.struck
+        assert_sound(server)
+        with open_store(server) as store:
+            held = store.execute("SELECT bytes FROM inputs").fetchall()
+        assert held == [(bundle,)] or (held == [] and not acknowledged)
 
 
 def test_everything_at_once(serve):

@@ -62,9 +62,17 @@ static bool allocation_fails(void)
     return strikes("alloc", ENOMEM);
 }
 
+/* An eventfd, with which threads wake each other, is of no file type and has no disk to fill. */
+static bool is_event_counter(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && (status.st_mode & S_IFMT) == 0;
+}
+
 static bool write_fails(int fd)
 {
-    return fd > STDERR_FILENO && strikes("write", ENOSPC);
+    return fd > STDERR_FILENO && !is_event_counter(fd) && strikes("write", ENOSPC);
 }
 
 static bool rename_fails(void)

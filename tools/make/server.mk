@@ -4,13 +4,15 @@
 
 SERVER_TESTS = ANEFLEET_BUILD=$(abspath $(1)) $(PYTHON) -m pytest
 
-# Tests that run the agent are left to the other builds, so only the aggregator is built.
+# Tests that run the agent or inject faults are left to the other builds.
 test-threads: ## run the server's tests under ThreadSanitizer
 	@tools/setup.sh build test
 	@$(MAKE) --no-print-directory -j$(JOBS) SANITIZE=thread BUILD=build/thread \
 	    build/thread/bin/anefleet-aggregator
-	$(call SERVER_TESTS,build/thread) -n $(JOBS) -k 'not agent' tests/e2e/test_serve*.py
+	$(call SERVER_TESTS,build/thread) -n $(JOBS) -k 'not agent and not injected' tests/e2e/test_serve*.py
 
-crash-test: $(AGGREGATOR) ## kill the server 200 times under load, and look for every receipt
-	@tools/setup.sh test
-	ANEFLEET_KILLS=200 $(call SERVER_TESTS,$(BUILD)) -s -k kill_9 tests/e2e/test_serve_faults.py
+crash-test: ## kill the server 200 times under load, and fail each of its allocations and writes
+	@tools/setup.sh build test
+	@$(MAKE) --no-print-directory -j$(JOBS) $(AGGREGATOR) fault-injector
+	ANEFLEET_KILLS=200 ANEFLEET_STEP=1 $(call SERVER_TESTS,$(BUILD)) -s -k 'kill_9 or injected' \
+	    tests/e2e/test_serve_faults.py

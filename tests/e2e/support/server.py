@@ -6,6 +6,7 @@
 
 The fixture `serve` starts servers in the same way, and stops them after the test.
 """
+import contextlib
 import http.client
 import json
 import re
@@ -43,6 +44,12 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+@dataclass
+class NotStarted(Exception):
+    status: int
+    log: str
 
 
 @dataclass
@@ -121,8 +128,10 @@ class Server(Endpoint):
         self.process.stdout.close()
         found = re.fullmatch(r"listening on (http://\[?(.+?)\]?:(\d+))\n", line)
         if not found:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(5)
             self.kill()
-            pytest.fail(f"the server did not start: {line}{self.log}")
+            raise NotStarted(self.process.returncode, line + self.log)
         self.url, self.host, self.port = found[1], found[2], int(found[3])
 
     @property
