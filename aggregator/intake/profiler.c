@@ -143,7 +143,7 @@ bool profiler_read(const void *bytes, size_t size, const ProfilerHints *hints,
     Buf text;
 
     bool ok = paste_clean(bytes, size, &text, err);
-    Reader reader = {.text = buf_text(&text), .json = buf_new(text.size)};
+    Reader reader = {.text = buf_text(&text), .json = buf_new(2 * text.size)};
     ok = ok && read_text(&reader, err) && check_for_scraps(&reader, err) &&
          write_records(&reader.documents, hints, records, err) &&
          write_records(&reader.log.runs, hints, records, err);

@@ -207,8 +207,13 @@ static bool is_probe(const cJSON *value)
 bool profiler_json_read(const cJSON *value, Drafts *drafts, Error *err)
 {
     const bool has_chip = json_get_object(value, "chip");
+    const char *schema = text_or(json_get_text(value, "schema"), "");
 
-    if (text_starts_with(text_or(json_get_text(value, "schema"), ""), "anefleet."))
+    /* A record as it was exported never comes here, and its id is the hash of those very bytes. */
+    if (text_equal(schema, RUN_PROFILER_SCHEMA))
+        return error_set(err, ERROR_BAD_PROFILER_FILE,
+                         "it is an exported record that has been reformatted; use the original");
+    if (text_starts_with(schema, "anefleet."))
         return true;
     if (json_get_array(value, "points") && (has_chip || json_get(value, "dual_lattice")))
         return read_report(value, drafts, err);

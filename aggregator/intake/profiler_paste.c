@@ -194,14 +194,40 @@ static bool take_string(Margin margin, const char **cursor, Buf *json)
     return closed;
 }
 
-static size_t bare_token_length(const char *at)
+/* Takes a word, or a stretch of numbers and separators. False if neither is there. Python writes
+ * NaN and Infinity, which JSON lacks. */
+static bool take_bare(const char **at, Buf *json)
 {
-    static const char *const words[] = {"true", "false", "null"};
+    static const struct {
+        const char *word, *meaning;
+    } words[] = {{"true", "true"},
+                 {"false", "false"},
+                 {"null", "null"},
+                 {"NaN", "null"},
+                 {"Infinity", "null"}};
 
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_starts_with(at, words[i]))
-            return strlen(words[i]);
-    return strspn(at, DIGITS "+-.eE,: ");
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_starts_with(*at, words[i].word)) {
+            buf_add_text(json, words[i].meaning);
+            *at += strlen(words[i].word);
+            return true;
+        }
+    }
+    const size_t length = strspn(*at, DIGITS "+-.eE,: ");
+    buf_add(json, *at, length);
+    *at += length;
+    return length > 0;
+}
+
+/* Somebody who deletes a last member, for privacy, leaves the comma before it. */
+static void drop_last_comma(Buf *json)
+{
+    size_t end = json->size;
+
+    while (end > 0 && json->data[end - 1] == ' ')
+        end--;
+    if (end > 0 && json->data[end - 1] == ',')
+        buf_truncate(json, end - 1);
 }
 
 const char *paste_take_json(const char *text, const char *lead, const char *at, Buf *json)
@@ -210,21 +236,18 @@ const char *paste_take_json(const char *text, const char *lead, const char *at, 
     size_t depth = 0;
 
     do {
-        if (*at == '"') {
-            if (!take_string(margin, &at, json))
-                break;
-        } else if (*at == '\n') {
+        if (*at == '\n') {
             buf_add_char(json, ' ');
             at = next_line(margin, at);
-        } else if (*at && strchr("{[]}", *at)) {
-            depth = *at == '{' || *at == '[' ? depth + 1 : depth - 1;
+        } else if (*at == '{' || *at == '[') {
+            depth++;
             buf_add_char(json, *at++);
-        } else {
-            const size_t length = bare_token_length(at);
-            if (length == 0)
-                break;
-            buf_add(json, at, length);
-            at += length;
+        } else if (*at == '}' || *at == ']') {
+            depth--;
+            drop_last_comma(json);
+            buf_add_char(json, *at++);
+        } else if (!(*at == '"' ? take_string(margin, &at, json) : take_bare(&at, json))) {
+            break;
         }
     } while (depth > 0);
     return at;

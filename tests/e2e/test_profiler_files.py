@@ -79,6 +79,8 @@ WAYS = {
     "smart-quotes": curl_quotes,
     "non-breaking-spaces": lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
     "markdown-escapes": lambda text: text.replace("_", "\\_"),
+    "last-member-deleted": lambda text: re.sub(r' *"label": .*\n', "", text),
+    "not-a-number": lambda text: text.replace('"cores": 32', '"cores": NaN'),
     "one-line": lambda text: text.replace("\n", " "),
     "wrapped-by-mail": lambda text: each_line("> ")(wrap(text)),
     "chat": lambda text: f'Hi :-{{ it says "slow, see {{"a": oops}}\n1. {text}Cheers }} 2.5x, Ann',
@@ -124,6 +126,9 @@ def test_a_record_of_the_first_release_is_still_made_and_read(tmp_path):
     run = Run(Scan(([300.5, 301.25, 299.0], [900.125, 901.0, 899.5])))
     assert records(tmp_path, run.report()) == [frozen.read_bytes().rstrip()]
     assert ratios(report("table", frozen)) == {(4096, 2048): 3.0}
+    (tmp_path / "tidied").mkdir()
+    (tmp_path / "tidied" / "a.json").write_text(json.dumps(json.loads(frozen.read_text())))
+    assert reasons(report("table", tmp_path / "tidied")) == ["bad_profiler_file"]
 
 
 def test_a_cut_file_is_refused_alike_however_it_was_saved(tmp_path):
