@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
+#include <strings.h>
 
 #include "agent/check/config_keys.h"
 #include "common/asset.h"
@@ -57,10 +58,10 @@ void config_note(Config *config, NoteKind kind, const char *format, ...)
         config_fail_for_memory(config);
 }
 
-/* Python writes Infinity and NaN, which JSON lacks. No size is either, so they become a zero. */
+/* Python writes Infinity and NaN, which JSON lacks. They become "", which is no size either. */
 static void blank_python_numbers(Buf *text)
 {
-    static const char *const words[] = {"Infinity", "NaN"};
+    static const char *const words[] = {"-Infinity", "Infinity", "NaN"};
     bool in_string = false;
 
     for (size_t at = 0; at < text->size; at++) {
@@ -72,7 +73,8 @@ static void blank_python_numbers(Buf *text)
         for (size_t i = 0; !in_string && i < COUNT_OF(words); i++) {
             if (text_starts_with(here, words[i])) {
                 memset(here, ' ', strlen(words[i]));
-                *here = '0';
+                here[0] = here[1] = '"';
+                at++;
             }
         }
     }
@@ -98,7 +100,7 @@ static bool lists(const cJSON *array, const char *text)
     const cJSON *item;
 
     cJSON_ArrayForEach(item, array)
-        if (text_equal(cJSON_GetStringValue(item), text))
+        if (strcasecmp(item->valuestring, text) == 0)
             return true;
     return false;
 }
@@ -109,7 +111,8 @@ static const cJSON *find_family(const cJSON *families, const char *model_type)
     char type[NETWORK_NAME_CAPACITY];
     const cJSON *family;
 
-    text_copy(type, sizeof type, model_type);
+    text_copy(type, sizeof type, model_type + strspn(model_type, " "));
+    type[strcspn(type, " ")] = '\0';
     if (text_ends_with(type, "_text"))
         type[strlen(type) - strlen("_text")] = '\0';
     cJSON_ArrayForEach(family, json_get_array(families, "families"))
@@ -130,7 +133,7 @@ static void find_model(Config *config)
         type = text_or(json_get_text(config->model, "model_type"), type);
     }
     text_copy(config->network->model_type, sizeof config->network->model_type, type);
-    config->family = find_family(config->families, type);
+    config->family = find_family(config->families, config->network->model_type);
 }
 
 bool config_open(Config *config, const char *path, Network *network, Error *err)
@@ -227,6 +230,10 @@ static uint32_t default_size(Config *config, Key key)
     const char *name = config_key_names(key)->names[0];
     const cJSON *fallback = json_get(json_get(config->family, "defaults"), name);
     const char *caveat = json_get_text(json_get(config->family, "caveats"), name);
+
+    /* A null was put there to override the default. */
+    if (cJSON_GetObjectItemCaseSensitive(config->model, name))
+        return 0;
 
     /* Only an inner config is saved without its defaults. An outer one that lacks even the hidden
      * size is some other file. */

@@ -54,8 +54,8 @@ static const KeyNames keys[KEY_COUNT] = {
 
 /* A name that holds one of these is suspect, unless it also holds one of the next. */
 static const char *const suspect_words[] = {
-    "_size", "_dim",  "_rank", "_ratio", "_mult", "_width", "expert", "heads",     "layers",
-    "moe",   "mamba", "ssm",   "conv",   "lora",  "cross",  "hybrid", "per_layer", "pattern",
+    "_size", "_dim", "_rank", "_ratio", "_mult", "_width", "expert",    "heads",   "layers", "moe",
+    "mamba", "ssm",  "conv",  "lora",   "cross", "hybrid", "per_layer", "pattern", "period",
 };
 static const char *const harmless_words[] = {
     "window",

@@ -72,12 +72,14 @@ static void add_attention(const Blocks *stack)
     blocks_add_linear_attention(&linear_blocks);
 }
 
-/* Networks with RMS norms or SiLU nearly always have a gate. */
+/* Networks with RMS norms, grouped heads or SiLU nearly always have a gate. */
 static bool guess_gate(Config *config)
 {
     const char *activation = text_or(json_get_text(config->model, "hidden_act"), "");
-    const bool gated = json_get(config->model, "rms_norm_eps") || strstr(activation, "glu") ||
-                       text_equal(activation, "silu") || text_equal(activation, "swish");
+    const bool gated = json_get(config->model, "rms_norm_eps") ||
+                       json_get(config->model, "num_key_value_heads") ||
+                       strstr(activation, "glu") || text_equal(activation, "silu") ||
+                       text_equal(activation, "swish");
 
     config_note(config, NOTE_ASSUMED,
                 "The model type%s%s is not known: took it for a plain transformer with separate Q, "

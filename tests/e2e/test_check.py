@@ -140,6 +140,7 @@ def test_fail_on_hit_counts_optional_fusions_only_when_asked(table, tmp_path):
 def test_the_built_in_table_has_the_published_results():
     assert forecasts("4096x2048")["M1 Max"]["outcome"] == "measured_hit"
     assert forecasts("4096x4096")["M3 Ultra"]["outcome"] == "measured_miss"
+    assert forecasts("8192x2048")["M3 Ultra"]["lost_us"] > 0, "from a row that has no times"
     assert not check("--shape", "1x1")["simulated"]
 
 

@@ -30,7 +30,7 @@ FAMILIES = {
         "q:4096x2048*10 k:1024x2048*10 v:1024x2048*10 o:2048x4096*10 gate:8192x2048*10 "
         "up:8192x2048*10 down:2048x8192*10 lm_head:50000x2048*1"),
     "gpt2": (
-        {"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 3, "n_inner": None,
+        {"model_type": " GPT2 ", "n_embd": 768, "n_head": 12, "n_layer": 3, "n_inner": None,
          "vocab_size": 999},
         "qkv:2304x768*3 o:768x768*3 up:3072x768*3 down:768x3072*3 lm_head:999x768*1"),
     "falcon, one K and V": (
@@ -106,7 +106,7 @@ def test_each_default_is_named(tmp_path):
 def test_what_is_not_understood_is_named(tmp_path):
     config = {**BASE, "model_type": "novel\x1b[2J", "rms_norm_eps": 1e-5, "mamba_d_state": 16,
               "layer_types": ["mamba"] * 7 + ["full_attention"] * 3, "vocab_size": None,
-              "quantization_config": {"bits": 4}, "time_step_limit": [0, float("inf")]}
+              "quantization_config": {"bits": 4}, "time_step_limit": [float("-inf"), float("inf")]}
     path = write(tmp_path, config)
     report = read(path)
     assert layers_of(report)["q_proj"]["count"] == 3
@@ -126,6 +126,7 @@ def test_the_lm_head_can_be_in_parts(tmp_path):
 @pytest.mark.parametrize("change, complaint", [
     ({"hidden_size": None}, "gives no hidden_size"),
     ({"hidden_size": "2048"}, "hidden_size must be a whole number"),
+    ({"head_dim": float("nan")}, "head_dim must be a whole number"),
     ({"hidden_size": 0}, "hidden_size must not be 0"),
     ({"intermediate_size": -1}, "intermediate_size must be a whole number"),
     ({"intermediate_size": [8192, 4096]}, "differs from layer to layer"),

@@ -8,6 +8,7 @@ import pytest
 from support import models
 from support.measuring import faults, read_payload, saved_bundles
 from support.programs import AGENT, VIRTUAL_MAC, agent, needs_linux, on_virtual_mac, validate
+from test_volunteer import documented_fields, fields_of
 
 pytestmark = needs_linux
 
@@ -45,6 +46,7 @@ def test_the_true_joules_are_recovered_within_3_percent(tmp_path):
     (path,) = saved_bundles()
     record = read_payload(path)["energy"]
     assert len(record["blocks"]) == 18
+    assert fields_of(record, "energy") <= documented_fields()
     assert record["samples"][-1][0] / 1e9 == pytest.approx(550, abs=10)
     assert json.loads(agent("show", "--json", path).stdout)["energy"] == energy
     assert "Energy for one evaluation" in agent("show", path).stdout
