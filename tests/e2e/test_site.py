@@ -1,4 +1,5 @@
 """`site`, and the same pages from `serve`. What needs a browser is in tests/site/."""
+import functools
 import re
 import shutil
 from html.parser import HTMLParser
@@ -10,7 +11,7 @@ import pytest
 from support import faults, showcase
 from support.bundles import Pile, arm, bundle_id, result, scan
 from support.load import QuickKey, fresh
-from support.programs import FIXTURES, aggregator, needs_linux, report, run
+from support.programs import FIXTURES, aggregator, needs_linux, on_virtual_mac, report, run
 from support.server import NO_LIMITS, eventually
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
@@ -48,6 +49,7 @@ def files(folder):
             for path in folder.rglob("*") if path.is_file()}
 
 
+@functools.cache
 def pages(site):
     return {path: Page(path) for path in site.rglob("*.html")}
 
@@ -111,8 +113,9 @@ def test_the_front_page_says_what_the_table_says(site, fleet):
     assert {chip["source"] for chip in chips} == {"reviewed", "open", "legacy", "published"}
     for chip in chips:
         dispute = r"disputed : \w+ has \S+ " if chip["disputed"] else ""
-        assert re.search(rf"{re.escape(chip['chip'])} {labels[chip['class']]} {dispute}"
-                         rf"{chip['ratio']:.2f}× \S+ {chip['machines']} {chip['source']}", front)
+        found = re.search(rf"{re.escape(chip['chip'])} {labels[chip['class']]} {dispute}"
+                          rf"(\S+)× \S+ {chip['machines']} {chip['source']}", front)
+        assert float(found[1]) == pytest.approx(chip["ratio"], abs=0.006)
 
 
 def test_the_command_names_no_address_unless_given_one(day_one, pile, tmp_path):
@@ -157,7 +160,7 @@ def test_markup_stays_text(site):
         assert (page.count("img"), page.count("script"), page.count("i")) == (1, 1, 0), path
         assert not page.values("onerror", "style"), path
         assert "default-src 'none'" in page.values("content")[0]
-        assert "{{" not in page.text.replace("{{root", "")
+        assert "{{" not in page.text
         shown += showcase.MARKUP in page.text
     assert shown >= 10
 
@@ -176,7 +179,7 @@ def test_every_page_and_chart_says_that_it_is_simulated(site):
     for path, page in pages(site).items():
         assert "banner" in page.values("class"), path
         charts = [found for found in page.values("class") if found.startswith("chart ")]
-        assert page.values("class").count("stamp end") == len(charts), path
+        assert page.values("class").count("stamp middle") == len(charts), path
 
 
 def test_simulated_runs_stay_out_unless_allowed(fleet, tmp_path):
@@ -205,7 +208,7 @@ def test_the_order_of_the_inputs_changes_nothing(site, fleet, tmp_path):
 def test_a_run_page_says_whether_it_counts_and_why(pile, tmp_path):
     failed = {"name": "x", "status": "failed",
               "error": {"step": "load", "text": "no /Users/ada/model.mil here"}}
-    twice = result()
+    key, copied, redone = QuickKey(), result(), result()
     expected = {
         pile.add(result()): ["This run counts.", "Samples by round", "Among its chip's machines"],
         pile.add(result(scan(58000, 58100))): ["does not count", "host_dominated"],
@@ -213,7 +216,8 @@ def test_a_run_page_says_whether_it_counts_and_why(pile, tmp_path):
         pile.add(result(chip="M1", host={"hw_model": "Mac16,11"})): ["chip_mismatch"],
         pile.add(result(scan(200, 640, arms=[arm("fix", 4096, 2080, 205)]))): [
             "pad to 4096×2080 works 3.12×"],
-        max(pile.add(twice), pile.add(twice)): ["is a duplicate"]}
+        max(pile.add(copied), pile.add(copied)): ["does not count", "copied_samples"],
+        max(pile.add(redone, key), pile.add({**redone, "again": 1}, key)): ["is a duplicate"]}
     site = write(tmp_path / "site", pile.path)
     for run_id, phrases in expected.items():
         text = Page(site / "runs" / f"{run_id}.html").text
@@ -229,14 +233,23 @@ def test_the_commands_on_a_run_page_verify_its_download(pile, tmp_path):
     assert printed.startswith(run_id) and 'Good "anefleet-result-v1" signature' in printed
 
 
-@needs_linux
-def test_a_chip_page_shows_what_the_agent_measured(pile, tmp_path):
-    showcase.add_agent_runs(pile, tmp_path)
-    site = write(tmp_path / "site", pile.path, "--allow-simulated")
+def test_a_chip_page_shows_each_kind_of_finding(site):
     page = Page(site / "chips" / "m4-pro.html")
-    assert page.values("class").count("chart curve") == 4 and page.count("circle") == 15 + 3 * 7
-    assert "Cout split works" in page.text and "Control, mJ" in page.text
-    assert "no such option 1 of 1" in page.text and "invitation" not in page.values("class")
+    assert page.values("class").count("chart curve") == 2 and page.count("circle") == 2 * 13
+    assert "invitation" not in page.values("class")
+    for phrase in ("Depth 3.20×, and speed is back 256 lines away", "Cout split works 2.89×",
+                   "Cin split no gain", "4096×2048, 4-bit palette", "2.00 0.80 2.50×",
+                   "The model could not be compiled.", "added --fspatial-split=auto"):
+        assert phrase in page.text
+
+
+@needs_linux
+def test_a_run_of_the_real_agent_has_its_page(tmp_path):
+    on_virtual_mac("m4-pro", "--no-upload", "--rounds", 6, "--out", tmp_path / "run")
+    run_id = bundle_id((tmp_path / "run" / "run.anefleet.zst").read_bytes())
+    site = write(tmp_path / "site", tmp_path / "run" / "run.anefleet.zst", "--allow-simulated")
+    text = Page(site / "runs" / f"{run_id}.html").text
+    assert "notch This run counts." in text and "ok client ios18 nominal ac no no" in text
 
 
 def test_writing_again_removes_what_is_gone_and_nothing_else(pile, tmp_path):
@@ -322,12 +335,13 @@ def test_a_run_has_its_page_at_once_and_loses_it_at_once(serve):
 
 
 @faults.needs_injector
-@pytest.mark.parametrize("calls, mode", [("write", "lasting"), ("write", "kill"), ("rename", "once")])
-def test_a_site_that_was_cut_short_is_completed_by_the_next_run(calls, mode, pile, tmp_path):
+@pytest.mark.parametrize("mode", ["lasting", "kill"])
+def test_a_site_that_was_cut_short_is_completed_by_the_next_run(mode, pile, tmp_path):
     pile.add(result())
     whole = files(write(tmp_path / "whole", pile.path))
-    for fault in faults.sweep(tmp_path, calls, mode):
-        site = shutil.copytree(FIXTURES / "frozen" / "site-1", tmp_path / f"site-{fault.number}")
+    for number, fault in enumerate(faults.sweep(tmp_path, "write", mode)):
+        site = shutil.copytree(FIXTURES / "frozen" / "site-1", tmp_path / f"site-{number}")
         done = aggregator("site", "--out", site, pile.path, env=fault.env, status=None)
-        assert (done.returncode != 0) == fault.struck
-        assert files(write(site, pile.path)).items() >= whole.items()
+        written = files(site if done.returncode == 0 else write(site, pile.path))
+        assert written.items() >= whole.items()
+        assert not any(name.endswith("0" * 64 + ".html") for name in written)

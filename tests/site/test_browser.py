@@ -29,7 +29,6 @@ def static_host(tmp_path):
 def test_in_chromium(tmp_path, static_host):
     fleet, published = Pile(tmp_path / "fleet"), Pile(tmp_path / "published")
     showcase.fill(fleet)
-    showcase.add_agent_runs(fleet, tmp_path)
     showcase.add_published(published)
     aggregator("site", "--out", tmp_path / PREFIX, fleet.path, *showcase.OPTIONS, *PUBLIC_URL)
     aggregator("site", "--out", tmp_path / "day-one", published.path)

@@ -140,7 +140,8 @@ void part_invitation(Page *page, const char *missing, const char *arguments)
 
 void part_stat(Page *page, const char *title, const char *figure, const char *note)
 {
-    html(page->out, "<div><dt>%s</dt><dd><b>%s</b> %s</dd></div>\n", title, figure, note);
+    html(page->out, "<div><dt>%s</dt><dd><b>%s</b> <span>%s</span></dd></div>\n", title, figure,
+         note);
 }
 
 void part_table_begin(Page *page, const char *caption, const char *const columns[])

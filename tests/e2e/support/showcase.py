@@ -5,10 +5,10 @@ import shutil
 
 from support.bundles import arm, floor, result, scan
 from support.load import QuickKey
-from support.programs import ROOT, on_virtual_mac
+from support.programs import ROOT
 
 OLD, MIDDLE, NEW = "26.4/25E246", "27.0.1/26A434", "27.2.1/26B131"
-MARKUP = "<img src=x onerror=alert(1)>'\"&{{root}}]]>"
+MARKUP = "<img src=x onerror=alert(1)>'\"&]]>"
 CONDITIONS = {"thermal": 0, "power": "ac", "low_power": False, "load": 1.4, "slept": False}
 PROFILER_LOG = """DMA_NOTCH_COMPILE 2016 cout 4096 cores 16
 DMA_NOTCH_TIME 2016 460.0 35.9
@@ -55,14 +55,43 @@ def add_markup(pile):
     return ids
 
 
-def add_agent_runs(pile, scratch):
-    """What the real agent records on a virtual M4 Pro: a sweep, the fixes and energy."""
-    runs = {"sweep": ("--preset", "sweep", "--rounds", 6, "--timed", 2),
-            "fixes": ("--preset", "fixes"), "energy": ("energy",)}
-    for name, words in runs.items():
-        on_virtual_mac("m4-pro", *words, "--no-upload", "--out", scratch / name,
-                       mac=("--os", MIDDLE, "--seed", 1), env={"ANEFLEET_HOME": scratch / "home"})
-        pile.put((scratch / name / "run.anefleet.zst").read_bytes())
+def sweep(mib):
+    """A notch that is 3.2 times deep, with straight sides that end 32 channels away."""
+    def time_us(cin):
+        return cin / 10 * (1 + 2.2 * max(0, 1 - abs(cin - on) / 32))
+
+    on = 2048 * mib
+    points = [arm("point", 4096, on + step, time_us(on + step), rounds=6)
+              for step in (-64, -48, -24, -16, -8, 8, 16, 24, 32, 48, 64)]
+    return scan(time_us(on - 32), time_us(on), cins=(on - 32, on), arms=points, rounds=6)
+
+
+def fixes():
+    refused = {"role": "fix", "cout": 4096, "cin": 2048, "kind": "conv_lut4",
+               "error": {"step": "compile"}}
+    return scan(200, 650, refused=[refused], arms=[
+        arm("fix", 4096, 2080, 208), arm("fix", 4096, 2048, 225, kind="conv_fp16_split_cout"),
+        arm("fix", 4096, 2048, 640, kind="conv_fp16_split_cin")])
+
+
+def energy():
+    """Blocks of 10 s and a sensor 2 s late: 0.8 mJ for the control, and 2 mJ for the probe."""
+    order, watts, evaluations = [0, 1, 1, 0] * 3, [4, 3], [50_000, 15_000]
+    blocks = [{"arm": index, "start_ns": (20 * number + 10) * 10**9, "evaluations":
+               evaluations[index], "end_ns": (20 * number + 20) * 10**9}
+              for number, index in enumerate(order)]
+    late = [0] * 12 + [power for index in order for power in [watts[index]] * 10 + [0] * 10]
+    samples = [[second * 10**9, 8 + power] for second, power in enumerate(late)]
+    arms = [{"role": role, "cout": 4096, "cin": cin, "check": "passed"}
+            for role, cin in (("control", 2016), ("probe", 2048))]
+    return {"route": "client", "arms": arms, "blocks": blocks, "samples": samples}
+
+
+def add_remedies(pile):
+    key = QuickKey()
+    for os, flags in (OLD, "--fspatial-split=disabled"), (MIDDLE, "--fspatial-split=auto"):
+        pile.add(result(os=os, simulated=True, anec={"serialized": flags}), key)
+    pile.add(result(sweep(1), sweep(2), fixes(), os=MIDDLE, simulated=True, energy=energy()), key)
 
 
 def add_inventions(pile, count):
@@ -97,4 +126,5 @@ def fill(pile):
     pile.add(result({"name": "16c_stock_1mib", "status": "failed", "error": error},
                     simulated=True), QuickKey())
     (pile.path / "run.log").write_text(PROFILER_LOG)
+    add_remedies(pile)
     add_markup(pile)

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 
-enum { MOST_STEPS = 5, PATH_UNITS_PER_PERCENT = 10, ROW_NAME_CAPACITY = 13 };
+enum { MOST_STEPS = 5, PATH_UNITS_PER_PERCENT = 10, ROW_NAME_CAPACITY = 10, STAMP_HEIGHT = 18 };
 
 Axis axis_from_zero(double largest)
 {
@@ -31,12 +31,16 @@ double plot_y(const Plot *plot, double value)
     return PLOT_TOP + plot->height * (1 - axis_percent(plot->y, value) / 100);
 }
 
+unsigned plot_whole_height(const Plot *plot)
+{
+    return PLOT_TOP + plot->height + PLOT_BOTTOM + (plot->page->simulated ? STAMP_HEIGHT : 0);
+}
+
 void plot_begin(const Plot *plot, const char *kind, const char *summary)
 {
     html(plot->page->out,
          "<svg class='chart %s' role='img' aria-label='%s%s' width='100%%' height='%u'>\n", kind,
-         plot->page->simulated ? "Simulated. " : "", summary,
-         PLOT_TOP + plot->height + PLOT_BOTTOM);
+         plot->page->simulated ? "Simulated. " : "", summary, plot_whole_height(plot));
 }
 
 void plot_end(const Plot *plot, const char *x_title)
@@ -46,8 +50,8 @@ void plot_end(const Plot *plot, const char *x_title)
 
     html(out, "<text class='muted middle' x='50%%' y='%u' dy='38'>%s</text>\n", bottom, x_title);
     if (plot->page->simulated)
-        html(out, "<text class='stamp end' x='100%%' y='%u' dx='-4' dy='-5'>SIMULATED</text>\n",
-             bottom);
+        html(out, "<text class='stamp middle' x='50%%' y='%u' dy='-4'>SIMULATED</text>\n",
+             plot_whole_height(plot));
     html(out, "</svg>\n");
 }
 

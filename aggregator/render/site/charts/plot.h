@@ -28,6 +28,9 @@ typedef struct {
     unsigned height; /* of the area */
 } Plot;
 
+/* With the margins above and below. */
+unsigned plot_whole_height(const Plot *plot);
+
 /* `kind` is the style sheet's class, and `summary` is for those who cannot see the chart. */
 void plot_begin(const Plot *plot, const char *kind, const char *summary);
 void plot_end(const Plot *plot, const char *x_title);

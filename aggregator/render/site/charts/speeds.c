@@ -60,8 +60,8 @@ static void add_chip(const Plot *plot, const SiteChip *chip, unsigned row)
     add_bar(plot, middle - BAR_HEIGHT - 1, verdict->off_gbps, "control", row ? NULL : "control");
     add_bar(plot, middle + 1, verdict->on_gbps, "probe", row ? NULL : "probe");
     html(out,
-         "<text class='strong' x='100%%' y='%.0f' dx='12' dy='-2'>%s</text>"
-         "<text class='tinted' x='100%%' y='%.0f' dx='12' dy='13'>%s%s</text></g>\n",
+         "<text class='strong' x='100%%' y='%.0f' dx='28' dy='-2'>%s</text>"
+         "<text class='tinted' x='100%%' y='%.0f' dx='28' dy='13'>%s%s</text></g>\n",
          middle, label_ratio(verdict->ratio).text, middle,
          verdict_class_label(verdict_class(verdict->ratio)), chip->headline->disputed ? "?" : "");
 }
@@ -75,7 +75,7 @@ void chart_speeds(Page *page)
     for (long i = 0; i <= lround(plot.x.max / plot.x.step); i++)
         plot_x_tick(&plot, (double)i * plot.x.step,
                     label_format("%g", (double)i * plot.x.step).text);
-    html(page->out, "<text class='muted' x='100%%' y='%u' dx='12' dy='-6'>ratio</text>\n",
+    html(page->out, "<text class='muted' x='100%%' y='%u' dx='28' dy='-6'>ratio</text>\n",
          PLOT_TOP);
     for (size_t i = 0; i < page->site->chips.count; i++)
         if (verdict_of(&page->site->chips.items[i]))
@@ -89,7 +89,8 @@ void chart_speeds(Page *page)
 void site_render_chart(const Site *site, Buf *out)
 {
     Page page = page_new(site, "", out);
-    const unsigned height = FILE_FRAME_HEIGHT + PLOT_TOP + lay_out(&page).height + PLOT_BOTTOM;
+    const Plot plot = lay_out(&page);
+    const unsigned height = FILE_FRAME_HEIGHT + plot_whole_height(&plot);
 
     page_use_template(&page, "chart.svg");
     html(page_slot(&page, "height")->out, "%u", height);

@@ -90,7 +90,7 @@ static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
     html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.ratio).text);
     if (isfinite(window->figures.off))
         html(page->out, ", and speed is back %.0f lines away", window->figures.off);
-    html(page->out, ". macOS %s, %s ", part_version(&window->host->os),
+    html(page->out, ".<br>macOS %s, %s ", part_version(&window->host->os),
          label_count(window->machines, "machine").text);
     part_source(page, window->source);
     html(page->out, "</figcaption></figure>\n");

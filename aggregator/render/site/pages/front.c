@@ -37,8 +37,7 @@ static void add_stats(Page *page)
     }
     part_stat(page, "Chips with a verdict", label_number(judged).text,
               label_format("of %zu", site->chips.count).text);
-    part_stat(page, "Slowed by the notch", label_number(slowed).text,
-              label_format("of those %zu", judged).text);
+    part_stat(page, "Slowed", label_number(slowed).text, label_format("of those %zu", judged).text);
     part_stat(page, "Deepest notch", label_ratio(worst ? worst->verdict.ratio : NAN).text,
               worst ? worst->chip : "");
     part_stat(page, "Runs sent in", label_number(site->runs.count).text,
@@ -53,7 +52,7 @@ static void add_chip(Page *page, const Headline *headline)
     part_chip(page, headline->chip);
     part_class(part_cell(page), verdict->ratio);
     if (headline->disputed)
-        html(page->out, " <small><b>disputed</b>: %s has %s</small>",
+        html(page->out, " <small class='dispute'><b>disputed</b>: %s has %s</small>",
              source_name(headline->other.source), label_ratio(headline->other.ratio).text);
     part_number(page, label_ratio(verdict->ratio));
     part_number(page,
@@ -90,14 +89,23 @@ static void add_want(Page *page, const Want *want)
     html(page->out, "</small></h3><p>%s</p>\n", want->detail);
 }
 
-static void add_wanted(Page *page)
+/* The wants that differ only in their chip are a row of names. The others have a card each. */
+static const char *heading_of(WantReason reason)
+{
+    if (reason == WANT_NEVER_MEASURED)
+        return "Never measured";
+    return reason == WANT_NO_SIGNED_RUN ? "No signed run yet" : NULL;
+}
+
+/* Returns how many it showed, as does the next. */
+static size_t add_cards(Page *page)
 {
     const Wanted *wanted = &page->site->wanted;
-    size_t shown = 0, unmeasured = 0;
+    size_t shown = 0;
 
     for (size_t i = 0; i < wanted->count && shown < MOST_WANTS; i++) {
         const Want *want = &wanted->items[i];
-        if (want->reason == WANT_NEVER_MEASURED || !catalog_chip(page->site, want->chip))
+        if (heading_of(want->reason) || !catalog_chip(page->site, want->chip))
             continue;
         if (shown++ == 0)
             html(page->out, "<ul class='cards'>\n");
@@ -105,22 +113,39 @@ static void add_wanted(Page *page)
     }
     if (shown > 0)
         html(page->out, "</ul>\n");
+    return shown;
+}
+
+static size_t add_names(Page *page, WantReason reason)
+{
+    const Wanted *wanted = &page->site->wanted;
+    size_t shown = 0;
 
     for (size_t i = 0; i < wanted->count; i++) {
-        if (wanted->items[i].reason != WANT_NEVER_MEASURED)
+        const Want *want = &wanted->items[i];
+        if (want->reason != reason || !catalog_chip(page->site, want->chip))
             continue;
-        if (unmeasured++ == 0)
-            html(page->out, "<h3>Never measured</h3><p class='pills'>\n");
-        part_chip(page, wanted->items[i].chip);
+        if (shown++ == 0)
+            html(page->out, "<h3>%s</h3><p class='pills'>\n", heading_of(reason));
+        part_chip(page, want->chip);
     }
-    if (unmeasured > 0)
+    if (shown > 0)
         html(page->out, "</p>\n");
+    return shown;
+}
 
-    if (wanted->count == 0)
+static void add_wanted(Page *page)
+{
+    size_t left_out = page->site->wanted.count;
+
+    if (left_out == 0)
         html(page->out, "<p class='empty'>Nothing is unsettled, until the next macOS.</p>\n");
-    else if (wanted->count > shown + unmeasured)
+    left_out -= add_cards(page);
+    left_out -= add_names(page, WANT_NEVER_MEASURED);
+    left_out -= add_names(page, WANT_NO_SIGNED_RUN);
+    if (left_out > 0)
         html(page->out, "<p class='note'><a href='data/wanted.md'>%s more</a></p>\n",
-             label_number(wanted->count - shown - unmeasured).text);
+             label_number(left_out).text);
 }
 
 void front_page(Page *page)

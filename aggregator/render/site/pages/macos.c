@@ -63,6 +63,35 @@ static void add_tile(Page *page, const Headline *tile, const Shortlist *news)
              changes_label(cell->change).text);
 }
 
+/* The newest version comes first, since a phone shows little more than one column. */
+static void add_headings(Page *page, bool unversioned)
+{
+    const Site *site = page->site;
+
+    html(page->out, "<thead><tr><th scope='col'>Chip");
+    for (size_t i = site->version_count; i-- > 0;)
+        html(page->out, "<th scope='col'>%s", site->versions[i]);
+    if (unversioned)
+        html(page->out, "<th scope='col'>Not recorded");
+    if (site->version_count == 0)
+        html(page->out, "<th scope='col'>Your macOS");
+}
+
+static void add_row(Page *page, const SiteChip *chip, bool unversioned, const Shortlist *news)
+{
+    const Site *site = page->site;
+    Headline tile;
+
+    part_row(page);
+    part_chip(page, chip->name);
+    for (size_t i = site->version_count; i-- > 0;)
+        add_tile(page, table_find_version(site->table, chip->name, site->versions[i]), news);
+    if (unversioned)
+        add_tile(page, make_unversioned_tile(chip, &tile) ? &tile : NULL, news);
+    if (site->version_count == 0)
+        html(page->out, "<td class='vacant'>wanted");
+}
+
 static void add_matrix(Page *page, const Shortlist *news)
 {
     const Site *site = page->site;
@@ -73,29 +102,12 @@ static void add_matrix(Page *page, const Shortlist *news)
         return;
     }
     html(page->out, "<div class='scroll' role='group' aria-label='Chips by macOS' tabindex='0'>\n"
-                    "<table class='matrix'><thead><tr><th scope='col'>Chip");
-    if (unversioned)
-        html(page->out, "<th scope='col'>macOS not recorded");
-    for (size_t i = 0; i < site->version_count; i++)
-        html(page->out, "<th scope='col'>%s", site->versions[i]);
-    if (site->version_count == 0)
-        html(page->out, "<th scope='col'>Your macOS");
+                    "<table class='matrix'>");
+    add_headings(page, unversioned);
     html(page->out, "\n<tbody>");
-
-    for (size_t i = 0; i < site->chips.count; i++) {
-        const SiteChip *chip = &site->chips.items[i];
-        Headline tile;
-        if (!chip->headline)
-            continue;
-        part_row(page);
-        part_chip(page, chip->name);
-        if (unversioned)
-            add_tile(page, make_unversioned_tile(chip, &tile) ? &tile : NULL, news);
-        for (size_t j = 0; j < site->version_count; j++)
-            add_tile(page, table_find_version(site->table, chip->name, site->versions[j]), news);
-        if (site->version_count == 0)
-            html(page->out, "<td class='vacant'>wanted");
-    }
+    for (size_t i = 0; i < site->chips.count; i++)
+        if (site->chips.items[i].headline)
+            add_row(page, &site->chips.items[i], unversioned, news);
     part_table_end(page, site->chips_left_out);
 }
 

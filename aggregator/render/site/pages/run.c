@@ -9,19 +9,10 @@
 
 enum { MOST_REASONS = 20 };
 
-static bool decode(RunView *view, InputType type, const Buf *bytes, Error *err)
-{
-    if (type == INPUT_BUNDLE)
-        return bundle_open(&view->bundle, bytes->data, bytes->size, err) &&
-               run_decode(view->bundle.document, &view->run, err);
-    view->record = json_parse(bytes->data, bytes->size, err);
-    return view->record && run_decode_profiler(view->record, &view->run, err);
-}
-
 /* A rejected energy record is no failure here: the table gives the reason. */
 static bool judge(RunView *view, Error *err)
 {
-    const cJSON *record = energy_record(&view->run);
+    const cJSON *record = energy_record(&view->stored.run);
 
     if (record && !energy_judge(record, &view->energy, err)) {
         if (error_is(err, ERROR_NO_MEMORY))
@@ -29,9 +20,9 @@ static bool judge(RunView *view, Error *err)
         view->energy.arm_count = 0;
         *err = (Error){0};
     }
-    if (!verdict_pairs(&view->run, &view->pairs, err))
+    if (!verdict_pairs(&view->stored.run, &view->pairs, err))
         return false;
-    view->deciding = verdict_deciding_pair(&view->run, &view->pairs);
+    view->deciding = verdict_deciding_pair(&view->stored.run, &view->pairs);
     return remedy_fixes(&view->pairs, &view->fixes, err);
 }
 
@@ -116,12 +107,12 @@ static size_t count_lower(const SiteChip *chip, const Strip *strip, double ratio
 
 static void add_place(Page *page, const RunView *view)
 {
-    const SiteChip *chip = catalog_chip(page->site, view->run.chip.name);
+    const SiteChip *chip = catalog_chip(page->site, view->stored.run.chip.name);
 
     if (!view->deciding || !chip || chip->dots.strips.count == 0)
         return;
     const double ratio = view->deciding->ratio.value;
-    const Strip *own = dots_strip(&chip->dots, &view->run.os);
+    const Strip *own = dots_strip(&chip->dots, &view->stored.run.os);
     const Strip *strip = own ? own : &chip->dots.strips.items[chip->dots.strips.count - 1];
 
     html(page->out, "<section><h2>Among its chip's machines</h2><p>");
@@ -155,7 +146,7 @@ static void add_fact(Page *page, const char *name, const char *value)
 
 static void add_facts(Page *page, const RunView *view)
 {
-    const Run *run = &view->run;
+    const Run *run = &view->stored.run;
     const cJSON *anec = json_get_object(run->json, "anec");
     const double floor_ns = run_floor_ns(run);
 
@@ -196,14 +187,14 @@ static void add_download(Page *page, const RunView *view, InputType type)
     page_text(page, "path", paths_download(view->id, type).text);
     page_text(page, "id", id.text);
     if (type == INPUT_BUNDLE)
-        page_text(page, "key", signature_key_format(&view->bundle.signer).text);
+        page_text(page, "key", signature_key_format(&view->stored.bundle.signer).text);
     page_slot(page, NULL);
     page->rest = rest;
 }
 
 static void add_page(Page *page, const RunView *view, InputType type)
 {
-    const Run *run = &view->run;
+    const Run *run = &view->stored.run;
     const char *chip = text_or(run->chip.name, "An unnamed chip");
     const Label title = run->os.version[0]
                             ? label_format("%.36s on macOS %s", chip, run->os.version)
@@ -232,13 +223,11 @@ bool run_page(Page *page, const Id *id, InputType type, const Buf *bytes, Error 
 {
     RunView view = {.id = id, .input = catalog_input(page->site, id)};
 
-    const bool ok = decode(&view, type, bytes, err) && judge(&view, err);
+    const bool ok = stored_run_decode(&view.stored, type, bytes, err) && judge(&view, err);
     if (ok)
         add_page(page, &view, type);
     vec_free(&view.fixes);
     vec_free(&view.pairs);
-    run_free(&view.run);
-    cJSON_Delete(view.record);
-    bundle_free(&view.bundle);
+    stored_run_close(&view.stored);
     return ok;
 }

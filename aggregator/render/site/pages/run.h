@@ -3,6 +3,7 @@
 #define ANEFLEET_AGGREGATOR_RENDER_SITE_PAGES_RUN_H
 
 #include "aggregator/render/site/page.h"
+#include "aggregator/store/stored_run.h"
 #include "common/energy.h"
 #include "common/remedy.h"
 
@@ -10,9 +11,7 @@
 typedef struct {
     const Id *id;
     const Input *input; /* NULL if the run came after the table */
-    Bundle bundle;      /* of a signed run */
-    cJSON *record;      /* of a profiler run */
-    Run run;
+    StoredRun stored;
     Pairs pairs;
     Fixes fixes;
     const Pair *deciding; /* may be NULL */

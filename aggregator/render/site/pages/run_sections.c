@@ -168,7 +168,7 @@ void run_scans(Page *page, const RunView *view)
 {
     static const char *const columns[] = {"Scan",  "Status",    "Route", "Dialect", "Thermal",
                                           "Power", "Low power", "Slept", ">Load",   NULL};
-    const Run *run = &view->run;
+    const Run *run = &view->stored.run;
 
     if (run->scan_count > 0) {
         part_table_begin(page, "The conditions of each scan", columns);
