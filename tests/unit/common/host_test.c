@@ -1,0 +1,87 @@
+#include <criterion/criterion.h>
+
+#include "common/anec.h"
+#include "common/chip.h"
+#include "common/macos.h"
+#include "common/text.h"
+
+Test(chip, the_brand_names_it_and_else_the_model)
+{
+    static const struct {
+        const char *brand, *model, *name;
+        uint32_t cores;
+        ChipFamily family;
+    } cases[] = {
+        {"Apple M4 Pro", "Mac16,11", "M4 Pro", 16, CHIP_APPLE_SILICON},
+        {"Apple M6", NULL, "M6", 32, CHIP_APPLE_SILICON},
+        {"Apple processor", "Mac15,14", "M3 Ultra", 32, CHIP_APPLE_SILICON},
+        {"VirtualApple @ 2.50GHz", "MacBookPro18,2", "M1 Max", 16, CHIP_APPLE_SILICON},
+        {NULL, "Mac17,5", "A18 Pro", 16, CHIP_APPLE_SILICON},
+        {"Apple M10 Max", "Mac30,1", "M10 Max", 16, CHIP_APPLE_SILICON},
+        {"Apple M6 Ultra", "Mac30,2", "M6 Ultra", 32, CHIP_APPLE_SILICON},
+        {"Apple processor", "Mac30,3", "Mac30,3", 16, CHIP_APPLE_SILICON},
+        {"Apple M2 Pro (Virtual)", NULL, "M2 Pro (Virtual)", 16, CHIP_VIRTUAL_MACHINE},
+        {"Intel(R) Core(TM) m3", "iMac18,1", "iMac18,1", 16, CHIP_INTEL},
+        {NULL, NULL, "", 16, CHIP_UNNAMED},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Chip chip = chip_identify(cases[i].brand, cases[i].model);
+        cr_expect_str_eq(chip.name, cases[i].name);
+        cr_expect(chip_cores(&chip, 2) == cases[i].cores && chip.family == cases[i].family &&
+                      !chip.contradicts_model, "case %zu", i);
+    }
+    cr_assert(chip_identify("Apple M4", "Mac16,7").contradicts_model);
+    cr_assert_eq(chip_named(" apple m3-ultra ").ane_cores, 32);
+}
+
+Test(chip, names_sort_by_generation_and_tier)
+{
+    static const char *const names[] = {"M1", "M1 Pro", "M1 Max", "M1 Ultra", "M2", "M10", "A18 Pro"};
+
+    for (size_t i = 1; i < COUNT_OF(names); i++)
+        cr_expect_lt(chip_compare_names(names[i - 1], names[i]), 0);
+}
+
+Test(macos, a_compatibility_version_gives_way_to_the_build)
+{
+    static const char *const cases[][3] = {
+        {"16.0", "25G83", "26.6.2"}, {"10.16", "26Z999", "27"},    {"10.16", NULL, ""},
+        {"15.3.0", NULL, "15.3"},    {"13.3.1 (a)", "", "13.3.1"}, {"<b>", "24G90", "15.6.1"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const MacOS os = macos_identify(cases[i][0], cases[i][1]);
+        cr_expect_str_eq(os.version, cases[i][2]);
+    }
+}
+
+Test(macos, betas_then_releases_then_security_responses)
+{
+    static const char *const order[] = {
+        "14.8.9/23J631",   "15.9",          "15.10",          "26.0/25A354",   "26.3.1/25D2128",
+        "26.3.1/25D771280a", "26.6/25G5065a", "26.6/25G70",   "26.6/25G72",    "27.0/26A5378j",
+        "27.0/26A5378n",   "27.0/26A428",   "27.2.1/26B131",  "27.2.1/26B7131",
+    };
+    MacOS earlier, later;
+
+    for (size_t i = 1; i < COUNT_OF(order); i++) {
+        cr_assert(macos_parse(order[i - 1], &earlier) && macos_parse(order[i], &later));
+        cr_expect(macos_compare(&earlier, &later) < 0 && macos_compare(&later, &earlier) > 0, "%s", order[i]);
+    }
+    cr_assert(!macos_parse("16.0", &later) && !macos_parse("27.0/x", &later));
+}
+
+Test(anec, a_failed_probe_is_not_a_missing_flag)
+{
+    Buf difference = buf_new(KIB);
+
+    cr_assert_eq(anec_outcome(NULL), ANEC_UNKNOWN);
+    cr_assert_eq(anec_outcome(""), ANEC_UNKNOWN);
+    cr_assert_eq(anec_outcome("--split-kernel-section=false"), ANEC_NONE_FOUND);
+    cr_assert_eq(anec_outcome("--a --split-coeff-buffer"), ANEC_FLAG_FOUND);
+    cr_assert_eq(anec_outcome("--max-kernel-dma-size=1048575"), ANEC_FLAG_FOUND);
+    anec_add_difference(&difference, "--a --ab", "--ab  --c --d");
+    cr_assert_str_eq(buf_text(&difference), "added --c --d; removed --a");
+    buf_free(&difference);
+}
