@@ -8,8 +8,7 @@ from contextlib import closing
 import pytest
 
 from support.bundles import floor, result, scan
-from support.programs import (FIXTURES, OUTSIDE_DATA, ROOT, aggregator, needs_linux, report, run,
-                              validate)
+from support.programs import FIXTURES, OUTSIDE_DATA, ROOT, aggregator, report, run, validate
 
 FROZEN = FIXTURES / "frozen"
 OUTPUTS = [("table", "--format", form) for form in ("text", "md", "csv", "json")] + [
@@ -151,14 +150,22 @@ def test_exporting_again_removes_what_was_withdrawn(pile, tmp_path):
     assert not list(out.rglob(f"{name}*")) and name not in (out / "flat/samples.csv").read_text()
 
 
-@needs_linux
-@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
-def test_duckdb_reads_the_export_and_finds_the_same_rows(suffix, mixed, tmp_path, duckdb):
+@pytest.fixture(scope="session")
+def duckdb():
+    if not shutil.which("duckdb") and not shutil.which("micromamba"):
+        pytest.skip("needs duckdb, or micromamba to install it")
+    return run(ROOT / "tools" / "duckdb.sh", timeout=600).stdout.strip()
+
+
+def test_duckdb_reads_the_export_and_finds_the_same_rows(mixed, tmp_path, duckdb):
     aggregator("export", mixed.path, "--out", tmp_path / "out")
 
     def query(text):
-        text = text.replace("SUFFIX", suffix)
-        return json.loads(run(duckdb, "-json", "-c", text, cwd=tmp_path / "out" / "flat").stdout)
+        from_csv, from_jsonl = (
+            json.loads(run(duckdb, "-json", "-c", text.replace("SUFFIX", suffix) + " ORDER BY ALL",
+                           cwd=tmp_path / "out" / "flat").stdout) for suffix in ("csv", "jsonl"))
+        assert from_csv == from_jsonl
+        return from_csv
 
     found = query("""
         SELECT os_version, os_build, source, median(vote) AS ratio, count(*) AS machines
