@@ -6,4 +6,5 @@ cd "$(dirname "$0")/.."
 
 command -v duckdb && exit 0
 command -v micromamba > /dev/null || die "put duckdb or micromamba on PATH"
-conda_program duckdb-cli 1.5.1
+program=$(conda_program duckdb-cli 1.5.1)
+echo "${program%-cli}" # the package and its program differ in name

@@ -45,10 +45,28 @@ static bool write_input(Export *export, const Id *id, Error *err)
            file_write(file.text, export->bytes.data, export->bytes.size, err);
 }
 
-static bool write_inputs(Export *export, Error *err)
+static bool remove_input(const Export *export, InputType type, const Id *id, Error *err)
 {
     Path folder, file;
-    bool ok = true;
+
+    return path_of(export, type, id, &folder, &file, err) && file_remove_tree(file.text, err);
+}
+
+/* The store has dropped these, so the fleet does not know of them. */
+static bool remove_withdrawn(const Export *export, Error *err)
+{
+    Ids ids = {0};
+
+    bool ok = store_withdrawn_ids(export->store, &ids, err);
+    for (size_t i = 0; ok && i < ids.count; i++)
+        ok = remove_input(export, INPUT_BUNDLE, &ids.items[i], err);
+    vec_free(&ids);
+    return ok;
+}
+
+static bool write_inputs(Export *export, Error *err)
+{
+    bool ok = remove_withdrawn(export, err);
 
     for (size_t i = 0; ok && i < export->fleet->withdrawals.count; i++)
         ok = write_input(export, &export->fleet->withdrawals.items[i], err);
@@ -58,8 +76,7 @@ static bool write_inputs(Export *export, Error *err)
             continue;
         ok = input->standing != STANDING_WITHDRAWN
                  ? write_input(export, &input->id, err)
-                 : path_of(export, (InputType)input->type, &input->id, &folder, &file, err) &&
-                       file_remove_tree(file.text, err);
+                 : remove_input(export, (InputType)input->type, &input->id, err);
     }
     return ok;
 }
@@ -136,13 +153,19 @@ static bool drain(Buf *text, FILE *file, Error *err)
     return ok;
 }
 
+static bool flat_path(const Export *export, FlatTable table, const char *suffix, Path *path,
+                      Error *err)
+{
+    return path_format(path, err, "%s/flat", export->folder) &&
+           file_make_folders(path->text, 0755, err) &&
+           path_format(path, err, "%s/%s.%s", path->text, flat_table_name(table), suffix);
+}
+
 static FILE *create_flat_file(const Export *export, FlatTable table, const char *suffix, Error *err)
 {
     Path path;
 
-    if (!path_format(&path, err, "%s/flat", export->folder) ||
-        !file_make_folders(path.text, 0755, err) ||
-        !path_format(&path, err, "%s/%s.%s", path.text, flat_table_name(table), suffix))
+    if (!flat_path(export, table, suffix, &path, err))
         return NULL;
     FILE *file = fopen(path.text, "w");
     if (!file)
@@ -175,6 +198,15 @@ static bool write_flat(Export *export, FlatTable table, Error *err)
     return ok;
 }
 
+/* An earlier export's samples may be of runs that have since been withdrawn. */
+static bool remove_samples(const Export *export, Error *err)
+{
+    Path path;
+
+    return flat_path(export, FLAT_SAMPLES, "csv", &path, err) && file_remove_tree(path.text, err) &&
+           flat_path(export, FLAT_SAMPLES, "jsonl", &path, err) && file_remove_tree(path.text, err);
+}
+
 static int compare_inputs(const void *a, const void *b)
 {
     return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
@@ -194,7 +226,7 @@ bool export_folder(const Table *table, Store *store, const char *folder, bool wi
     vec_sort(&export.inputs, compare_inputs);
     ok = ok && write_inputs(&export, err) && write_top_files(&export, table, err) &&
          write_flat(&export, FLAT_RUNS, err) && write_flat(&export, FLAT_FINDINGS, err) &&
-         (!with_samples || write_flat(&export, FLAT_SAMPLES, err));
+         (with_samples ? write_flat(&export, FLAT_SAMPLES, err) : remove_samples(&export, err));
     vec_free(&export.inputs);
     buf_free(&export.bytes);
     return ok;

@@ -173,6 +173,20 @@ bool store_get(Store *store, const Id *id, InputType *type, Buf *out, Error *err
     return buf_check(out, err);
 }
 
+bool store_withdrawn_ids(Store *store, Ids *ids, Error *err)
+{
+    Query query = query_begin(store, "SELECT id FROM withdrawn_ids");
+    bool ok = true;
+
+    while (ok && query_step(&query)) {
+        size_t size;
+        const Id *id = query_bytes(&query, 0, &size);
+        ok = size != sizeof *id || vec_append(ids, *id) || error_no_memory(err);
+    }
+    return query_end(&query, err) && ok &&
+           (!store->below || store_withdrawn_ids(store->below, ids, err));
+}
+
 bool store_each_digest(Store *store, StoreVisitor *visit, void *context, Error *err)
 {
     Query query = query_begin(store, "SELECT digest FROM digests");

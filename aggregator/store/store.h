@@ -7,6 +7,7 @@
 #define ANEFLEET_AGGREGATOR_STORE_STORE_H
 
 #include "aggregator/intake/entry.h"
+#include "common/vec.h"
 
 typedef struct Store Store;
 
@@ -36,6 +37,11 @@ MUST_CHECK bool store_put(Store *store, const Entry *entry, StoreOutcome *outcom
 /* Appends an input's very bytes to `out`. Fails with `not_found`, or with `withdrawn` for a bundle
  * that this store removed or refused. It does not look at the moderation log. */
 MUST_CHECK bool store_get(Store *store, const Id *id, InputType *type, Buf *out, Error *err);
+
+typedef VEC(Id) Ids;
+
+/* Appends the ids for which store_get fails with `withdrawn`. */
+MUST_CHECK bool store_withdrawn_ids(Store *store, Ids *ids, Error *err);
 
 /* Calls `visit` with every digest, in no particular order, as of one moment. The digest lasts
  * until the call returns. A false from `visit` stops the walk and fails it. */

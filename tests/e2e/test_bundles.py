@@ -7,7 +7,7 @@ import pytest
 
 from support import bundles
 from support.bundles import arm, pack, result, scan
-from support.programs import aggregator, needs_linux, on_virtual_mac, report, validate
+from support.programs import ROOT, aggregator, needs_linux, on_virtual_mac, report, run, validate
 
 
 def test_a_bundle_made_with_stock_tools_is_accepted(pile):
@@ -103,3 +103,9 @@ def test_a_simulated_run_in_a_store_counts_only_when_allowed(pile, tmp_path):
     aggregator("ingest", "--db", tmp_path / "db", pile.path, "--allow-simulated")
     table = report("table", "--db", tmp_path / "db")
     assert (table["rows"], table["set_aside"][0]["reason"]) == ([], "simulated")
+
+
+def test_the_documented_recipe_verifies_a_bundle(pile, tmp_path):
+    (tmp_path / "run.anefleet.zst").write_bytes(pile.key().seal(result()))
+    recipe = (ROOT / "docs" / "bundle.md").read_text().split("```sh\n")[1].split("```")[0]
+    assert 'Good "anefleet-result-v1" signature' in run("sh", "-ec", recipe, cwd=tmp_path).stdout

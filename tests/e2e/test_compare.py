@@ -121,7 +121,8 @@ def test_wanted_names_what_would_settle_something(pile):
     update(pile, (200, 640), (200, 400), machines=2)
     pile.add(result(scan(450, 455), chip="M1 Max"))
     wanted = report("wanted", pile.path, ROOT / "results" / "published.json")["wanted"]
-    found = {(w["chip"], w["reason"], w["os_version"]): (w["machines"], w["preset"]) for w in wanted}
+    found = {(w["chip"], w["reason"], w["os_version"]): (w["machines"], w["preset"])
+             for w in wanted}
     assert found["M4 Pro", "confirm_change", "27.2.1"] == (1, "stock")
     assert found["M1 Max", "disputed", None] == (2, "stock")
     assert found["M1 Max", "few_machines", "27.2.1"] == (2, "stock")

@@ -168,19 +168,20 @@ def test_duckdb_reads_the_export_and_finds_the_same_rows(mixed, tmp_path, duckdb
         return from_csv
 
     found = query("""
-        SELECT os_version, os_build, source, median(vote) AS ratio, count(*) AS machines
+        SELECT os_version, os_build, source, round(median(vote), 3) AS ratio, count(*) AS machines
         FROM (SELECT os_version, os_build, source, machine, median(ratio) AS vote
               FROM 'findings.SUFFIX' WHERE counts AND topic = 'pair' AND chip = 'M1'
                    AND source <> 'published' GROUP BY ALL)
         GROUP BY ALL""")
     rows = [row for row in report("table", mixed.path)["rows"]
             if row["chip"] == "M1" and row["source"] != "published"]
-    assert {(*list(row.values())[:3], round(row["ratio"], 3), row["machines"]) for row in found} == {
+    assert rows and {tuple(row.values()) for row in found} == {
         (f"macOS {row['os_version']}", f"build {row['os_build']}", row["source"], row["ratio"],
-         row["machines"]) for row in rows} != set()
+         row["machines"]) for row in rows}
     floors = query("""
         SELECT median(ns) = any_value(floor_ns) AS same
-        FROM 'samples.SUFFIX' JOIN 'runs.SUFFIX' USING (input) WHERE role = 'floor' GROUP BY input""")
+        FROM 'samples.SUFFIX' JOIN 'runs.SUFFIX' USING (input)
+        WHERE role = 'floor' GROUP BY input""")
     assert len(floors) == 40 and all(row["same"] for row in floors)
 
 

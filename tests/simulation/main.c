@@ -1,5 +1,5 @@
 /* simulation TRIALS
- * Prints how often the statistics are right under the noise that docs/statistics.md describes. It
+ * Prints how often the statistics are right under the noise that docs/compare.md describes. It
  * is seeded, and says nothing of any Mac. */
 #include <math.h>
 #include <sodium.h>

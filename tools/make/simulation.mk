@@ -1,4 +1,4 @@
-# How often the statistics are right, under invented noise (docs/statistics.md).
+# How often the statistics are right, under invented noise (docs/compare.md).
 
 SIMULATION := $(BUILD)/bin/simulation
 TRIALS     ?= 2000

@@ -56,13 +56,15 @@ def arm(role, cout, cin, us, rounds=12, noise=0.002, **more):
 
 
 def scan(off_us=200, on_us=640, cout=4096, cins=(2016, 2048), arms=(), rounds=12, **more):
-    pair = [arm("control", cout, cins[0], off_us, rounds), arm("probe", cout, cins[1], on_us, rounds)]
+    pair = [arm("control", cout, cins[0], off_us, rounds),
+            arm("probe", cout, cins[1], on_us, rounds)]
     return {"name": f"{cout}x{cins[1]}", "status": "ok", "route": "client",
             "arms": pair + list(arms), **more}
 
 
 def floor(us=90):
-    return {"name": "floor", "status": "ok", "route": "client", "arms": [arm("floor", 256, 256, us)]}
+    return {"name": "floor", "status": "ok", "route": "client",
+            "arms": [arm("floor", 256, 256, us)]}
 
 
 def result(*scans, chip="M4 Pro", os="27.2.1/26B131", host=None, method=None, **more):
