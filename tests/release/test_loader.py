@@ -20,5 +20,5 @@ def test_a_variadic_call_without_its_ellipsis_goes_wrong():
 
 def test_every_import_off_the_allow_list_is_named():
     done = run(RUN_MACHO, RIG / "foreign_imports.macos", status=LOADER_FAILED)
-    assert "statvfs is not on the allow-list" in done.stderr
-    assert "uname is not on the allow-list" in done.stderr
+    assert "getutxent is not on the allow-list" in done.stderr
+    assert "msgctl is not on the allow-list" in done.stderr

@@ -1,10 +1,10 @@
-/* Imports two functions that glibc has too, with other structs. The loader must name both. */
-#include <sys/statvfs.h>
-#include <sys/utsname.h>
+/* Imports two functions that glibc has too, with other structs, and that the agent will never need.
+ * The loader must name both. */
+#include <stddef.h>
+#include <sys/msg.h>
+#include <utmpx.h>
 
 int main(void)
 {
-    struct statvfs disk;
-    struct utsname system;
-    return statvfs(".", &disk) || uname(&system);
+    return getutxent() || msgctl(-1, IPC_STAT, NULL);
 }
