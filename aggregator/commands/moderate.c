@@ -1,3 +1,4 @@
+#include <string.h>
 #include <time.h>
 
 #include "aggregator/commands/all.h"
@@ -42,6 +43,9 @@ static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
         return error_set(err, ERROR_USAGE, "say review, exclude, undo or list, not \"%s\"",
                          args->operands[0]);
     text_copy(ruling->date.text, sizeof "2026-12-25", calendar_format(time(NULL)).text);
+    if (strlen(text_or(args->values[OPTION_REASON], "")) >= sizeof ruling->reason)
+        return error_set(err, ERROR_USAGE, "--reason must be under %zu bytes",
+                         sizeof ruling->reason);
     text_copy(ruling->reason, sizeof ruling->reason, args->values[OPTION_REASON]);
     if (ruling->action == ACTION_EXCLUDE && !cli_require(args, OPTION_REASON, err))
         return false;

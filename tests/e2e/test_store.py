@@ -109,6 +109,7 @@ def test_moderation_excludes_reviews_and_undoes(pile, tmp_path):
     assert after("exclude", key.text, "--reason", "spam") == ([], ["spam", "spam"])
     assert "already undone" in aggregator("moderate", "--db", db, "undo", 1, status=1).stderr
     assert "--reason" in aggregator("moderate", "--db", db, "exclude", name, status=2).stderr
+    aggregator("moderate", "--db", db, "exclude", name, "--reason", "x" * 400, status=2)
     assert len(aggregator("moderate", "--db", db, "list").stdout.splitlines()) == 5
 
 
