@@ -44,14 +44,17 @@ static Reading read_with(const char *file, ProfilerHints hints)
 {
     ProfilerRecords records = {0};
     Reading reading = {0};
+    Buf text = buf_new(MIB);
     Error err;
     char *bytes = strdup(file);
 
     swap(bytes, '\'', '"');
     if (!profiler_read(bytes, strlen(bytes), &hints, &records, &err))
-        strcpy(reading.text, err.code);
+        buf_add_text(&text, err.code);
     for (reading.count = 0; reading.count < records.count; reading.count++)
-        strcat(strcat(reading.text, records.items[reading.count].data), "\n");
+        buf_printf(&text, "%s\n", records.items[reading.count].data);
+    snprintf(reading.text, sizeof reading.text, "%s", buf_text(&text));
+    buf_free(&text);
     swap(reading.text, '"', '\'');
     profiler_records_free(&records);
     free(bytes);
