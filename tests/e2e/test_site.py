@@ -1,5 +1,6 @@
 """`site`, and the same pages from `serve`. What needs a browser is in tests/site/."""
 import functools
+import hashlib
 import re
 import shutil
 from html.parser import HTMLParser
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support import faults, showcase
-from support.bundles import Pile, arm, bundle_id, result, scan
+from support.bundles import Pile, arm, bundle_id, floor, result, scan
 from support.load import QuickKey, fresh
 from support.programs import FIXTURES, aggregator, needs_linux, on_virtual_mac, report, run
 from support.server import NO_LIMITS, eventually
@@ -97,7 +98,7 @@ def test_day_one_is_complete(day_one):
     assert "M4 Pro published 82.0 25.8 3.22× notch" in front
     assert "M3 Ultra milder 1.77× 1 published" in Page(day_one / "macos.html").text
     assert "--preset sweep" in Page(day_one / "chips" / "m4-pro.html").text
-    assert "Nobody has measured this chip" in Page(day_one / "chips" / "m2.html").text
+    assert "no result for this chip" in Page(day_one / "chips" / "m2.html").text
     for page in pages(day_one).values():
         assert not re.search(r"SIMULATED|\{\{|\b(nan|inf|null)\b", page.source)
 
@@ -127,7 +128,7 @@ def test_the_command_names_no_address_unless_given_one(day_one, pile, tmp_path):
     assert f"{command} -s -- --preset fixes" in Page(hosted / "chips" / "m1.html").text
 
 
-@pytest.mark.parametrize("words", [(), ("--out", ""), ("--out", "x", "--public-url", "https://a;b")])
+@pytest.mark.parametrize("words", [(), ("--out", ""), ("--out", "x", "--public-url", "http://;")])
 def test_wrong_usage(words, pile, tmp_path):
     aggregator("site", pile.path, *words, status=2, cwd=tmp_path)
     assert not (tmp_path / "x").exists()
@@ -222,6 +223,25 @@ def test_a_run_page_says_whether_it_counts_and_why(pile, tmp_path):
     for run_id, phrases in expected.items():
         text = Page(site / "runs" / f"{run_id}.html").text
         assert all(phrase in text for phrase in phrases) and "/Users" not in text, text
+
+
+def test_extreme_figures_still_draw(pile, tmp_path):
+    key = QuickKey()
+    for os in showcase.OLD, showcase.NEW:
+        for off_us, on_us, rounds in (0, 0, 1), (0, 640, 6), (0.001, 9e8, 6), (200, 640, 512):
+            pile.add(result(scan(off_us, on_us, rounds=rounds), floor(0), chip="M9", os=os), key)
+    site = write(tmp_path / "site", pile.path)
+    check_links(site)
+    for path, page in pages(site).items():
+        assert not re.search(r"(?<![a-zA-Z])(nan|inf)\b", page.source), path
+        assert len(page.source) < 50_000
+
+
+def test_a_profiler_run_has_a_page_and_its_record(site):
+    [record] = (site / "runs").glob("*.json")
+    assert hashlib.sha256(record.read_bytes()).hexdigest() == record.stem
+    text = Page(record.with_suffix(".html")).text
+    assert "M1 Pro notch This run counts." in text and "the profiler said m3_class_notch" in text
 
 
 def test_the_commands_on_a_run_page_verify_its_download(pile, tmp_path):

@@ -7,8 +7,8 @@
 #define HTML_UNKNOWN "–"
 
 /* printf in which the format is markup and every %s is text: made printable, cut at about 4 KiB
- * and escaped, for an element or a quoted attribute. NULL is "". The other conversions are %u,
- * %zu, %.Nf with one digit, and %%. */
+ * and escaped, for an element or a quoted attribute. The other conversions are %u, %zu, %.Nf with
+ * one digit, and %%. */
 void html(Buf *out, const char *format, ...) PRINTF_LIKE(2);
 
 /* Appends `text`, escaped, and frees it. If making it failed, so does `out`. */

@@ -16,7 +16,7 @@ static void add_summary(Page *page, const SiteChip *chip)
     if (!headline || headline->verdict.source == SOURCE_NONE) {
         html(page->out, "<p class='lead'>%s</p>\n",
              headline ? "Runs have come in, but none of them tells whether it has the notch."
-                      : "Nobody has measured this chip yet.");
+                      : "We have no result for this chip yet.");
         return;
     }
     const Verdict *verdict = &headline->verdict;
@@ -33,7 +33,7 @@ static void add_summary(Page *page, const SiteChip *chip)
     part_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
     part_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
     html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os_version ? " on " : "",
-         verdict->os_version, label_number(verdict->machines).text);
+         text_or(verdict->os_version, ""), label_number(verdict->machines).text);
     part_source(page, verdict->source);
     html(page->out, "</dd></div></dl>\n");
 }
@@ -152,7 +152,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
 
     choose_builds(&builds, page->site->table, chip, probes_of);
     if (builds.count == 0) {
-        part_invitation(page, "Nobody has probed the compiler on this chip.", NULL);
+        part_invitation(page, "No run on this chip has probed the compiler.", NULL);
         return;
     }
     part_table_begin(page, "The compiler probe on each build", columns);

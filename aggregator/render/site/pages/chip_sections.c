@@ -76,7 +76,7 @@ void chip_lattice(Page *page, const SiteChip *chip)
                                           ">Machines", "Source",         NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", columns, add_pair_cells}))
-        part_invitation(page, "No pair has been timed on this chip.", NULL);
+        part_invitation(page, "We have no pair for this chip.", NULL);
 }
 
 static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
@@ -119,7 +119,7 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 
     choose_rows(&windows, page, chip, TOPIC_WINDOW);
     if (windows.count == 0) {
-        part_invitation(page, "Nobody has swept across the notch on this chip.", "--preset sweep");
+        part_invitation(page, "We have no sweep for this chip.", "--preset sweep");
         return;
     }
     for (size_t i = 0; i < windows.count; i++)
@@ -146,7 +146,7 @@ void chip_fixes(Page *page, const SiteChip *chip)
                                           NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", columns, add_fix_cells}))
-        part_invitation(page, "Nobody has tried the fixes on this chip.", "--preset fixes");
+        part_invitation(page, "We have no run of the fixes on this chip.", "--preset fixes");
     add_table(page, chip, &(RowTable){TOPIC_REFUSED, "Refused variants", refused, NULL});
 }
 
@@ -163,5 +163,5 @@ void chip_energy(Page *page, const SiteChip *chip)
                                           ">Ratio", ">Machines", "Source", NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", columns, add_energy_cells}))
-        part_invitation(page, "Nobody has measured energy on this chip.", "energy");
+        part_invitation(page, "We have no energy run for this chip.", "energy");
 }

@@ -118,8 +118,13 @@ static void add_place(Page *page, const RunView *view)
     html(page->out, "<section><h2>Among its chip's machines</h2><p>");
     if (!own)
         html(page->out, "No machine counts on this run's build, so these are from the newest. ");
-    html(page->out, "Machines with a lower ratio than this run: %s of %s.</p>\n<figure>",
-         label_number(count_lower(chip, strip, ratio)).text, label_number(strip->count).text);
+    if (strip->count == 1)
+        html(page->out, "There is only one machine so far.");
+    else
+        html(page->out, "Of %s, %s had a lower ratio than this run.",
+             label_count(strip->count, "machine").text,
+             label_number(count_lower(chip, strip, ratio)).text);
+    html(page->out, "</p>\n<figure>");
     chart_place(page, chip, strip, ratio);
     html(page->out, "</figure></section>\n");
 }

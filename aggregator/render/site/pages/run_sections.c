@@ -15,8 +15,11 @@ static void add_speed(Page *page, const Arm *arm)
 
 static void add_objection(Page *page, Objection objection)
 {
-    html(page->out, "<td class='prose'>%s",
-         objection == OBJECTION_NONE ? "none" : verdict_objection_text(objection));
+    const char *text = objection == OBJECTION_NONE ? "none" : verdict_objection_text(objection);
+
+    if (objection == OBJECTION_OFF_LATTICE) /* its usual text asks for a run that this may be */
+        text = "a flat 16-core pair says nothing of a 32-core chip";
+    html(page->out, "<td class='prose'>%s", text);
 }
 
 void run_pairs(Page *page, const RunView *view)
@@ -138,15 +141,19 @@ static Label word(const char *text)
     return label_format("%s", text_or(text, HTML_UNKNOWN));
 }
 
-static void add_scan(Page *page, const Scan *scan)
+static void add_scan(Page *page, const Run *run, const Scan *scan)
 {
+    const char *claim = run->from_profiler ? json_get_text(scan->json, "stored_class") : NULL;
     const cJSON *conditions = json_get_object(scan->json, "conditions");
 
     part_row(page);
-    html(page->out, "%s<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s", word(scan->name).text,
-         scan->ok ? "ok" : "failed", word(scan->route).text, word(scan->dialect).text,
-         thermal_level(conditions), word(json_get_text(conditions, "power")).text,
-         yes_or_no(conditions, "low_power"), yes_or_no(conditions, "slept"));
+    html(page->out, "%s<td>%s", word(scan->name).text, scan->ok ? "ok" : "failed");
+    if (claim)
+        html(page->out, " <small>the profiler said %s</small>", word(claim).text);
+    html(page->out, "<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s", word(scan->route).text,
+         word(scan->dialect).text, thermal_level(conditions),
+         word(json_get_text(conditions, "power")).text, yes_or_no(conditions, "low_power"),
+         yes_or_no(conditions, "slept"));
     part_number(page, label_figure(json_get_number(conditions, "load"), 2, ""));
 }
 
@@ -173,7 +180,7 @@ void run_scans(Page *page, const RunView *view)
     if (run->scan_count > 0) {
         part_table_begin(page, "The conditions of each scan", columns);
         for (size_t i = 0; i < run->scan_count; i++)
-            add_scan(page, &run->scans[i]);
+            add_scan(page, run, &run->scans[i]);
         part_table_end(page, 0);
     }
     html(page->out, "<ul class='reasons'>");

@@ -1,0 +1,76 @@
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "aggregator/render/site/charts/plot.h"
+#include "aggregator/render/site/shortlist.h"
+
+Test(html, escapes_every_text_and_no_markup)
+{
+    Buf out = buf_new(KIB);
+
+    html(&out, "<b title='%s'>%s%s %u %zu %.1f%%</b>", "'\"", "<&>\x1b\xff", "", 7u, (size_t)8,
+         0.26);
+    cr_expect_str_eq(buf_text(&out), "<b title='&#39;&#34;'>&lt;&amp;&gt;?? 7 8 0.3%</b>");
+    buf_free(&out);
+}
+
+Test(html, passes_on_the_failure_of_a_text)
+{
+    Buf out = buf_new(KIB), text = buf_new(2);
+    Error err;
+
+    buf_add_text(&text, "too long");
+    html_take(&out, &text);
+    cr_expect_not(buf_check(&out, &err));
+    buf_free(&out);
+}
+
+Test(label, writes_figures_for_people)
+{
+    cr_expect_str_eq(label_count(1, "run").text, "1 run");
+    cr_expect_str_eq(label_count(1002003, "run").text, "1,002,003 runs");
+    cr_expect_str_eq(label_ratio(3.2).text, "3.20×");
+    cr_expect_str_eq(label_ratio(INFINITY).text, HTML_UNKNOWN);
+    cr_expect_str_eq(label_range(NAN, 2).text, HTML_UNKNOWN);
+}
+
+Test(label, is_cut_between_characters)
+{
+    cr_expect_str_eq(label_format("%62s×", "").text, label_format("%62s", "").text);
+}
+
+Test(shortlist, keeps_the_weightiest_in_their_order_and_the_later_of_equals)
+{
+    static const uint64_t weights[] = {5, 1, 9, 3, 3, 2};
+    Shortlist list = {.limit = 3};
+
+    for (size_t i = 0; i < COUNT_OF(weights); i++)
+        shortlist_offer(&list, &weights[i], weights[i]);
+    cr_expect(list.count == 3 && list.left_out == 3);
+    cr_expect(list.items[0] == &weights[0] && list.items[1] == &weights[2] &&
+              list.items[2] == &weights[4]);
+}
+
+Test(shortlist, puts_one_reviewed_machine_above_any_number_of_keys)
+{
+    cr_expect_gt(shortlist_weight(SOURCE_REVIEWED, 1), shortlist_weight(SOURCE_OPEN, UINT32_MAX));
+}
+
+Test(axis, reaches_its_largest_value_in_a_few_steps)
+{
+    for (double largest = 1e-3; largest < 1e12; largest *= 1.37) {
+        const Axis axis = axis_from_zero(largest);
+        cr_expect(axis.max >= largest && lround(axis.max / axis.step) <= 5, "%g", largest);
+    }
+    cr_expect_eq(axis_from_zero(NAN).max, 1);
+}
+
+Test(axis, keeps_any_value_on_the_chart)
+{
+    const Axis axis = {.min = 1, .max = 4, .logarithmic = true};
+
+    cr_expect_float_eq(axis_percent(axis, 2), 50, 1e-9);
+    cr_expect_eq(axis_percent(axis, INFINITY), 100);
+    cr_expect_eq(axis_percent(axis, 0), 0);
+    cr_expect_eq(axis_percent(axis, NAN), 0);
+}
