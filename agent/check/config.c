@@ -176,7 +176,7 @@ const cJSON *config_member(Config *config, const char *name)
     const cJSON *member = json_get(config->model, name);
 
     if (member && !is_understood(config, member)) {
-        const cJSON **slot = vec_push(&config->understood);
+        const void **slot = vec_push(&config->understood);
         if (slot)
             *slot = member;
         else

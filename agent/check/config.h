@@ -52,8 +52,8 @@ typedef struct {
     const cJSON *model;  /* the language model's object: the document, or one inside it */
     const cJSON *family; /* NULL if its model_type is not known */
 
-    VEC(const cJSON *) understood; /* the members that have been read */
-    Network *network;              /* gets the notes */
+    VEC(const void *) understood; /* the members that have been read */
+    Network *network;             /* gets the notes */
     Error *err;
     bool failed;
 } Config;

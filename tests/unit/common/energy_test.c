@@ -1,7 +1,7 @@
 /* Every figure here is invented, except in the test that reads the optional data set. */
 #include <criterion/criterion.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "common/energy.h"
 #include "common/file.h"
@@ -31,10 +31,11 @@ static double sensor(const Scene *scene, double at_s)
 {
     const int second = (int)at_s - scene->lag_s - IDLE_S;
     const int block = second / PERIOD_S;
-    const bool busy = second >= 0 && second % PERIOD_S < BLOCK_S && block < 4 * scene->cycles;
+    const int cycle = block / 4;
+    const bool busy = second >= 0 && second % PERIOD_S < BLOCK_S && cycle < scene->cycles;
 
     return 10 + scene->drift_w_per_s * at_s +
-           (busy ? scene->watts[arm_of(block)] + scene->watts_per_cycle * (block / 4) : 0);
+           (busy ? scene->watts[arm_of(block)] + scene->watts_per_cycle * cycle : 0);
 }
 
 static cJSON *record_of(Scene scene)
@@ -85,17 +86,18 @@ Test(power, integrates_with_interpolated_ends)
 
 Test(power, reproduces_both_idle_energies_of_real_samples)
 {
-    FILE *file = fopen(OUTSIDE_DATA ".tsv", "r");
-    PowerTrace trace = {0};
-    PowerSample sample;
+    PowerSample samples[100];
+    PowerTrace trace = {samples, 0, COUNT_OF(samples)};
+    Buf text = buf_new(MIB);
     Error err;
 
-    if (!file)
+    if (!file_read(OUTSIDE_DATA ".tsv", &text, &err))
         cr_skip_test("the optional data set is not beside the checkout");
-    fscanf(file, "%*s %*s");
-    while (fscanf(file, "%lf %lf", &sample.at_s, &sample.watts) == 2)
-        *vec_push(&trace) = sample;
-    fclose(file);
+    for (char *at = strchr(text.data, '\n'); at[1] && trace.count < trace.capacity; trace.count++) {
+        samples[trace.count].at_s = strtod(at, &at);
+        samples[trace.count].watts = strtod(at, &at);
+    }
+    cr_assert_eq(trace.count, 82);
 
     cJSON *expected = json_read_file(OUTSIDE_DATA ".expected.json", MIB, &err);
     const char *const periods[] = {"idle_before", "idle_after"};
@@ -106,7 +108,7 @@ Test(power, reproduces_both_idle_energies_of_real_samples)
         cr_expect_float_eq(joules, json_get_number(idle, "joules"), 1e-6);
     }
     cJSON_Delete(expected);
-    vec_free(&trace);
+    buf_free(&text);
 }
 
 Test(energy, recovers_the_joules_through_a_late_sensor)
@@ -115,7 +117,7 @@ Test(energy, recovers_the_joules_through_a_late_sensor)
 
     cr_expect_eq(energy.cycle_count, 3);
     cr_expect_eq(energy.baseline, 1);
-    cr_expect_eq(energy.arms[0].evaluations, 6 * EVALUATIONS);
+    cr_expect_eq(energy.arms[0].evaluations, UINT64_C(6) * EVALUATIONS);
     cr_expect_float_eq(energy.idle_w, 10, 1e-9);
     cr_expect_float_eq(energy.arms[0].mean_ns, 2e7, 1e-3);
     cr_expect_float_eq(energy.arms[0].joules.value, 0.04, 1e-9);
