@@ -67,7 +67,9 @@ void buf_add(Buf *buf, const void *bytes, size_t size)
 
 void buf_add_char(Buf *buf, char c)
 {
-    buf_add(buf, &c, 1);
+    char *added = buf_extend(buf, 1);
+    if (added)
+        *added = c;
 }
 
 void buf_add_text(Buf *buf, const char *text)

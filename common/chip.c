@@ -130,6 +130,8 @@ static int tier(const char *name)
 
 int chip_compare_names(const char *a, const char *b)
 {
+    if (strcmp(a, b) == 0)
+        return 0;
     if (generation(a) != generation(b))
         return ORDER_OF(generation(a), generation(b));
     return tier(a) != tier(b) ? ORDER_OF(tier(a), tier(b)) : strcmp(a, b);

@@ -26,6 +26,10 @@ static bool is_space(char c)
 static const char *skip_string(const char **at, const char *end)
 {
     for (++*at; *at < end && **at != '"';) {
+        if (text_is_printable_ascii(**at) && **at != '\\') {
+            ++*at;
+            continue;
+        }
         const size_t left = (size_t)(end - *at);
         uint32_t c;
         const size_t length = text_utf8_next(*at, left, &c);
@@ -76,11 +80,29 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Sorting keeps this quick on an object made to have a million members. */
-static bool check_keys_of(const cJSON *object, Error *err)
+static bool same_key(const char *a, const char *b)
 {
-    const size_t count = (size_t)cJSON_GetArraySize(object);
-    const char *few[32], **keys = count <= COUNT_OF(few) ? few : malloc(count * sizeof *keys);
+    return a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+static bool repeats(const char *key, Error *err)
+{
+    return error_set(err, "bad_json", "the JSON repeats the key \"%.40s\"", key);
+}
+
+static bool check_few_keys(const cJSON *object, Error *err)
+{
+    for (const cJSON *member = object->child; member; member = member->next)
+        for (const cJSON *later = member->next; later; later = later->next)
+            if (same_key(member->string, later->string))
+                return repeats(member->string, err);
+    return true;
+}
+
+/* Sorting keeps this quick on an object made to have a million members. */
+static bool check_many_keys(const cJSON *object, size_t count, Error *err)
+{
+    const char **keys = malloc(count * sizeof *keys);
     const cJSON *member = object->child;
     bool ok = true;
 
@@ -90,11 +112,18 @@ static bool check_keys_of(const cJSON *object, Error *err)
         keys[i] = member->string;
     qsort(keys, count, sizeof *keys, compare_keys);
     for (size_t i = 1; ok && i < count; i++)
-        if (strcmp(keys[i - 1], keys[i]) == 0)
-            ok = error_set(err, "bad_json", "the JSON repeats the key \"%.40s\"", keys[i]);
-    if (keys != few)
-        free(keys);
+        if (same_key(keys[i - 1], keys[i]))
+            ok = repeats(keys[i], err);
+    free(keys);
     return ok;
+}
+
+static bool check_keys_of(const cJSON *object, Error *err)
+{
+    enum { FEW_KEYS = 16 };
+    const size_t count = (size_t)cJSON_GetArraySize(object);
+
+    return count <= FEW_KEYS ? check_few_keys(object, err) : check_many_keys(object, count, err);
 }
 
 static bool check_keys(const cJSON *value, Error *err)
@@ -145,8 +174,10 @@ cJSON *json_read_file(const char *path, size_t max_size, Error *err)
 
 const cJSON *json_get(const cJSON *object, const char *name)
 {
-    const cJSON *value =
-        cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+    const cJSON *value = cJSON_IsObject(object) ? object->child : NULL;
+
+    while (value && !same_key(value->string, name))
+        value = value->next;
     return cJSON_IsNull(value) ? NULL : value;
 }
 

@@ -20,6 +20,10 @@ static void add_string(Buf *out, const char *text)
 
     buf_add_char(out, '"');
     while (text < end) {
+        if (text_is_printable_ascii(*text) && *text != '"' && *text != '\\') {
+            text++;
+            continue;
+        }
         uint32_t c;
         const size_t length = text_utf8_next(text, (size_t)(end - text), &c);
         const bool control = c < ' ' || (c >= 0x7F && c <= 0x9F);
@@ -115,8 +119,13 @@ void json_put_int(JsonWriter *json, const char *name, int64_t value)
 
 void json_put_uint(JsonWriter *json, const char *name, uint64_t value)
 {
-    begin_value(json, name);
-    buf_printf(json->out, "%" PRIu64, value);
+    char digits[sizeof "18446744073709551615"] = "", *first = digits + sizeof digits - 1;
+
+    /* Several times as fast as printf, and samples come by the million. */
+    do
+        *--first = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    put_literal(json, name, first);
 }
 
 void json_put_text(JsonWriter *json, const char *name, const char *text)
@@ -133,6 +142,10 @@ void json_put_fixed(JsonWriter *json, const char *name, double value, int decima
 {
     if (!isfinite(value)) {
         json_put_null(json, name);
+        return;
+    }
+    if (decimals == 0 && value >= 1 && value <= UINT32_MAX && value == floor(value)) {
+        json_put_uint(json, name, (uint64_t)value);
         return;
     }
     begin_value(json, name);

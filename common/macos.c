@@ -149,6 +149,8 @@ bool macos_parse(const char *text, MacOS *os)
 
 int macos_compare_versions(const char *a, const char *b)
 {
+    if (text_equal(a, b))
+        return 0;
     const Version left = parse_version(a), right = parse_version(b);
 
     for (size_t i = 0; i < COUNT_OF(left.part); i++)
@@ -159,9 +161,11 @@ int macos_compare_versions(const char *a, const char *b)
 
 int macos_compare(const MacOS *a, const MacOS *b)
 {
-    const Build left = parse_build(a->build), right = parse_build(b->build);
     int order = macos_compare_versions(a->version, b->version);
 
+    if (order != 0)
+        return order;
+    const Build left = parse_build(a->build), right = parse_build(b->build);
     THEN_BY(order, ORDER_OF(left.stage, right.stage));
     THEN_BY(order, ORDER_OF(left.prefix, right.prefix));
     THEN_BY(order, ORDER_OF(left.train, right.train));

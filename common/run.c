@@ -65,7 +65,7 @@ static bool decode_round(Decoder *decoder, const cJSON *round, Arm *arm, Error *
                              "a sample must be whole nanoseconds, from 0 to 1000 seconds");
         if (++decoder->sample_count > RUN_MAX_SAMPLES)
             return over_limit("samples", RUN_MAX_SAMPLES, err);
-        double *slot = vec_push(&decoder->samples);
+        double *slot = vec_push_unset(&decoder->samples);
         if (!slot)
             return error_no_memory(err);
         *slot = (double)ns;

@@ -23,6 +23,12 @@ const char *text_or(const char *text, const char *fallback);
 /* The position of `text` among `names`, or -1. `text` may be NULL. */
 int text_index(const char *text, const char *const names[], size_t count);
 
+/* Nearly all text is this, and needs no decoding. */
+static inline bool text_is_printable_ascii(char c)
+{
+    return c >= ' ' && c <= '~';
+}
+
 /* Decodes the UTF-8 character at `text`. Returns its length, or 0 if it is malformed. */
 size_t text_utf8_next(const char *text, size_t size, uint32_t *code_point);
 
