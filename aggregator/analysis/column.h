@@ -19,9 +19,7 @@ static inline void column_add(Column *column, double value)
 {
     if (isnan(value))
         return;
-    double *slot = column->values.count < column->values.capacity
-                       ? &column->values.items[column->values.count++]
-                       : vec_push(&column->values);
+    double *slot = vec_push_unset(&column->values);
     if (slot)
         *slot = value;
     else

@@ -107,7 +107,7 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
 {
     const DigestFinding stored = digest_finding(digest, index);
     const bool joins_row = stored.experiment.topic < TOPIC_NONE && (!stored.reason || stored.minor);
-    Finding *finding = vec_push(&loader->fleet->findings);
+    Finding *finding = vec_push_unset(&loader->fleet->findings);
 
     if (!finding)
         return error_no_memory(err);
@@ -156,6 +156,16 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
            fleet_add_text(loader->fleet, detail, &input->detail, err);
 }
 
+/* These two tables outgrow the processor's cache, and the findings can be read meanwhile. */
+static void prepare_to_identify(const Loader *loader, const DigestHead *head, const Input *input)
+{
+    const MachineKey machine = {head->key, loader->chips.items[input->host]};
+    const RunKey run = {head->key, head->run_id};
+
+    interner_prefetch(&loader->fleet->machines, &machine, sizeof machine);
+    interner_prefetch(&loader->runs, &run, sizeof run);
+}
+
 static bool identify(Loader *loader, const DigestHead *head, Input *input, Error *err)
 {
     static const RunId no_run_id;
@@ -184,7 +194,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
 {
     const DigestHead *head = &digest->head;
     Fleet *fleet = loader->fleet;
-    Input *input = vec_push(&fleet->inputs);
+    Input *input = vec_push_unset(&fleet->inputs);
 
     if (!input)
         return error_no_memory(err);
@@ -205,13 +215,15 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
         .translated = head->translated,
         .declared = head->declared,
     };
-    bool ok = find_host(loader, &head->host, &input->host, err) &&
-              identify(loader, head, input, err) && judge_input(loader, digest, input, err) &&
+    if (!find_host(loader, &head->host, &input->host, err))
+        return false;
+    prepare_to_identify(loader, head, input);
+    bool ok = judge_input(loader, digest, input, err) &&
               copy_text(loader, digest, head->anec_text, &input->anec_text, err) &&
               copy_text(loader, digest, head->credit, &input->credit, err);
     for (size_t i = 0; ok && i < head->finding_count; i++)
         ok = add_finding(loader, input, digest, i, err);
-    return ok;
+    return ok && identify(loader, head, input, err);
 }
 
 static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)

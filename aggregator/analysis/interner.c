@@ -87,6 +87,13 @@ uint32_t interner_add(Interner *interner, const void *key, size_t size)
     return (uint32_t)*slot - 1;
 }
 
+void interner_prefetch(const Interner *interner, const void *key, size_t size)
+{
+    if (interner->slot_count > 0)
+        __builtin_prefetch(
+            &interner->slots[hash_of(interner, key, size) & (interner->slot_count - 1)]);
+}
+
 uint32_t interner_find(const Interner *interner, const void *key, size_t size)
 {
     if (interner->slot_count == 0)

@@ -20,6 +20,9 @@ typedef struct {
 /* The key's number, which is new if the key is. INTERNER_NONE when memory runs out. */
 uint32_t interner_add(Interner *interner, const void *key, size_t size);
 
+/* Starts to fetch the key's slot from memory, so that an add a little later need not wait. */
+void interner_prefetch(const Interner *interner, const void *key, size_t size);
+
 /* INTERNER_NONE if the key was never added. */
 uint32_t interner_find(const Interner *interner, const void *key, size_t size);
 

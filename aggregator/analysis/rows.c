@@ -55,9 +55,7 @@ static bool add_row(Table *table, const Place *place, size_t start, size_t end, 
 static int compare_rows(const void *a, const void *b)
 {
     const Row *left = a, *right = b;
-    int order = strcmp(left->host->chip, right->host->chip)
-                    ? chip_compare_names(left->host->chip, right->host->chip)
-                    : 0;
+    int order = chip_compare_names(left->host->chip, right->host->chip);
 
     THEN_BY(order, experiment_compare(&left->experiment, &right->experiment));
     THEN_BY(order, host_compare(left->host, right->host));

@@ -42,7 +42,7 @@ static bool add_stance(Stances *stances, const Fleet *fleet, const Tally *tallie
         return true;
     const Row *row = worst->row;
     const bool printed = row->source == SOURCE_PUBLISHED;
-    Stance *stance = vec_push(stances);
+    Stance *stance = vec_push_unset(stances);
     if (!stance)
         return error_no_memory(err);
     *stance = (Stance){

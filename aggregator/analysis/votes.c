@@ -19,12 +19,28 @@ static Vote vote_of(Column *column, const Fleet *fleet, const Member *members, s
     return vote;
 }
 
+/* A row's findings lie all over the fleet. Asked for together, they arrive together. */
+static void prefetch_row(const Fleet *fleet, const Row *row)
+{
+    for (size_t i = 0; i < row->finding_count; i++) {
+        const Finding *finding = &fleet->findings.items[row->findings[i]];
+        __builtin_prefetch(&finding->figures);
+        __builtin_prefetch(&finding->input);
+    }
+    for (size_t i = 0; i < row->finding_count; i++) {
+        const Input *input = &fleet->inputs.items[fleet->findings.items[row->findings[i]].input];
+        __builtin_prefetch(&input->floor_ns);
+        __builtin_prefetch(&input->machine);
+    }
+}
+
 bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t count, Error *err)
 {
     Grouping *by_machine = &tally->by_machine;
 
     tally->votes.count = by_machine->count = 0;
     for (uint32_t r = 0; r < count; r++) {
+        prefetch_row(fleet, rows[r]);
         for (size_t i = 0; i < rows[r]->finding_count; i++) {
             const uint32_t finding = rows[r]->findings[i];
             const Input *input = &fleet->inputs.items[fleet->findings.items[finding].input];
@@ -35,7 +51,7 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
     if (!grouping_sort(by_machine, err))
         return false;
     for (size_t start = 0, end; start < by_machine->count; start = end) {
-        Vote *vote = vec_push(&tally->votes);
+        Vote *vote = vec_push_unset(&tally->votes);
         if (!vote)
             return error_no_memory(err);
         end = grouping_major_end(by_machine, start);
