@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "aggregator/intake/batch.h"
 #include "aggregator/intake/reader.h"
 #include "aggregator/store/moderation.h"
 
@@ -23,15 +24,16 @@ typedef struct {
     Error *err;
 } Job;
 
-static bool put_batch(Store *store, const Entries *batch, IntakeCounts *counts, Error *err)
+static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Error *err)
 {
     size_t outcomes[STORE_WITHDRAWN + 1] = {0};
 
     bool ok = store_begin(store, err);
-    for (size_t i = 0; ok && i < batch->count; i++) {
+    for (size_t i = 0, place = 0; ok && i < batch->count; i++) {
+        const Entry entry = batch_next(batch, &place);
         StoreOutcome outcome = STORE_ADDED;
-        ok = store_put(store, &batch->items[i], &outcome, err);
-        outcomes[outcome] += batch->items[i].type != INPUT_REFUSED;
+        ok = store_put(store, &entry, &outcome, err);
+        outcomes[outcome] += entry.type != INPUT_REFUSED;
     }
     if (!ok || !store_commit(store, err)) {
         store_rollback(store);
@@ -43,24 +45,41 @@ static bool put_batch(Store *store, const Entries *batch, IntakeCounts *counts, 
     return true;
 }
 
-static void flush(Job *job, Entries *batch)
+static void flush(Job *job, Batch *batch)
 {
     pthread_mutex_lock(&job->lock);
     if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
         job->failed = true;
     pthread_mutex_unlock(&job->lock);
-    entries_truncate(batch, 0);
+    batch_clear(batch);
+}
+
+static void move_to_batch(Job *job, Entries *entries, Batch *batch)
+{
+    Error why;
+
+    for (size_t i = 0; !job->failed && i < entries->count; i++) {
+        if (batch_add(batch, &entries->items[i], &why))
+            continue;
+        pthread_mutex_lock(&job->lock);
+        if (!atomic_exchange(&job->failed, true))
+            *job->err = why;
+        pthread_mutex_unlock(&job->lock);
+    }
+    entries_truncate(entries, 0);
+    if (batch->count >= BATCH_ENTRIES || batch->block.size >= BATCH_BYTES)
+        flush(job, batch);
 }
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
  */
-static void refuse(Job *job, const Reader *reader, const char *path, Error *why, Entries *batch)
+static void refuse(Job *job, const Reader *reader, const char *path, Error *why, Entries *entries)
 {
     bool ok = !error_is(why, ERROR_NO_MEMORY);
 
     if (ok && job->settings->keep_refusals) {
         const Id id = id_of(buf_text(&reader->file), reader->file.size);
-        Entry *entry = vec_push(batch);
+        Entry *entry = vec_push(entries);
         Error ignored;
         ok = entry && entry_from_refusal(entry, &id, why, &ignored);
     }
@@ -77,30 +96,27 @@ static void *work(void *argument)
 {
     Job *job = argument;
     Reader reader = {.settings = job->settings};
-    Entries batch = {0};
-    size_t batch_bytes = 0, ignored = 0, index;
+    Entries entries = {0};
+    Batch batch = batch_new();
+    size_t ignored = 0, index;
     Error why;
 
     while (!job->failed && (index = job->next_file++) < job->files->count) {
         const FoundFile *file = &job->files->items[index];
-        const size_t before = batch.count;
         if (file->role == ROLE_MODERATION)
             continue;
-        if (reader_read(&reader, file, &batch, &why))
-            ignored += batch.count == before;
+        if (reader_read(&reader, file, &entries, &why))
+            ignored += entries.count == 0;
         else
-            refuse(job, &reader, file->path, &why, &batch);
-        batch_bytes += reader.file.size;
-        if (batch.count >= BATCH_ENTRIES || batch_bytes >= BATCH_BYTES) {
-            flush(job, &batch);
-            batch_bytes = 0;
-        }
+            refuse(job, &reader, file->path, &why, &entries);
+        move_to_batch(job, &entries, &batch);
     }
     flush(job, &batch);
     pthread_mutex_lock(&job->lock);
     job->counts->ignored += ignored;
     pthread_mutex_unlock(&job->lock);
-    vec_free(&batch);
+    batch_free(&batch);
+    vec_free(&entries);
     reader_free(&reader);
     return NULL;
 }

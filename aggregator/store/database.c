@@ -16,11 +16,13 @@
 
 enum { BUSY_TIMEOUT_MS = 10000 };
 
-/* FULL makes a commit wait for the disk. secure_delete makes a withdrawal really erase. */
+/* FULL makes a commit wait for the disk. secure_delete makes a withdrawal really erase.
+ * cache_spill lets a batch of `ingest` keep its changed pages, and so write each of them once. */
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = FULL;"
                                "PRAGMA fullfsync = ON;"
                                "PRAGMA secure_delete = ON;"
+                               "PRAGMA cache_spill = 16384;"
                                "PRAGMA journal_size_limit = 67108864;";
 
 /* It only reads, so whatever it refuses is left untouched. */
