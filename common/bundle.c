@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 
-enum { COMPRESSION_LEVEL = 9, MAX_WINDOW_LOG = 23 };
+enum { MAX_WINDOW_LOG = 23 };
 
 /* The magic number 0x184D2A5A and the length 504, little-endian. */
 static const uint8_t skippable_header[] = {0x5A, 0x2A, 0x4D, 0x18, 0xF8, 0x01, 0x00, 0x00};
@@ -52,6 +52,12 @@ static bool too_large(const char *form, size_t limit, Error *err)
 bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_t size, Buf *out,
                  Id *id, Error *err)
 {
+    return bundle_seal_at_level(type, key, json, size, BUNDLE_LEVEL, out, id, err);
+}
+
+bool bundle_seal_at_level(BundleType type, const SigningKey *key, const char *json, size_t size,
+                          int level, Buf *out, Id *id, Error *err)
+{
     if (size > BUNDLE_MAX_UNPACKED)
         return too_large("unpacked", BUNDLE_MAX_UNPACKED, err);
     const size_t start = out->size,
@@ -61,7 +67,7 @@ bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_
         return buf_check(out, err);
 
     char *frame = header + BUNDLE_HEADER_SIZE;
-    const size_t packed = ZSTD_compress(frame, room, json, size, COMPRESSION_LEVEL);
+    const size_t packed = ZSTD_compress(frame, room, json, size, level);
     if (ZSTD_isError(packed)) {
         buf_truncate(out, start);
         return ZSTD_getErrorCode(packed) == ZSTD_error_dstSize_tooSmall
