@@ -48,7 +48,7 @@ def timed_in_turn(runs, *tasks):
 
 def against_duckdb(store, flat_files, source, runs):
     """Our time and peak, DuckDB's time, and a line about DuckDB."""
-    duckdb = run(HERE / "duckdb.sh", cwd=ROOT).output.strip()
+    duckdb = run(ROOT / "tools" / "duckdb.sh", cwd=ROOT).output.strip()
     version = run(duckdb, "--version").output.split()[0]
     query = (HERE / f"{source}.sql").read_text() + (HERE / "rows.sql").read_text()
     (ours, peak_mb, our_text), (theirs, their_peak_mb, their_text) = timed_in_turn(
