@@ -21,8 +21,10 @@
         size_t count, capacity;                                                                    \
     }
 
+#define vec_item_size(vec) (sizeof *(vec)->items) /* NOLINT(bugprone-sizeof-expression) */
+
 #define vec_push(vec)                                                                              \
-    ((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items),  \
+    ((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->capacity, vec_item_size(vec)),    \
      (vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : NULL)
 
 /* For hot loops: it makes no call while there is room, and does not zero the item. */
@@ -33,7 +35,7 @@
 #define vec_append(vec, value) (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (value), true))
 
 #define vec_sort(vec, compare)                                                                     \
-    ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+    ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)
 
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 

@@ -2,7 +2,7 @@
 #include "aggregator/analysis/stances.h"
 #include "common/text.h"
 
-static const Verdict NO_VERDICT = {SOURCE_NONE, NAN, NAN, NAN, NAN, NAN, 0, NULL};
+const Verdict TABLE_NO_VERDICT = {SOURCE_NONE, 0, NAN, NAN, NAN, NAN, NAN, NULL};
 
 /* The most trusted verdict that is flat where that of `source` is not, or the other way round. */
 static const Verdict *contradiction_of(const Verdict *verdicts, Source source)
@@ -31,9 +31,9 @@ static bool add_headline(Headlines *headlines, Headline headline, const Verdict 
     while (source < SOURCE_NONE && !can_lead(verdicts, source))
         source++;
     const Verdict *other = source < SOURCE_NONE ? contradiction_of(verdicts, source) : NULL;
-    headline.verdict = source < SOURCE_NONE ? verdicts[source] : NO_VERDICT;
+    headline.verdict = source < SOURCE_NONE ? verdicts[source] : TABLE_NO_VERDICT;
     headline.disputed = other != NULL;
-    headline.other = other ? *other : NO_VERDICT;
+    headline.other = other ? *other : TABLE_NO_VERDICT;
     return vec_append(headlines, headline) || error_no_memory(err);
 }
 
@@ -102,7 +102,7 @@ bool headlines_build(Table *table, Error *err)
         const size_t first_build = build, first_row = row;
         while (build < table->builds.count && text_equal(builds[build].host->chip, chip))
             build++;
-        while (row < table->rows.count && text_equal(rows[row].host->chip, chip))
+        while (rows && row < table->rows.count && text_equal(rows[row].host->chip, chip))
             row++;
         if (!add_chip(table, builds + first_build, build - first_build,
                       rows ? rows + first_row : NULL, row - first_row, err))

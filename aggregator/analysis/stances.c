@@ -138,7 +138,7 @@ static bool keep_newest_quorum(StanceList *list)
             start--;
         if (end - start >= TABLE_QUORUM && version[0]) {
             list->count = end - start;
-            memmove(list->items, list->items + start, list->count * sizeof *list->items);
+            memmove(list->items, list->items + start, list->count * vec_item_size(list));
             return true;
         }
     }

@@ -30,11 +30,13 @@ typedef struct {
  */
 typedef struct {
     Source source;
+    uint32_t machines;
     double ratio, ratio_min, ratio_max;
     double off_gbps, on_gbps; /* of the machines' worst pairs; may be NAN */
-    uint32_t machines;
-    const char *os_version; /* if every vote is from one known version, else NULL */
+    const char *os_version;   /* if every vote is from one known version, else NULL */
 } Verdict;
+
+extern const Verdict TABLE_NO_VERDICT;
 
 typedef struct {
     const char *chip;

@@ -196,11 +196,10 @@ typedef struct {
 
 static void build_line_fields(Record *record, const void *item)
 {
-    static const Verdict none = {SOURCE_NONE, NAN, NAN, NAN, NAN, NAN, 0, NULL};
     const BuildLine *line = item;
 
     build_fields(record, line->build);
-    verdict_fields(record, line->verdict ? line->verdict : &none);
+    verdict_fields(record, line->verdict ? line->verdict : &TABLE_NO_VERDICT);
 }
 
 void table_data_by_os_csv(const Table *table, Buf *out)

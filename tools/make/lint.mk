@@ -9,6 +9,10 @@ FILES          ?= $(filter %.c,$(C_FILES))
 # A file that needs other flags sets them: `tidy/path/%: TIDY_FLAGS += ...`.
 TIDY_FLAGS = $(FEATURES) $(INCLUDES) $(CPPFLAGS)
 
+# At its default of 225,000 steps a function, the analyser alone would take half of CI's time.
+ANALYSER_STEPS ?= 30000
+ANALYSER       := -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
+
 # Other files in tools/make/ add their linters with `linters:`.
 .PHONY: lint linters format format-check tidy shellcheck python-lint
 linters: format-check shellcheck python-lint tidy
@@ -25,7 +29,7 @@ format-check:
 
 tidy: $(addprefix tidy/,$(FILES))
 tidy/%: FORCE | $(TABLES)
-	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
+	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) $(ANALYSER) 2>&1) || { echo "$$report"; exit 1; }
 
 shellcheck:
 	shellcheck --external-sources $(SHELL_FILES)
