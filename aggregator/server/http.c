@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "aggregator/server/clock.h"
 #include "aggregator/server/log.h"
@@ -14,7 +13,7 @@
 
 #define HEAD_MEMORY_BYTES (32 * KIB) /* for each connection */
 
-enum { MAX_LARGE_BODIES = 128, MAX_THREADS = 16, MAX_ACCEPTS_AT_ONCE = 64 };
+enum { MAX_LARGE_BODIES = 128, MAX_ACCEPTS_AT_ONCE = 64 };
 
 /* A connection, and the one request that it may have open. */
 typedef struct {
@@ -226,10 +225,8 @@ static void on_finished(void *context, struct MHD_Connection *socket, void **sta
     connections_step(http->connections, &exchange->connection, CONNECTION_IDLE, 0);
 }
 
-bool http_start(Http *http, Error *err)
+bool http_start(Http *http, unsigned threads, Error *err)
 {
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    const unsigned threads = (unsigned)MIN_OF(MAX_OF(cores, 2), MAX_THREADS);
     const ServerLimits *limits = &http->settings->limits;
 
     http->no_memory = reply_refuse(ERROR_NO_MEMORY, "the server is busy; try again shortly");

@@ -19,7 +19,7 @@ typedef struct {
 } Http;
 
 /* Call http_stop either way, and only once no request is parked. */
-MUST_CHECK bool http_start(Http *http, Error *err);
+MUST_CHECK bool http_start(Http *http, unsigned threads, Error *err);
 void http_stop(Http *http);
 
 /* Takes over the connections that wait at a listening socket. Returns false if the system has no

@@ -12,7 +12,7 @@
 /* Readers wait for a rebuild that takes less work than CHEAP_NS, and only for so much of the time.
  */
 #define CHEAP_NS (100 * NS_PER_MS)
-#define HASTE_ALLOWANCE_NS (2 * NS_PER_S)
+#define HASTE_ALLOWANCE_NS NS_PER_S
 #define HASTE_PERIOD_NS (20 * NS_PER_S)
 
 static bool read_version(Publisher *publisher, int64_t *version, Error *err)
@@ -45,16 +45,16 @@ static bool rebuild(Publisher *publisher, int64_t version, Error *err)
     if (!snapshot)
         return false;
 
-    const int64_t took_ns = clock_now_ns() - start_ns;
+    const int64_t took_ns = clock_now_ns() - start_ns, work_ns = clock_work_ns() - start_work_ns;
     metrics_add(publisher->metrics, METRIC_REBUILDS, 1);
     metrics_set(publisher->metrics, METRIC_REBUILD_NS, took_ns);
     metrics_set(publisher->metrics, METRIC_STORE_BYTES, (int64_t)store_bytes);
     metrics_set(publisher->metrics, METRIC_TABLE_INPUTS,
                 (int64_t)snapshot_table(snapshot)->fleet.inputs.count);
-    publish(publisher, snapshot, version, clock_work_ns() - start_work_ns < CHEAP_NS);
+    publish(publisher, snapshot, version, work_ns < CHEAP_NS);
 
-    /* However large the store, the thread rests for a third of the time. */
-    publisher->next_rebuild_ns = start_ns + MAX_OF(STALENESS_NS - took_ns, took_ns * 3 / 2);
+    /* However large the store, rebuilds take two thirds of a core at most. */
+    publisher->next_rebuild_ns = start_ns + MAX_OF(STALENESS_NS - took_ns, took_ns + work_ns / 2);
     return true;
 }
 

@@ -19,9 +19,10 @@ typedef struct Request {
     int64_t started_ns;
     const Route *route; /* NULL if there is none */
 
-    Buf body;    /* kept for uploads only */
-    Entry entry; /* an upload, once it is verified */
-    View view;   /* what a GET asks for */
+    InputType upload; /* what its route takes */
+    Buf body;         /* kept for uploads only */
+    Entry entry;      /* an upload, once it is verified */
+    View view;        /* what a GET asks for */
 
     bool refreshed; /* it has waited for a new snapshot, and will not again */
     bool answered;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "aggregator/server/clock.h"
 #include "common/text.h"
 
 /* Answers the request and returns NULL, or returns the worker to park it with. */
@@ -30,18 +29,8 @@ static const char *rest_of_path(const Request *request)
 
 static Worker *post_upload(const Routes *routes, Request *request)
 {
-    Error err;
-
-    /* Asked again, since the same client's other uploads may have arrived meanwhile. */
-    if (!quotas_allow_upload(routes->quotas, request) ||
-        !quotas_allow_work(routes->quotas, request))
-        return NULL;
-
-    const int64_t start_work_ns = clock_work_ns();
-    const bool ok = verifier_check(routes->verifier, request, request->route->upload, &err);
-    quotas_charge_upload(routes->quotas, request);
-    quotas_charge_work(routes->quotas, request, start_work_ns);
-    return ok ? &routes->writer->worker : answer(request, reply_refusal(&err, 0));
+    request->upload = request->route->upload;
+    return verifier_choose(routes->verifier);
 }
 
 static Worker *ask_renderer(const Routes *routes, Request *request)

@@ -4,15 +4,13 @@
 
 #include "aggregator/server/renderer.h"
 #include "aggregator/server/verifier.h"
-#include "aggregator/server/writer.h"
 
 /* What requests are answered with. */
 typedef struct {
     const Quotas *quotas;
-    const Verifier *verifier;
     const Release *release;
     const Metrics *metrics;
-    Writer *writer;
+    Verifier *verifier;
     Renderer *renderer;
     Publisher *publisher;
 } Routes;

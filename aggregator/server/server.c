@@ -2,11 +2,13 @@
 
 #include <poll.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "aggregator/server/clock.h"
 #include "aggregator/server/http.h"
 #include "aggregator/server/listener.h"
 #include "aggregator/server/log.h"
+#include "aggregator/server/writer.h"
 
 #define DRAIN_NS (10 * NS_PER_S)
 
@@ -59,6 +61,9 @@ static void connect_parts(Server *server)
     server->release = (Release){.folder = settings->release,
                                 .public_url = settings->public_url,
                                 .own_url = server->listener.url};
+    server->verifier = (Verifier){.quotas = &server->quotas,
+                                  .writer = &server->writer.worker,
+                                  .allow_simulated = settings->allow_simulated};
     server->renderer = (Renderer){.publisher = &server->publisher,
                                   .quotas = &server->quotas,
                                   .release = &server->release,
@@ -70,7 +75,6 @@ static void connect_parts(Server *server)
                                      .verifier = &server->verifier,
                                      .release = &server->release,
                                      .metrics = &server->metrics,
-                                     .writer = &server->writer,
                                      .renderer = &server->renderer,
                                      .publisher = &server->publisher}};
 }
@@ -78,14 +82,17 @@ static void connect_parts(Server *server)
 static bool start_parts(Server *server, Error *err)
 {
     const ServerSettings *settings = &server->settings;
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    const unsigned threads = (unsigned)MIN_OF(MAX_OF(cores, 2), SERVER_MAX_THREADS);
 
     return listener_open(&server->listener, settings->listen, err) &&
            release_check(&server->release, err) &&
            quotas_init(&server->quotas, &settings->limits, err) &&
-           verifier_init(&server->verifier, settings->allow_simulated, err) &&
            writer_start(&server->writer, settings, &server->metrics, err) &&
+           verifier_start(&server->verifier, threads, err) &&
            publisher_start(&server->publisher, settings, &server->metrics, err) &&
-           renderer_start(&server->renderer, settings->db, err) && http_start(&server->http, err);
+           renderer_start(&server->renderer, settings->db, err) &&
+           http_start(&server->http, threads, err);
 }
 
 Server *server_start(const ServerSettings *settings, Error *err)
@@ -145,6 +152,7 @@ void server_free(Server *server)
     if (!server)
         return;
     /* The workers first: libmicrohttpd cannot stop while a request is parked. */
+    verifier_stop(&server->verifier);
     worker_stop(&server->writer.worker);
     worker_stop(&server->publisher.worker);
     worker_stop(&server->renderer.worker);
@@ -153,7 +161,6 @@ void server_free(Server *server)
     renderer_free(&server->renderer);
     publisher_free(&server->publisher);
     writer_free(&server->writer);
-    verifier_free(&server->verifier);
     quotas_free(&server->quotas);
     listener_close(&server->listener);
     free(server);

@@ -1,7 +1,8 @@
 /* The server, and how its threads fit together (docs/server.md):
  *
  *     the caller   accepts connections, and cuts those that are late
- *     http         takes in requests, verifies uploads and sends replies; never waits
+ *     http         takes in requests and sends replies; never waits
+ *     verifier     checks uploads, on every core
  *     writer       commits uploads in groups
  *     publisher    rebuilds the snapshot when the store changes
  *     renderer     makes the pages and downloads that are not cached */

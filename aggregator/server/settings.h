@@ -29,7 +29,7 @@ typedef struct {
  * several against the rates, and few may be held in memory at once. */
 enum { SERVER_ORDINARY_UPLOAD_BYTES = 64 * 1024 };
 
-enum { SERVER_MAX_URL_LENGTH = 255 };
+enum { SERVER_MAX_URL_LENGTH = 255, SERVER_MAX_THREADS = 16 /* of one kind */ };
 
 typedef struct {
     const char *db;

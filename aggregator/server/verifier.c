@@ -1,55 +1,74 @@
 #include "aggregator/server/verifier.h"
 
+#include "aggregator/server/clock.h"
+
 /* A parsed document is many times the size of its text, so a large one is not kept for reuse. */
 #define MAX_KEPT_JSON (256 * KIB)
 
-static void free_scratch(void *scratch)
+static bool make_entry(VerifierLane *lane, Request *request, Error *err)
 {
-    bundle_free(scratch);
-    free(scratch);
-}
-
-bool verifier_init(Verifier *verifier, bool allow_simulated, Error *err)
-{
-    verifier->allow_simulated = allow_simulated;
-    verifier->ready = pthread_key_create(&verifier->scratch, free_scratch) == 0;
-    return verifier->ready || error_no_memory(err);
-}
-
-void verifier_free(Verifier *verifier)
-{
-    if (verifier->ready)
-        pthread_key_delete(verifier->scratch);
-}
-
-static Bundle *own_scratch(const Verifier *verifier)
-{
-    Bundle *scratch = pthread_getspecific(verifier->scratch);
-
-    if (scratch)
-        return scratch;
-    scratch = calloc(1, sizeof *scratch);
-    if (scratch && pthread_setspecific(verifier->scratch, scratch) == 0)
-        return scratch;
-    free(scratch);
-    return NULL;
-}
-
-bool verifier_check(const Verifier *verifier, Request *request, InputType type, Error *err)
-{
-    Bundle *scratch = own_scratch(verifier);
+    const Buf *body = &request->body;
     Entry *entry = &request->entry;
+    const bool ok = entry_from_bundle(entry, &lane->scratch, buf_text(body), body->size, err) &&
+                    entry_admit(entry, lane->verifier->allow_simulated, err);
 
-    if (!scratch)
-        return error_no_memory(err);
-    const bool ok =
-        entry_from_bundle(entry, scratch, buf_text(&request->body), request->body.size, err) &&
-        entry_admit(entry, verifier->allow_simulated, err);
-    if (scratch->json.capacity > MAX_KEPT_JSON) {
-        bundle_free(scratch);
-        *scratch = (Bundle){0};
+    if (lane->scratch.json.capacity > MAX_KEPT_JSON) {
+        bundle_free(&lane->scratch);
+        lane->scratch = (Bundle){0};
     }
-    return ok && (entry->type == type ||
+    return ok && (entry->type == request->upload ||
                   error_set(err, "wrong_route",
                             "results go to /v1/bundles and withdrawals to /v1/withdrawals"));
+}
+
+/* Answers the request unless it is to be stored. */
+static void verify(VerifierLane *lane, Request *request)
+{
+    const Quotas *quotas = lane->verifier->quotas;
+    const int64_t start_work_ns = clock_work_ns();
+    Error err;
+
+    /* Asked now, since the same client's other uploads may have been ahead of this one. */
+    if (!quotas_allow_upload(quotas, request) || !quotas_allow_work(quotas, request))
+        return;
+    quotas_charge_upload(quotas, request);
+    if (!make_entry(lane, request, &err))
+        request_answer(request, reply_refusal(&err, 0));
+    quotas_charge_work(quotas, request, start_work_ns);
+}
+
+static void verify_each(Request *requests, void *context)
+{
+    VerifierLane *lane = context;
+
+    while (requests) {
+        verify(lane, requests);
+        requests = requests->answered ? worker_return(requests)
+                                      : worker_pass(lane->verifier->writer, requests);
+    }
+}
+
+bool verifier_start(Verifier *verifier, unsigned threads, Error *err)
+{
+    while (verifier->lane_count < threads) {
+        VerifierLane *lane = &verifier->lanes[verifier->lane_count++];
+
+        lane->verifier = verifier;
+        if (!worker_start(&lane->worker, verify_each, lane, 0, err))
+            return false;
+    }
+    return true;
+}
+
+void verifier_stop(Verifier *verifier)
+{
+    for (unsigned i = 0; i < verifier->lane_count; i++) {
+        worker_stop(&verifier->lanes[i].worker);
+        bundle_free(&verifier->lanes[i].scratch);
+    }
+}
+
+Worker *verifier_choose(Verifier *verifier)
+{
+    return &verifier->lanes[atomic_fetch_add(&verifier->turn, 1) % verifier->lane_count].worker;
 }

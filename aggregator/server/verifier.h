@@ -1,26 +1,40 @@
-/* Checks uploads on the HTTP threads, each with scratch memory of its own. There is one of those
- * threads for each core, which bounds the memory that unpacking and parsing can take. */
+/* The threads that check uploads, one for each core, and hand the good ones to the writer.
+ *
+ * Checking an upload costs ten times what a cached reply does, and a hostile one far more, so on
+ * the HTTP threads it would hold up every reader. Each thread checks one at a time, which bounds
+ * the memory that unpacking and parsing can take. */
 #ifndef ANEFLEET_AGGREGATOR_SERVER_VERIFIER_H
 #define ANEFLEET_AGGREGATOR_SERVER_VERIFIER_H
 
-#include <pthread.h>
+#include <stdatomic.h>
 
-#include "aggregator/server/request.h"
+#include "aggregator/server/quotas.h"
+#include "aggregator/server/worker.h"
 
-/* Zero it first. */
+typedef struct Verifier Verifier;
+
 typedef struct {
-    pthread_key_t scratch;
-    bool ready, allow_simulated;
-} Verifier;
+    const Verifier *verifier;
+    Worker worker;
+    Bundle scratch;
+} VerifierLane;
 
-MUST_CHECK bool verifier_init(Verifier *verifier, bool allow_simulated, Error *err);
+/* Set the first group and zero the rest. */
+struct Verifier {
+    const Quotas *quotas;
+    Worker *writer;
+    bool allow_simulated;
 
-/* Only once the threads that used it have ended. */
-void verifier_free(Verifier *verifier);
+    VerifierLane lanes[SERVER_MAX_THREADS];
+    unsigned lane_count;
+    atomic_uint turn;
+};
 
-/* Turns the request's body into its entry. Fails as entry_from_bundle and entry_admit do, or with
- * `wrong_route` if it is not of that type. */
-MUST_CHECK bool verifier_check(const Verifier *verifier, Request *request, InputType type,
-                               Error *err);
+/* Call verifier_stop either way, and before the writer stops. */
+MUST_CHECK bool verifier_start(Verifier *verifier, unsigned threads, Error *err);
+void verifier_stop(Verifier *verifier);
+
+/* The worker to park an upload with, once it has its body and its type. */
+Worker *verifier_choose(Verifier *verifier);
 
 #endif

@@ -62,6 +62,15 @@ void worker_stop(Worker *worker)
     pthread_join(worker->thread, NULL);
 }
 
+/* Under the lock. */
+static void append(Worker *worker, Request *request)
+{
+    request->next = NULL;
+    *(worker->last ? &worker->last->next : &worker->first) = request;
+    worker->last = request;
+    pthread_cond_signal(&worker->wake);
+}
+
 bool worker_park(Worker *worker, Request *request)
 {
     pthread_mutex_lock(&worker->lock);
@@ -69,16 +78,23 @@ bool worker_park(Worker *worker, Request *request)
     if (running) {
         /* Under the lock, or the worker could resume the connection before it sleeps. */
         MHD_suspend_connection(request->connection);
-        request->next = NULL;
-        *(worker->last ? &worker->last->next : &worker->first) = request;
-        worker->last = request;
-        pthread_cond_signal(&worker->wake);
+        append(worker, request);
     }
     pthread_mutex_unlock(&worker->lock);
 
     if (!running)
         request_answer(request, reply_refuse("stopping", "the server is stopping; try again soon"));
     return running;
+}
+
+Request *worker_pass(Worker *other, Request *requests)
+{
+    Request *rest = requests->next;
+
+    pthread_mutex_lock(&other->lock);
+    append(other, requests);
+    pthread_mutex_unlock(&other->lock);
+    return rest;
 }
 
 Request *worker_return(Request *requests)

@@ -9,7 +9,7 @@
 #include "aggregator/server/request.h"
 
 /* Gets all that were parked since the last call, oldest first and linked by `next`, and must
- * worker_return each. With a tick, it is also called with none. */
+ * worker_return or worker_pass each. With a tick, it is also called with none. */
 typedef void WorkerTask(Request *requests, void *context);
 
 /* Zero it first. */
@@ -34,6 +34,9 @@ void worker_stop(Worker *worker);
 /* For the request's HTTP thread, which must then leave it alone. A worker that has stopped answers
  * with `stopping` instead. Returns whether the request was parked. */
 bool worker_park(Worker *worker, Request *request);
+
+/* Parks the first request with another worker, which must be running, and returns the rest. */
+Request *worker_pass(Worker *other, Request *requests);
 
 /* Gives the first request back to its HTTP thread, and returns the rest. */
 Request *worker_return(Request *requests);

@@ -8,7 +8,7 @@
 #include "aggregator/server/metrics.h"
 #include "aggregator/server/worker.h"
 
-/* Zero it first. Park a request with `worker` once its entry is verified. */
+/* Zero it first. Pass a request to `worker` once its entry is verified. */
 typedef struct {
     Worker worker;
     const ServerSettings *settings;
