@@ -8,17 +8,9 @@
 
 enum { SLUG_WORDS_CAPACITY = 24, SLUG_HASH_DIGITS = 16 };
 
-static bool is_known_chip(const char *name)
-{
-    for (size_t i = 0; chip_known(i).family != CHIP_UNNAMED; i++)
-        if (text_equal(chip_known(i).name, name))
-            return true;
-    return false;
-}
-
 /* "M4 Pro" gives "m4-pro". Any other name than ours may be anything, and differ from the next only
  * in what a path cannot hold, so its hash follows. */
-static void make_slug(SiteChip *chip)
+static void make_slug(SiteChip *chip, bool known)
 {
     char words[SLUG_WORDS_CAPACITY] = "";
     size_t length = 0;
@@ -32,7 +24,7 @@ static void make_slug(SiteChip *chip)
             words[length++] = '-';
     }
     const Id hash = id_of(chip->name, strlen(chip->name));
-    if (is_known_chip(chip->name))
+    if (known)
         snprintf(chip->slug, sizeof chip->slug, "%s", words);
     else
         snprintf(chip->slug, sizeof chip->slug, "%s%s%.*s", words,
@@ -53,18 +45,14 @@ const SiteChip *catalog_chip(const Site *site, const char *name)
     return find_chip(site, name);
 }
 
+/* A chip of our own table comes without its headline. */
 static bool add_chip(Site *site, const char *name, uint32_t ane_cores, const Headline *headline)
 {
-    if (find_chip(site, name))
-        return true;
-    SiteChip *chip = vec_push(&site->chips);
-    if (!chip)
-        return false;
-    text_copy(chip->name, sizeof chip->name, name);
-    chip->ane_cores = ane_cores;
-    chip->headline = headline;
-    make_slug(chip);
-    return true;
+    SiteChip chip = {.ane_cores = ane_cores, .headline = headline};
+
+    text_copy(chip.name, sizeof chip.name, name);
+    make_slug(&chip, !headline);
+    return vec_append(&site->chips, chip);
 }
 
 static int compare_chips(const void *a, const void *b)
@@ -77,10 +65,13 @@ static bool choose_chips(Site *site)
     Shortlist unknown = {.limit = CATALOG_MAX_UNKNOWN_CHIPS};
     bool ok = true;
 
+    for (size_t i = 0; ok && chip_known(i).family != CHIP_UNNAMED; i++)
+        ok = add_chip(site, chip_known(i).name, chip_known(i).ane_cores, NULL);
     for (size_t i = 0; ok && i < site->table->chips.count; i++) {
         const Headline *headline = &site->table->chips.items[i];
-        if (is_known_chip(headline->chip))
-            ok = add_chip(site, headline->chip, headline->ane_cores, headline);
+        SiteChip *known = find_chip(site, headline->chip);
+        if (known)
+            known->headline = headline;
         else
             shortlist_offer(&unknown, headline,
                             shortlist_weight(headline->verdict.source, headline->verdict.machines));
@@ -89,8 +80,6 @@ static bool choose_chips(Site *site)
         const Headline *headline = unknown.items[i];
         ok = add_chip(site, headline->chip, headline->ane_cores, headline);
     }
-    for (size_t i = 0; ok && chip_known(i).family != CHIP_UNNAMED; i++)
-        ok = add_chip(site, chip_known(i).name, chip_known(i).ane_cores, NULL);
     site->chips_left_out = unknown.left_out;
     vec_sort(&site->chips, compare_chips);
     return ok;
