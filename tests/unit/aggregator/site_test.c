@@ -58,7 +58,8 @@ Test(shortlist, puts_one_reviewed_machine_above_any_number_of_keys)
 
 Test(axis, reaches_its_largest_value_in_a_few_steps)
 {
-    for (double largest = 1e-3; largest < 1e12; largest *= 1.37) {
+    for (int power = -20; power < 90; power++) {
+        const double largest = pow(1.37, power);
         const Axis axis = axis_from_zero(largest);
         cr_expect(axis.max >= largest && lround(axis.max / axis.step) <= 5, "%g", largest);
     }
