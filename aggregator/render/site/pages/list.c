@@ -37,7 +37,7 @@ static void add_pager(Page *page, List list, size_t number)
 
 static void add_set_aside(Page *page, size_t first, size_t count)
 {
-    static const char *const columns[] = {"Input", "Reason", "Detail", NULL};
+    static const char *const columns[] = {"Input", "Reason", NULL};
 
     if (count == 0) {
         html(page->out, "<p class='empty'>Nothing has been set aside.</p>\n");
@@ -48,7 +48,7 @@ static void add_set_aside(Page *page, size_t first, size_t count)
         const Aside *aside = &page->site->table->set_aside.items[i];
         part_row(page);
         part_input(page, aside->input);
-        html(page->out, "<td><code>%s</code><td class='prose'>%s", aside->reason, aside->detail);
+        html(page->out, "<td class='prose'><code>%s</code><br>%s", aside->reason, aside->detail);
     }
     part_table_end(page, 0);
 }
