@@ -54,6 +54,10 @@ jobs:
           make -j3 install PREFIX="$RUNNER_TEMP/prefix"
           "$RUNNER_TEMP/prefix/bin/anefleet-aggregator" table results
 
+      - name: Run the tests that need no virtual Mac
+        if: ${{ !cancelled() }}
+        run: make test
+
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

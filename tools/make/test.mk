@@ -4,7 +4,7 @@
 PYTHON ?= $(if $(filter Darwin,$(SYSTEM)),build/venv/bin/python3,/usr/bin/python3)
 
 # Criterion's macros do not pass the product's warnings.
-TEST_WARNINGS := -Wall -Wextra -Werror -Wno-unused-result
+TEST_WARNINGS := -Wall -Wextra -Werror -Wno-unused-result -Wno-missing-field-initializers
 UNIT_SUITES   := common agent aggregator
 UNIT_PROGRAMS := $(foreach suite,$(UNIT_SUITES),\
                    $(if $(wildcard tests/unit/$(suite)/*.c),$(BUILD)/bin/unit-$(suite)))
@@ -39,7 +39,5 @@ $(addprefix $(BUILD)/bin/unit-,$(UNIT_SUITES)):
 	@mkdir -p $(@D)
 	@$(LINK) $^ -lcriterion $(AGGREGATOR_LIBS) -ldl -o $@
 
-$(BUILD)/obj/tests/unit/%.o: tests/unit/%.c | $(TABLES)
-	@mkdir -p $(@D)
-	@echo "cc $<"
-	@$(COMPILE) -O0 $(TEST_WARNINGS) -c $< -o $@
+# Not a rule of its own: of two pattern rules, a Mac's make 3.81 takes the first, not the closest.
+$(BUILD)/obj/tests/unit/%.o: WARNINGS := -O0 $(TEST_WARNINGS)
