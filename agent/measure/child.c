@@ -13,7 +13,7 @@
 
 #define MAX_ERRORS (256 * KIB)
 
-enum { MAX_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 8, EXIT_PATIENCE_MS = 5000 };
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
@@ -121,8 +121,11 @@ int child_finish(Child *child)
         kill(child->pid, SIGKILL);
     for (int i = 0; i < CHILD_STREAMS; i++)
         close_fd(&child->fds[i]);
-    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    for (int waited_ms = 0; waitpid(child->pid, &status, WNOHANG) == 0; waited_ms++) {
+        if (waited_ms == EXIT_PATIENCE_MS)
+            return CHILD_STUCK;
+        poll(NULL, 0, 1);
+    }
     return status;
 }
 

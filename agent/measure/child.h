@@ -7,6 +7,7 @@
 #include "common/buf.h"
 
 enum { CHILD_OUTPUT, CHILD_ERRORS, CHILD_STREAMS };
+enum { CHILD_STUCK = -1 };
 
 typedef struct {
     pid_t pid;
@@ -26,7 +27,9 @@ bool child_read(Child *child, int timeout_ms);
 /* Whether both streams have ended, as they do when it exits. */
 bool child_is_done(const Child *child);
 
-/* Kills it unless it is done, and returns its wait status. */
+/* Kills it unless it is done, and returns its wait status. A dying process can stay inside the
+ * Neural Engine's driver for good (altic-dev/FluidVoice issue 725), so after a few seconds this
+ * leaves it behind and returns CHILD_STUCK. */
 int child_finish(Child *child);
 
 void child_free(Child *child);

@@ -140,7 +140,9 @@ static void explain_death(const Watch *watch, int status, bool hung, Fault *faul
     const int code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     Buf text = buf_new(64 * KIB);
 
-    if (hung) {
+    if (status == CHILD_STUCK) {
+        fault_record(fault, watch->step, FAULT_HANG, 0, "the worker got stuck inside the kernel");
+    } else if (hung) {
         buf_printf(&text, "there was no answer for %.1f s", patience_ms(watch->call) / 1000.0);
         fault_record(fault, watch->step, FAULT_HANG, 0, buf_text(&text));
     } else {

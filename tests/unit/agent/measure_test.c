@@ -1,6 +1,10 @@
 #include <criterion/criterion.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "agent/measure/checkup.h"
+#include "agent/measure/child.h"
 #include "agent/measure/conditions.h"
 #include "agent/measure/rounds.h"
 #include "common/json.h"
@@ -212,4 +216,21 @@ Test(fault, holds_no_path)
     fault_format(&fault, "compile", "no /Users/ann/x/model.mil\nat file:///var/folders/ann/T/");
     cr_expect_null(strstr(fault.text, "ann"), "%s", fault.text);
     cr_expect_null(strchr(fault.text, '\n'));
+}
+
+/* As a process looks when it has closed its files and then waits for a driver. */
+Test(child, one_that_never_finishes_ending_is_left_behind)
+{
+    Child child = {.pid = fork(), .fds = {-1, -1}};
+
+    if (child.pid == 0) {
+        sleep(120);
+        _exit(0);
+    }
+    cr_assert_gt(child.pid, 0);
+    cr_expect_eq(child_finish(&child), CHILD_STUCK);
+    kill(child.pid, SIGKILL);
+
+    int status = child_finish(&child);
+    cr_expect_eq(WTERMSIG(status), SIGKILL);
 }
