@@ -56,6 +56,11 @@ def test_it_waits_for_a_good_time(home, fault, words):
     assert builds(home) == []
 
 
+def test_the_load_of_a_quiet_mac_does_not_hold_it_up(home):
+    watch("on", mac=(*BEFORE, "--set", "conditions.load=8"))
+    assert builds(home) == ["25G83"]
+
+
 def test_nothing_is_sent_unless_that_was_agreed(home, mock):
     assert "sends nothing" in watch("on", "--server", mock.url).stdout
     assert len(shelved(home, "kept")) == 1 and not mock.requests
