@@ -85,12 +85,13 @@ choose_build
 install_agent
 [ -z "$server" ] || export ANEFLEET_SERVER="${ANEFLEET_SERVER:-$server}"
 
+# Under `set -u`, some old shells take an empty "$@" for an unset variable.
 if [ "$target" != macos-arm64 ] && [ $# = 0 ]; then
     echo "Measuring needs a Mac. Here, it can check a model, and show or upload a bundle." >&2
 elif (: < /dev/tty) 2> /dev/null; then
     # Standard input is this script, so the agent gets the terminal for its question.
-    exec "$agent" "$@" < /dev/tty
+    exec "$agent" ${1+"$@"} < /dev/tty
 else
-    exec "$agent" "$@" < /dev/null
+    exec "$agent" ${1+"$@"} < /dev/null
 fi
 }
