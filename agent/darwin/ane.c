@@ -58,15 +58,23 @@ bool ane_model_open(AneModel *model, const Ane *ane, const char *folder, Fault *
            ((model->options && model->evaluate_options) || fault_no_memory(fault, "model"));
 }
 
+void ane_purge(const AneModel *model)
+{
+    void *pool = runtime_push_pool(&model->ane->runtime);
+
+    model->ane->ops->purge(model);
+    runtime_pop_pool(&model->ane->runtime, pool);
+}
+
 void ane_model_close(AneModel *model)
 {
     if (!model->ane)
         return;
+    if (model->object)
+        ane_purge(model);
 
     const Runtime *runtime = &model->ane->runtime;
     void *pool = runtime_push_pool(runtime);
-    if (model->object)
-        model->ane->ops->purge(model);
     runtime_release(runtime, model->object);
     runtime_release(runtime, model->client);
     cf_release(&runtime->cf, model->options);

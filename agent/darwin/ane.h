@@ -57,8 +57,11 @@ MUST_CHECK bool ane_open(Ane *ane, AneRoute route, Fault *fault);
  * failure. The same folder names the same model in any process of this program. */
 MUST_CHECK bool ane_model_open(AneModel *model, const Ane *ane, const char *folder, Fault *fault);
 
-/* Purges the compiled program from the system's cache, which holds a copy of the weights and
- * which the user cannot clear. Unload first. A zeroed AneModel may be closed too. */
+/* Removes the compiled program from the system's cache, which holds a copy of the weights and
+ * which the user cannot clear. Unload first. */
+void ane_purge(const AneModel *model);
+
+/* Purges it too. A zeroed AneModel may be closed. */
 void ane_model_close(AneModel *model);
 
 MUST_CHECK bool ane_compile(const AneModel *model, Fault *fault);

@@ -59,22 +59,36 @@ bool arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int i
     return compile(arm, job, ane, index);
 }
 
+/* Sent before the first evaluation, since they may be what explains a crash or a hang in it. */
+static void report_strides(Job *job, const Layout *layout, const Fault *doubt)
+{
+    JsonWriter *json = job_report(job);
+
+    json_open_object(json, "strides");
+    if (layout) {
+        layout_write_tensor(layout->inputs.items, json, "input");
+        layout_write_tensor(layout->outputs.items, json, "output");
+    }
+    if (fault_is_set(doubt))
+        fault_write(doubt, json, "error");
+    json_close(json);
+    job_send(job);
+}
+
 /* If the attributes make no sense we go on with the usual layout, which the check will judge. */
 static bool find_layout(LiveArm *arm)
 {
     const Shape shape = arm->model.conv.shape;
     Layout *layout = &arm->program.layout;
+    Fault doubt = {0};
     Error err;
 
-    const bool read = program_read_layout(&arm->program, NULL, &arm->layout_fault);
-    if (read) {
-        arm->input_tensor = layout->inputs.items[0];
-        arm->output_tensor = layout->outputs.items[0];
-    }
-    if (read && layout_is_vectors(layout, shape.cin, shape.cout))
+    const bool read = program_read_layout(&arm->program, NULL, &doubt);
+    if (read && !layout_is_vectors(layout, shape.cin, shape.cout))
+        fault_format(&doubt, "attributes", "the tensors are not the ones we declared");
+    report_strides(arm->program.job, read ? layout : NULL, &doubt);
+    if (!fault_is_set(&doubt))
         return true;
-    if (read)
-        fault_format(&arm->layout_fault, "attributes", "the tensors are not the ones we declared");
     layout_free(layout);
     return layout_assume(layout, shape.cin, shape.cout, &err) ||
            fault_from_error(&arm->fault, "attributes", &err);

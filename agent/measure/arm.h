@@ -22,8 +22,6 @@ typedef struct {
     Half *input;
     double *expected;
     OutputCheck check;
-    Tensor input_tensor, output_tensor; /* as last loaded */
-    Fault layout_fault;                 /* why those had to be assumed, if they were */
 
     VEC(uint64_t) samples_ns;
 } LiveArm;

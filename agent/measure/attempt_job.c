@@ -142,30 +142,6 @@ static void write_arms(const Orders *orders, const LiveArm *arms, bool live, Jso
     json_close(json);
 }
 
-/* Reported apart from the result, since they may be what explains a failure. */
-static void write_strides(const LiveArm *arm, JsonWriter *json)
-{
-    json_open_object(json, "strides");
-    if (arm->input_tensor.size > 0) {
-        layout_write_tensor(&arm->input_tensor, json, "input");
-        layout_write_tensor(&arm->output_tensor, json, "output");
-    }
-    if (fault_is_set(&arm->layout_fault))
-        fault_write(&arm->layout_fault, json, "error");
-    json_close(json);
-}
-
-static void report_strides(Job *job, const LiveArm *arms, size_t count)
-{
-    for (const LiveArm *arm = arms; arm < arms + count; arm++) {
-        if (arm->input_tensor.size > 0 || fault_is_set(&arm->layout_fault)) {
-            write_strides(arm, job_report(job));
-            job_send(job);
-            return;
-        }
-    }
-}
-
 static void report_result(Job *job, const Orders *orders, const LiveArm *arms, const Meter *meter)
 {
     JsonWriter *json = job_report(job);
@@ -186,7 +162,6 @@ static bool time_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *a
     const bool ok =
         build_arms(job, ane, orders, arms, fault) &&
         rounds_run(job, &ane->system, arms, orders->arm_count, orders->protocol, &rng, fault);
-    report_strides(job, arms, orders->arm_count);
     if (ok)
         report_result(job, orders, arms, NULL);
     return ok;

@@ -59,6 +59,7 @@ static bool read_tensor(const cJSON *entry, Tensor *tensor, Error *err)
     tensor->channels = number_or(entry, "Channels", 1);
     tensor->height = number_or(entry, "Height", 1);
     tensor->width = number_or(entry, "Width", 1);
+    tensor->interleave = number_or(entry, "Interleave", 0);
     tensor->batch_stride = number_or(entry, "BatchStride", 0);
     tensor->depth_stride = number_or(entry, "DepthStride", 0);
     tensor->plane_stride = number_or(entry, "PlaneStride", 0);
@@ -240,5 +241,6 @@ void layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *nam
     json_put_uint(json, "depth", tensor->depth_stride);
     json_put_uint(json, "plane", tensor->plane_stride);
     json_put_uint(json, "row", tensor->row_stride);
+    json_put_uint(json, "interleave", tensor->interleave);
     json_close(json);
 }

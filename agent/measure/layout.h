@@ -9,6 +9,7 @@ typedef struct {
     uint32_t symbol_index; /* what a request calls it */
     char type[16];         /* "Float16", "Int8" and so on; "" if it is not given */
     uint32_t batches, channels, height, width;
+    uint32_t interleave; /* only recorded, as more than 1 would explain a wrong output */
     uint32_t batch_stride, depth_stride, plane_stride, row_stride; /* in bytes; 0 if not given */
     size_t size;                                                   /* of its surface, in bytes */
 } Tensor;

@@ -108,6 +108,8 @@ bool program_load(Program *program, Fault *fault)
     if (try_load(program, &later))
         return true;
     program->load_retries++;
+    announce(program, "purge");
+    ane_purge(&program->model);
     if (program_compile(program, &later) && try_load(program, &later))
         return true;
     *fault = first;

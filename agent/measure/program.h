@@ -39,8 +39,8 @@ void program_free(Program *program);
  * job->rest_owed, and a compile that finds it set waits first. */
 MUST_CHECK bool program_compile(Program *program, Fault *fault);
 
-/* Other programs share the engine's slots and the cache may be cleared, so a failed load is tried
- * again after a pause, and then once more after compiling afresh. */
+/* Other programs share the engine's slots, so a failed load is tried again after a pause. The cache
+ * may keep a program that will not load (incoai/splash), so the last try purges and compiles. */
 MUST_CHECK bool program_load(Program *program, Fault *fault);
 
 /* Fills the layout from the loaded model, as layout_read does. */

@@ -88,7 +88,8 @@ def test_a_load_is_retried_and_then_recompiled(tmp_path, times, compiles):
     mac = ["--account", path, *faults(f"load-failed:times={times}")]
     scan = measure("m4-pro", *SMALL, *BRIEF, mac=mac)[0]["scans"][0]
     assert way(scan) == CLIENT and scan["arms"][0]["load_retries"] == times
-    assert json.loads(path.read_text())["calls"]["compile"]["count"] == compiles
+    calls = json.loads(path.read_text())["calls"]
+    assert calls["compile"]["count"] == calls["purge"]["count"] == compiles
 
 
 @pytest.mark.parametrize("trouble", ["compile-refused:times=1", "compile-exception:times=1"])
@@ -101,6 +102,12 @@ def test_the_compiler_rests_once_after_a_failure(tmp_path, trouble):
 def test_without_attributes_the_usual_layout_is_tried():
     scan = measure_small("attributes-missing")[0]["scans"][0]
     assert way(scan) == CLIENT and scan["strides"]["error"]["step"] == "attributes"
+
+
+@pytest.mark.parametrize("trouble", ["evaluate-exception:times=1", "evaluate-hang:times=1"])
+def test_the_strides_outlive_a_worker_that_dies(trouble):
+    strides = measure_small(trouble)[0]["scans"][0]["failed_attempts"][0]["strides"]
+    assert (strides["input"]["plane"], strides["output"]["interleave"]) == (64, 1)
 
 
 def test_the_other_request_factory_serves_too():

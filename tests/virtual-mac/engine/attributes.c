@@ -46,6 +46,7 @@ static cJSON *live_entry(const Port *port)
     for (size_t axis = 0; axis < LENGTH_OF(EXTENT_KEYS); axis++)
         add_size(entry, EXTENT_KEYS[axis], mil_extent(&port->value->type, axis));
     add_size(entry, "BatchStride", port->batch_stride);
+    add_size(entry, "Interleave", 1);
     add_size(entry, "DepthStride", port->batch_stride);
     add_size(entry, "PlaneStride", port->plane_stride);
     add_size(entry, "RowStride", port->row_stride);
