@@ -25,18 +25,24 @@ Test(html, passes_on_the_failure_of_a_text)
     buf_free(&out);
 }
 
+/* Criterion keeps its pointers for longer than a returned Label lives. */
+static void expect_label(Label label, const char *expected)
+{
+    cr_expect_str_eq(label.text, expected);
+}
+
 Test(label, writes_figures_for_people)
 {
-    cr_expect_str_eq(label_count(1, "run").text, "1 run");
-    cr_expect_str_eq(label_count(1002003, "run").text, "1,002,003 runs");
-    cr_expect_str_eq(label_ratio(3.2).text, "3.20×");
-    cr_expect_str_eq(label_ratio(INFINITY).text, HTML_UNKNOWN);
-    cr_expect_str_eq(label_range(NAN, 2).text, HTML_UNKNOWN);
+    expect_label(label_count(1, "run"), "1 run");
+    expect_label(label_count(1002003, "run"), "1,002,003 runs");
+    expect_label(label_ratio(3.2), "3.20×");
+    expect_label(label_ratio(INFINITY), HTML_UNKNOWN);
+    expect_label(label_range(NAN, 2), HTML_UNKNOWN);
 }
 
 Test(label, is_cut_between_characters)
 {
-    cr_expect_str_eq(label_format("%62s×", "").text, label_format("%62s", "").text);
+    expect_label(label_format("%62s×", ""), label_format("%62s", "").text);
 }
 
 Test(shortlist, keeps_the_weightiest_in_their_order_and_the_later_of_equals)
