@@ -8,19 +8,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "aggregator/server/memory_file.h"
 #include "common/json_writer.h"
 #include "common/text.h"
 
 #define ALLOW_NOTHING "default-src 'none'; frame-ancestors 'none'"
+#define LARGE_BODY_BYTES (512 * KIB)
 
 enum { ETAG_HASH_SIZE = 16, SOON_S = 5, LATER_S = 600 };
+
+typedef struct {
+    char text[2 * ETAG_HASH_SIZE + 3]; /* with its quotes, or "" */
+} Etag;
 
 struct Reply {
     atomic_uint references;
     struct MHD_Response *response;
     unsigned status;
     uint64_t size;
-    char etag[2 * ETAG_HASH_SIZE + 3]; /* with its quotes, or "" */
+    Etag etag;
 };
 
 typedef struct {
@@ -82,33 +88,46 @@ static Reply *wrap(struct MHD_Response *response, unsigned status, uint64_t size
 }
 
 /* The tag comes from the content, so it outlasts a rebuild or a restart that changes nothing. */
-static Reply *add_etag(Reply *reply, const Buf *body)
+static Etag etag_of(const Buf *body)
 {
     uint8_t hash[ETAG_HASH_SIZE];
     char hex[2 * ETAG_HASH_SIZE + 1];
+    Etag etag;
 
     crypto_generichash(hash, sizeof hash, (const uint8_t *)buf_text(body), body->size, NULL, 0);
     text_to_hex(hex, hash, sizeof hash);
-    snprintf(reply->etag, sizeof reply->etag, "\"%s\"", hex);
-    return reply_with(reply, "ETag", reply->etag);
+    snprintf(etag.text, sizeof etag.text, "\"%s\"", hex);
+    return etag;
+}
+
+/* It may take the body's bytes. The kernel can send a file without copying it, which pays for a
+ * large body. Few are that large, so few files are open. */
+static struct MHD_Response *response_of(Buf *body)
+{
+    const int fd = body->size >= LARGE_BODY_BYTES ? memory_file_new(body->data, body->size) : -1;
+    struct MHD_Response *response =
+        fd >= 0 ? MHD_create_response_from_fd64(body->size, fd)
+                : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+
+    if (response && fd < 0)
+        *body = buf_new(body->max_size);
+    if (!response && fd >= 0)
+        close(fd);
+    return response;
 }
 
 Reply *reply_new(unsigned status, const char *media_type, const char *policy, Buf *body)
 {
-    struct MHD_Response *response =
-        body->state == BUF_OK
-            ? MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE)
-            : NULL;
+    const size_t size = body->size;
+    const Etag etag = status == MHD_HTTP_OK ? etag_of(body) : (Etag){""};
+    struct MHD_Response *response = body->state == BUF_OK ? response_of(body) : NULL;
+    Reply *reply = response ? wrap(response, status, size, media_type, policy) : NULL;
 
-    if (!response) {
-        buf_free(body);
-        return NULL;
-    }
-    Reply *reply = wrap(response, status, body->size, media_type, policy);
-    if (reply && status == MHD_HTTP_OK)
-        reply = add_etag(reply, body);
-    *body = buf_new(body->max_size);
-    return reply;
+    buf_free(body);
+    if (!reply || !*etag.text)
+        return reply;
+    reply->etag = etag;
+    return reply_with(reply, "ETag", etag.text);
 }
 
 Reply *reply_file(const char *media_type, int fd, uint64_t size)
@@ -187,7 +206,7 @@ static bool client_has(const Reply *reply, struct MHD_Connection *connection)
 {
     const char *held = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "If-None-Match");
 
-    return *reply->etag && held && (strstr(held, reply->etag) || text_equal(held, "*"));
+    return *reply->etag.text && held && (strstr(held, reply->etag.text) || text_equal(held, "*"));
 }
 
 unsigned reply_send(const Reply *reply, struct MHD_Connection *connection, bool conditional)

@@ -2,6 +2,7 @@
 import contextlib
 import http.client
 import json
+import os
 import re
 import shutil
 import socket
@@ -50,8 +51,9 @@ def nginx_serving(folder, body):
 
 
 def request_rate(port):
-    report = run("wrk", "--threads", 1, "--connections", CONNECTIONS, "--duration", TURN_S,
-                 "--timeout", PATIENCE_S, f"http://127.0.0.1:{port}{ROUTE}").output
+    report = run("wrk", "--threads", min(os.cpu_count(), CONNECTIONS), "--connections", CONNECTIONS,
+                 "--duration", TURN_S, "--timeout", PATIENCE_S,
+                 f"http://127.0.0.1:{port}{ROUTE}").output
     require("Non-2xx" not in report and "Socket errors" not in report, f"wrk met errors: {report}")
     return float(re.search(r"Requests/sec:\s*([\d.]+)", report)[1])
 

@@ -354,3 +354,17 @@ def test_a_newer_store_is_refused_untouched(serve):
     before = server.db.read_bytes()
     done = aggregator("serve", "--db", server.db, "--listen", "127.0.0.1:0", status=1)
     assert "999" in done.stderr and server.db.read_bytes() == before
+
+
+def test_a_table_large_enough_to_go_out_from_a_file_is_whole(serve):
+    server = serve(*NO_LIMITS)
+    for run in range(24):
+        scans = [scan(rounds=1, route=f"route{run}_{number}") for number in range(60)]
+        assert server.upload(QuickKey().seal(result(*scans))).status == 201
+    printed = aggregator("table", "--format", "json", "--db", server.db).stdout
+    assert len(printed) > 512 * 1024
+    eventually(lambda: server.get("/v1/table.json").text == printed)
+
+    again = server.get("/v1/table.json")
+    assert again.text == printed
+    assert server.get("/v1/table.json", {"If-None-Match": again.headers["ETag"]}).status == 304
