@@ -106,7 +106,7 @@ static double sum_of_eighths(uint32_t seed, uint32_t row, const uint64_t *input,
     for (uint32_t column = 0; column < columns; column++, word >>= 4) {
         if (column % INDICES_PER_WORD == 0)
             word = word_at(seed, row, column / INDICES_PER_WORD);
-        const int32_t negative = input[column / SIGNS_PER_WORD] >> column % SIGNS_PER_WORD & 1;
+        const bool negative = input[column / SIGNS_PER_WORD] >> column % SIGNS_PER_WORD & 1;
         sum += palette_in_eighths[word & 0xF] * (1 - 2 * negative);
     }
     return (double)sum / EIGHTHS;

@@ -29,7 +29,8 @@ Test(chip, the_brand_names_it_and_else_the_model)
         const Chip chip = chip_identify(cases[i].brand, cases[i].model);
         cr_expect_str_eq(chip.name, cases[i].name);
         cr_expect(chip_cores(&chip, 2) == cases[i].cores && chip.family == cases[i].family &&
-                      !chip.contradicts_model, "case %zu", i);
+                      !chip.contradicts_model,
+                  "case %zu", i);
     }
     cr_assert(chip_identify("Apple M4", "Mac16,7").contradicts_model);
     cr_assert_eq(chip_named(" apple m3-ultra ").ane_cores, 32);
@@ -37,7 +38,8 @@ Test(chip, the_brand_names_it_and_else_the_model)
 
 Test(chip, names_sort_by_generation_and_tier)
 {
-    static const char *const names[] = {"M1", "M1 Pro", "M1 Max", "M1 Ultra", "M2", "M10", "A18 Pro"};
+    static const char *const names[] = {"M1", "M1 Pro", "M1 Max", "M1 Ultra",
+                                        "M2", "M10",    "A18 Pro"};
 
     for (size_t i = 1; i < COUNT_OF(names); i++)
         cr_expect_lt(chip_compare_names(names[i - 1], names[i]), 0);
@@ -59,15 +61,16 @@ Test(macos, a_compatibility_version_gives_way_to_the_build)
 Test(macos, betas_then_releases_then_security_responses)
 {
     static const char *const order[] = {
-        "14.8.9/23J631",   "15.9",          "15.10",          "26.0/25A354",   "26.3.1/25D2128",
-        "26.3.1/25D771280a", "26.6/25G5065a", "26.6/25G70",   "26.6/25G72",    "27.0/26A5378j",
-        "27.0/26A5378n",   "27.0/26A428",   "27.2.1/26B131",  "27.2.1/26B7131",
+        "14.8.9/23J631",     "15.9",          "15.10",         "26.0/25A354",    "26.3.1/25D2128",
+        "26.3.1/25D771280a", "26.6/25G5065a", "26.6/25G70",    "26.6/25G72",     "27.0/26A5378j",
+        "27.0/26A5378n",     "27.0/26A428",   "27.2.1/26B131", "27.2.1/26B7131",
     };
     MacOS earlier, later;
 
     for (size_t i = 1; i < COUNT_OF(order); i++) {
         cr_assert(macos_parse(order[i - 1], &earlier) && macos_parse(order[i], &later));
-        cr_expect(macos_compare(&earlier, &later) < 0 && macos_compare(&later, &earlier) > 0, "%s", order[i]);
+        cr_expect(macos_compare(&earlier, &later) < 0 && macos_compare(&later, &earlier) > 0, "%s",
+                  order[i]);
     }
     cr_assert(!macos_parse("16.0", &later) && !macos_parse("27.0/x", &later));
 }

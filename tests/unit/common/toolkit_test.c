@@ -52,14 +52,20 @@ Test(text, paths_are_removed_and_the_rest_is_kept)
 
 Test(text, any_saved_form_reads_the_same)
 {
-#define SAVED(bytes) {bytes, sizeof(bytes) - 1}
+#define SAVED(bytes)                                                                               \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1                                                                   \
+    }
     static const struct {
         const char *bytes;
         size_t size;
     } forms[] = {
-        SAVED("x\xc2\xb5\n"),        SAVED("\xef\xbb\xbfx\xc2\xb5\r\n"),
-        SAVED("x\xb5\r"),            SAVED("\xff\xfex\0\xb5\0\r\0\n\0"),
-        SAVED("\xfe\xff\0x\0\xb5\0\n"), SAVED("x\0\xb5\0\n\0"),
+        SAVED("x\xc2\xb5\n"),
+        SAVED("\xef\xbb\xbfx\xc2\xb5\r\n"),
+        SAVED("x\xb5\r"),
+        SAVED("\xff\xfex\0\xb5\0\r\0\n\0"),
+        SAVED("\xfe\xff\0x\0\xb5\0\n"),
+        SAVED("x\0\xb5\0\n\0"),
     };
     Error err;
 
@@ -75,8 +81,17 @@ Test(text, any_saved_form_reads_the_same)
 Test(json, what_two_readers_could_see_differently_is_refused)
 {
     static const char *const texts[] = {
-        "{\"a\":1,\"a\":2}", "[{\"b\":{\"a\":1,\"\\u0061\":2}}]", "{} {}", "[\"a\\u0000b\"]",
-        "[\"\\u00zz\"]", "[\"\xff\"]", "[\"a\nb\"]", "\x01[]", "\xef\xbb\xbf[]", "", "[1",
+        "{\"a\":1,\"a\":2}",
+        "[{\"b\":{\"a\":1,\"\\u0061\":2}}]",
+        "{} {}",
+        "[\"a\\u0000b\"]",
+        "[\"\\u00zz\"]",
+        "[\"\xff\"]",
+        "[\"a\nb\"]",
+        "\x01[]",
+        "\xef\xbb\xbf[]",
+        "",
+        "[1",
     };
     Error err;
 
