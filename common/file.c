@@ -234,11 +234,6 @@ void file_discard_tree(const char *path)
     (void)removed;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool add_name(FileNames *names, const char *name)
 {
     char *copy = strdup(name);
@@ -269,7 +264,7 @@ bool file_list(const char *folder, FileNames *names, Error *err)
             ok = add_name(names, entry->d_name) || error_no_memory(err);
     }
     closedir(stream);
-    vec_sort(names, compare_names);
+    vec_sort(names, text_compare_items);
     return ok;
 }
 

@@ -75,11 +75,6 @@ static bool check_text(const char *text, const char *end, Error *err)
     return true;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool same_key(const char *a, const char *b)
 {
     return a[0] == b[0] && strcmp(a, b) == 0;
@@ -110,7 +105,7 @@ static bool check_many_keys(const cJSON *object, size_t count, Error *err)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++, member = member->next)
         keys[i] = member->string;
-    qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, text_compare_items);
     for (size_t i = 1; ok && i < count; i++)
         if (same_key(keys[i - 1], keys[i]))
             ok = repeats(keys[i], err);

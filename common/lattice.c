@@ -47,7 +47,8 @@ Kind kind_named(const char *name)
     return index < 0 ? KIND_UNKNOWN : (Kind)index;
 }
 
-bool kind_is_plain(Kind kind)
+/* Whether the weights are one matrix of a known size, so that the formula applies. */
+static bool kind_is_plain(Kind kind)
 {
     return kind == KIND_FP16 || kind == KIND_INT8 || kind == KIND_LUT8 || kind == KIND_LUT4;
 }
@@ -104,6 +105,14 @@ uint32_t lattice_probe_cores(Shape shape, uint32_t cores)
 const LatticePair *lattice_pair(uint32_t index)
 {
     return &pairs[index];
+}
+
+const LatticePair *lattice_pair_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (text_equal(pairs[i].name, name))
+            return &pairs[i];
+    return NULL;
 }
 
 int lattice_index(Shape probe, uint32_t cores)

@@ -41,9 +41,6 @@ Kind kind_named(const char *name);
 /* For people: "FP16", "Cout split". */
 const char *kind_label(Kind kind);
 
-/* Whether the weights are one matrix of a known size, so that the formula applies. */
-bool kind_is_plain(Kind kind);
-
 bool shape_equal(Shape a, Shape b);
 uint64_t shape_bytes(Shape shape);
 
@@ -75,6 +72,9 @@ enum { LATTICE_PAIR_COUNT = 5 };
 
 /* `index` is below LATTICE_PAIR_COUNT. */
 const LatticePair *lattice_pair(uint32_t index);
+
+/* The pair that a scan of that name times, or NULL. `name` may be NULL. */
+const LatticePair *lattice_pair_named(const char *name);
 
 /* The index of `probe` in the lattice of a chip with `cores`, or -1. */
 int lattice_index(Shape probe, uint32_t cores);

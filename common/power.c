@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-bool power_check_reading(double watts, Error *err)
+/* Whether a reading can be believed. Fails with `power_missing` or `power_implausible`. */
+static bool check_reading(double watts, Error *err)
 {
     if (isnan(watts) || watts == 0)
         return error_set(err, "power_missing", "the power sensor gave no reading");
@@ -15,7 +16,7 @@ bool power_check_reading(double watts, Error *err)
 
 bool power_check_sample(const PowerSample *previous, PowerSample sample, Error *err)
 {
-    if (!power_check_reading(sample.watts, err))
+    if (!check_reading(sample.watts, err))
         return error_set(err, err->code, "at %.1f s %s", sample.at_s, err->message);
     if (previous && sample.at_s - previous->at_s > POWER_MAX_GAP_S)
         return error_set(err, "power_gap",

@@ -16,11 +16,8 @@ typedef struct {
 
 typedef VEC(PowerSample) PowerTrace;
 
-/* Whether a reading can be believed. Fails with `power_missing` or `power_implausible`. */
-MUST_CHECK bool power_check_reading(double watts, Error *err);
-
-/* Whether `sample` may follow `previous`, which is NULL for the first. Fails as
- * power_check_reading does, or with `power_gap`. */
+/* Whether `sample` may follow `previous`, which is NULL for the first. Fails with
+ * `power_missing`, `power_implausible` or `power_gap`. */
 MUST_CHECK bool power_check_sample(const PowerSample *previous, PowerSample sample, Error *err);
 
 /* The trapezoid rule over samples in rising order of time, with a value interpolated at each end.

@@ -15,6 +15,11 @@ int text_compare(const char *a, const char *b)
     return a && b ? strcmp(a, b) : !a - !b;
 }
 
+int text_compare_items(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

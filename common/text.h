@@ -14,6 +14,9 @@ bool text_equal(const char *a, const char *b);
 /* strcmp in which NULL comes last. */
 int text_compare(const char *a, const char *b);
 
+/* strcmp for qsort and bsearch, on an array of strings. */
+int text_compare_items(const void *a, const void *b);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

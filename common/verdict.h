@@ -15,6 +15,9 @@
 #define VERDICT_BANDWIDTH_FACTOR 2.0  /* times the advertised memory bandwidth */
 #define VERDICT_CONTROL_BYTES 0.05    /* how far a control's size may be from its probe's */
 
+/* With this many machines, one liar cannot move a median outside the honest range. */
+enum { VERDICT_QUORUM = 3 };
+
 typedef enum {
     CLASS_UNKNOWN,
     CLASS_NO_NOTCH,

@@ -14,7 +14,6 @@
 enum {
     MAX_CHIPS = 1024,
     MAX_SHAPES = 4096, /* of one chip */
-    QUORUM = 3,        /* as in the aggregator's choice of a headline */
 };
 
 static const char *const least_trusted_first[] = {"published", "legacy", "open", "reviewed"};
@@ -143,7 +142,7 @@ int evidence_compare_trust(const ChipEvidence *chip, const Measurement *a, const
 {
     int order = ORDER_OF(source_trust(chip, a->source), source_trust(chip, b->source));
 
-    THEN_BY(order, ORDER_OF(a->machines >= QUORUM, b->machines >= QUORUM));
+    THEN_BY(order, ORDER_OF(a->machines >= VERDICT_QUORUM, b->machines >= VERDICT_QUORUM));
     THEN_BY(order, macos_compare(&a->os, &b->os));
     THEN_BY(order, ORDER_OF(b->scheduled, a->scheduled));
     THEN_BY(order, ORDER_OF(a->machines, b->machines));

@@ -58,7 +58,7 @@ static Layout layout_of(const Run *run)
         if (!is_plain_scan(scan))
             return LAYOUT_NONE;
         scans++;
-        lattice_scans += profiler_lattice_pair(scan->name) != NULL;
+        lattice_scans += lattice_pair_named(scan->name) != NULL;
     }
     if (text_equal(run->preset, "dual") && lattice_scans == scans)
         return LAYOUT_DUAL;
@@ -119,7 +119,7 @@ static Outcome outcome_of(const Profile *profile, const Scan *scan)
     Outcome outcome = {.cores = profile->settings->cores};
 
     if (profile->layout == LAYOUT_DUAL && scan)
-        outcome.cores = profiler_lattice_cores(profiler_lattice_pair(scan->name));
+        outcome.cores = profiler_lattice_cores(lattice_pair_named(scan->name));
     else if (outcome.cores == 0)
         outcome.cores = findings->run->ane_cores;
 
@@ -241,7 +241,7 @@ static void put_scans(JsonWriter *json, const char *name, const Profile *profile
         const Outcome outcome = outcome_of(profile, scan);
         json_open_object(json, NULL);
         if (outcome.passed) {
-            profiler_put_lattice_pair(json, profiler_lattice_pair(scan->name));
+            profiler_put_lattice_pair(json, lattice_pair_named(scan->name));
             put_class(json, &outcome);
             put_summary_points(json, &outcome);
         } else {

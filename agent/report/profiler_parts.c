@@ -65,14 +65,6 @@ void profiler_put_shape(JsonWriter *json, Shape shape, uint32_t cores)
         put_share_as(json, "mib_per_core_32", "on_prefetch_notch_32", shape, LATTICE_DUAL_CORES);
 }
 
-const LatticePair *profiler_lattice_pair(const char *name)
-{
-    for (uint32_t i = 0; i < LATTICE_PAIR_COUNT; i++)
-        if (text_equal(lattice_pair(i)->name, name))
-            return lattice_pair(i);
-    return NULL;
-}
-
 static Shape probe_of(const LatticePair *pair)
 {
     return (Shape){pair->cout, pair->cin_on, KIND_FP16};

@@ -30,9 +30,6 @@ void profiler_put_share(JsonWriter *json, Shape shape, uint32_t cores);
 /* "dual_lattice". */
 void profiler_put_lattice(JsonWriter *json);
 
-/* The pair of the dual lattice that a scan of that name times, or NULL. */
-const LatticePair *profiler_lattice_pair(const char *name);
-
 /* The core count that the pair was chosen for. */
 uint32_t profiler_lattice_cores(const LatticePair *pair);
 

@@ -37,7 +37,8 @@ static bool add_xml_text(Buf *out, const char *text, Error *err)
     return true;
 }
 
-bool launchd_render(const LaunchdJob *job, Buf *out, Error *err)
+/* Appends the job's property list. Fails with `bad_path` on a path that XML cannot hold. */
+static bool render_plist(const LaunchdJob *job, Buf *out, Error *err)
 {
     char minute[16];
     const struct {
@@ -70,7 +71,8 @@ static bool jobs_folder(Path *folder, Error *err)
                 : error_set(err, "no_home", "HOME is not set, so there is no ~/" JOBS_FOLDER);
 }
 
-bool launchd_plist_path(Path *path, Error *err)
+/* ~/Library/LaunchAgents/anefleet.watch.plist */
+static bool plist_path(Path *path, Error *err)
 {
     return jobs_folder(path, err) &&
            path_format(path, err, "%s/" LAUNCHD_LABEL ".plist", path->text);
@@ -143,7 +145,7 @@ bool launchd_remove(Error *err)
 {
     Path plist;
 
-    return launchd_plist_path(&plist, err) && file_remove_tree(plist.text, err) && unload(err);
+    return plist_path(&plist, err) && file_remove_tree(plist.text, err) && unload(err);
 }
 
 static bool load(Path *plist, Error *err)
@@ -172,8 +174,8 @@ bool launchd_install(const LaunchdJob *job, Error *err)
     Path folder, plist;
 
     const bool ok =
-        launchd_remove(err) && launchd_render(job, &text, err) && jobs_folder(&folder, err) &&
-        file_make_folders(folder.text, JOBS_FOLDER_MODE, err) && launchd_plist_path(&plist, err) &&
+        launchd_remove(err) && render_plist(job, &text, err) && jobs_folder(&folder, err) &&
+        file_make_folders(folder.text, JOBS_FOLDER_MODE, err) && plist_path(&plist, err) &&
         file_replace(plist.text, text.data, text.size, PLIST_MODE, err) && load(&plist, err);
     buf_free(&text);
     return ok;

@@ -17,12 +17,6 @@ typedef struct {
     uint32_t minute; /* of each hour */
 } LaunchdJob;
 
-/* Appends the job's property list. Fails with `bad_path` on a path that XML cannot hold. */
-MUST_CHECK bool launchd_render(const LaunchdJob *job, Buf *out, Error *err);
-
-/* ~/Library/LaunchAgents/anefleet.watch.plist */
-MUST_CHECK bool launchd_plist_path(Path *path, Error *err);
-
 /* Replaces any earlier job, and starts this one. Fails with `not_a_mac` or `launchctl_failed`, and
  * then leaves none. */
 MUST_CHECK bool launchd_install(const LaunchdJob *job, Error *err);

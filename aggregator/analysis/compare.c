@@ -144,7 +144,7 @@ static bool add_cell(Work *work, const MacOS *from, const MacOS *to, Error *err)
     if (cell.from.machines == 0 || cell.to.machines == 0)
         return true;
     return match_machines(work, true, err) &&
-           (work->matches.count >= TABLE_QUORUM || match_machines(work, false, err)) &&
+           (work->matches.count >= VERDICT_QUORUM || match_machines(work, false, err)) &&
            judge(work, &cell, err) &&
            (vec_append(&work->comparison->cells, cell) || error_no_memory(err));
 }

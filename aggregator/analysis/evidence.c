@@ -33,7 +33,7 @@ Change evidence_label(Shift shift, double ratio_before, double ratio_after)
  * agree discounted as a possible liar. */
 static double vote_test(Change change, uint32_t paired, uint32_t agreeing)
 {
-    if (change == CHANGE_UNCHANGED || paired < TABLE_QUORUM || 2 * agreeing <= paired)
+    if (change == CHANGE_UNCHANGED || paired < VERDICT_QUORUM || 2 * agreeing <= paired)
         return 1;
     return fmin(1, 2 * stats_binomial_tail(paired - 1, agreeing - 1, COMPARE_RERUN_CHANCE));
 }
@@ -43,13 +43,13 @@ static bool passes(const Cell *cell, uint32_t more, double level)
     const uint32_t paired = cell->paired + more, agreeing = cell->agreeing + more;
 
     if (cell->change == CHANGE_UNCHANGED)
-        return paired >= TABLE_QUORUM && agreeing >= COMPARE_STEADY_SHARE * paired;
+        return paired >= VERDICT_QUORUM && agreeing >= COMPARE_STEADY_SHARE * paired;
     return vote_test(cell->change, paired, agreeing) <= level;
 }
 
 static bool in_family(const Cell *cell)
 {
-    return cell->paired >= TABLE_QUORUM &&
+    return cell->paired >= VERDICT_QUORUM &&
            lattice_index(experiment_on_shape(&cell->experiment), cell->ane_cores) >= 0;
 }
 

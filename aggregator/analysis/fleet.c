@@ -361,16 +361,6 @@ bool fleet_counts(const Fleet *fleet, const Finding *finding)
            fleet->inputs.items[finding->input].standing == STANDING_USED;
 }
 
-const Input *fleet_find(const Fleet *fleet, const Id *id)
-{
-    for (size_t i = 0; i < fleet->inputs.count; i++) {
-        const Input *input = &fleet->inputs.items[i];
-        if (id_compare(&input->id, id) == 0)
-            return input->standing == STANDING_WITHDRAWN ? NULL : input;
-    }
-    return NULL;
-}
-
 const char *source_name(Source source)
 {
     static const char *const names[] = {"reviewed", "open", "legacy", "published", NULL};

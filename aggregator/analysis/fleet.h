@@ -83,9 +83,6 @@ const PublicKey *fleet_key(const Fleet *fleet, uint32_t machine);
 const Host *fleet_host(const Fleet *fleet, const Input *input);
 bool fleet_counts(const Fleet *fleet, const Finding *finding);
 
-/* Looks through all inputs. NULL if there is none, or it was withdrawn. */
-const Input *fleet_find(const Fleet *fleet, const Id *id);
-
 /* The public names. SOURCE_NONE gives NULL. */
 const char *source_name(Source source);
 const char *standing_name(Standing standing);

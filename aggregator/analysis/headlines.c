@@ -17,7 +17,7 @@ static const Verdict *contradiction_of(const Verdict *verdicts, Source source)
 /* Keys cost nothing, so one or two of them do not overturn what is already known. */
 static bool can_lead(const Verdict *verdicts, Source source)
 {
-    if (source == SOURCE_OPEN && verdicts[source].machines < TABLE_QUORUM &&
+    if (source == SOURCE_OPEN && verdicts[source].machines < VERDICT_QUORUM &&
         contradiction_of(verdicts, source))
         return false;
     return verdicts[source].machines > 0;

@@ -136,7 +136,7 @@ static bool keep_newest_quorum(StanceList *list)
         const char *version = list->items[end - 1]->os_version;
         while (start > 0 && text_equal(list->items[start - 1]->os_version, version))
             start--;
-        if (end - start >= TABLE_QUORUM && version[0]) {
+        if (end - start >= VERDICT_QUORUM && version[0]) {
             list->count = end - start;
             memmove(list->items, list->items + start, list->count * vec_item_size(list));
             return true;

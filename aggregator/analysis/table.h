@@ -7,9 +7,6 @@
 #include "common/anec.h"
 #include "common/verdict.h"
 
-/* With this many machines, one liar cannot move a median outside the honest range. */
-enum { TABLE_QUORUM = 3 };
-
 /* Like findings, with one vote for each machine. */
 typedef struct {
     const Host *host;

@@ -19,7 +19,7 @@ static Want want(WantReason reason, const char *chip, uint32_t cores, const char
 
 static uint32_t short_of_quorum(uint32_t machines)
 {
-    return machines < TABLE_QUORUM ? TABLE_QUORUM - machines : 1;
+    return machines < VERDICT_QUORUM ? VERDICT_QUORUM - machines : 1;
 }
 
 static bool add_changes(Wanted *wanted, const Comparison *changes)
@@ -69,7 +69,7 @@ static bool add_version(Wanted *wanted, const Headline *headline)
     const bool split =
         verdict_is_affected(verdict->ratio_min) != verdict_is_affected(verdict->ratio_max);
 
-    if (verdict->source > SOURCE_LEGACY || (!split && verdict->machines >= TABLE_QUORUM))
+    if (verdict->source > SOURCE_LEGACY || (!split && verdict->machines >= VERDICT_QUORUM))
         return true;
     return vec_append(wanted, want(split ? WANT_DISPUTED : WANT_FEW_MACHINES, headline->chip,
                                    headline->ane_cores, headline->os_version,
@@ -88,7 +88,7 @@ static bool add_unmeasured(Wanted *wanted, const Table *table)
             i++;
         if (i == table->chips.count &&
             !vec_append(wanted, want(WANT_NEVER_MEASURED, chip.name, chip.ane_cores, "",
-                                     TABLE_QUORUM, "The table has no result for this chip.")))
+                                     VERDICT_QUORUM, "The table has no result for this chip.")))
             return false;
     }
     return true;

@@ -106,10 +106,9 @@ static bool read_point(const cJSON *owner, const cJSON *point, Draft *draft, Dra
 /* A summary's failed scan has only its name to tell its shape. */
 static bool add_named_shape(const char *name, DraftScan *scan, Error *err)
 {
-    for (uint32_t i = 0; i < LATTICE_PAIR_COUNT; i++)
-        if (text_equal(name, lattice_pair(i)->name))
-            return draft_add_arm(scan, lattice_pair(i)->cout, lattice_pair(i)->cin_off, err);
-    return true;
+    const LatticePair *pair = lattice_pair_named(name);
+
+    return !pair || draft_add_arm(scan, pair->cout, pair->cin_off, err);
 }
 
 /* `owner` is a report, or one of a summary's scans. */

@@ -87,9 +87,3 @@ void record_fixed(Record *record, const char *name, double value, int decimals)
     if (begin_field(record, &name, isfinite(value)))
         json_put_fixed(record->json, name, value, decimals);
 }
-
-void record_number(Record *record, const char *name, double value)
-{
-    if (begin_field(record, &name, isfinite(value)))
-        json_put_number(record->json, name, value);
-}

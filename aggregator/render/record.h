@@ -23,6 +23,5 @@ void record_text(Record *record, const char *name, const char *text);
 void record_uint(Record *record, const char *name, uint64_t value);
 void record_bool(Record *record, const char *name, bool value);
 void record_fixed(Record *record, const char *name, double value, int decimals);
-void record_number(Record *record, const char *name, double value);
 
 #endif

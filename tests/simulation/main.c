@@ -140,14 +140,14 @@ static double moved_by_liars(World *world, bool reviewed, uint32_t keys, uint32_
     double ratios[2];
 
     world_begin(world);
-    for (uint32_t machine = 0; machine < TABLE_QUORUM; machine++) {
+    for (uint32_t machine = 0; machine < VERDICT_QUORUM; machine++) {
         add_run(world, machine, 0, "27.0", TRUE_RATIO);
         if (reviewed)
             world_review(world, machine);
     }
     for (size_t lied = 0; lied < 2; lied++) {
         for (uint32_t i = 0; lied && i < keys * runs; i++)
-            add_run(world, TABLE_QUORUM + i % keys, 0, "27.0", 1);
+            add_run(world, VERDICT_QUORUM + i % keys, 0, "27.0", 1);
         const Table *table = world_table(world);
         ratios[lied] =
             reviewed ? table->chips.items->verdict.ratio : table->rows.items->figures.ratio;

@@ -30,15 +30,10 @@ static bool remember(const char *path, void *names, Error *err)
     return error_no_memory(err);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool holds(const FileNames *names, const char *path)
 {
     return names->count > 0 &&
-           bsearch(&path, names->items, names->count, sizeof path, compare_names);
+           bsearch(&path, names->items, names->count, sizeof path, text_compare_items);
 }
 
 /* What a manifest lists gets deleted, so it must not reach out of the folder or into .git. */
@@ -73,7 +68,7 @@ static bool read_manifest(Writer *writer, Error *err)
         if (!remember(line, &writer->earlier, err))
             return false;
     }
-    vec_sort(&writer->earlier, compare_names);
+    vec_sort(&writer->earlier, text_compare_items);
     return true;
 }
 
@@ -159,7 +154,7 @@ bool folder_write(const Site *site, Store *store, const char *folder, FolderCoun
 
     *counts = (FolderCounts){0};
     bool ok = read_manifest(&writer, err) && site_each_path(site, remember, &writer.present, err);
-    vec_sort(&writer.present, compare_names);
+    vec_sort(&writer.present, text_compare_items);
 
     /* A file is listed before it is written and until it is removed, wherever this stops. */
     ok = ok && check_way(&writer, err) && file_make_folders(folder, FOLDER_MODE, err) &&

@@ -8,7 +8,8 @@
 
 enum { MOST_NEWS = 50, VERSION_WEIGHT_SHIFT = 40 };
 
-bool changes_is_news(const Site *site, const Cell *cell)
+/* Whether the cell is a confirmed change, on a chip that has a page. */
+static bool is_news(const Site *site, const Cell *cell)
 {
     return cell->evidence == EVIDENCE_CONFIRMED && cell->change != CHANGE_UNCHANGED &&
            catalog_chip(site, cell->chip);
@@ -26,7 +27,7 @@ void changes_news(const Site *site, Shortlist *news)
     *news = (Shortlist){.limit = MOST_NEWS};
     for (size_t i = 0; i < site->changes.cells.count; i++) {
         const Cell *cell = &site->changes.cells.items[i];
-        if (!changes_is_news(site, cell))
+        if (!is_news(site, cell))
             continue;
         const int recency = catalog_version(site, cell->to.os.version) + 1;
         shortlist_offer(news, cell,

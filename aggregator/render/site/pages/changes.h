@@ -5,9 +5,6 @@
 #include "aggregator/render/site/page.h"
 #include "aggregator/render/site/shortlist.h"
 
-/* Whether the cell is a confirmed change, on a chip that has a page. */
-bool changes_is_news(const Site *site, const Cell *cell);
-
 /* A bounded list of such cells: the newest macOS first. */
 void changes_news(const Site *site, Shortlist *news);
 
