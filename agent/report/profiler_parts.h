@@ -1,4 +1,4 @@
-/* The members that the profiler's documents share. Only profiler.c uses these. */
+/* The members that the profiler's documents share. */
 #ifndef ANEFLEET_AGENT_REPORT_PROFILER_PARTS_H
 #define ANEFLEET_AGENT_REPORT_PROFILER_PARTS_H
 
