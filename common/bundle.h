@@ -1,7 +1,7 @@
 /* The signed, compressed envelope around a result or a withdrawal (docs/bundle.md).
  *
  *     0    a zstd skippable frame's header
- *     8    an armoured SSHSIG of the bytes from 512 on, padded with newlines
+ *     8    the frame's signature: an armoured SSHSIG, then newlines to fill the space
  *     512  one zstd frame of JSON */
 #ifndef ANEFLEET_COMMON_BUNDLE_H
 #define ANEFLEET_COMMON_BUNDLE_H

@@ -22,7 +22,7 @@ typedef enum {
     CLI_DONE = 0,
     CLI_FAILED = 1,
     CLI_USAGE = 2,
-    CLI_FINDING = 3, /* done, with a finding that a flag asked to fail on */
+    CLI_FINDING = 3, /* a --fail-on-* flag met what it looks for */
 } CliStatus;
 
 typedef struct {

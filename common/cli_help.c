@@ -98,8 +98,8 @@ void cli_help_manual(const CliProgram *program, Buf *out)
         buf_add_text(out, ".SH ENVIRONMENT\n");
         add_roff_list(out, "", program->environment);
     }
-    buf_add_text(out, ".SH EXIT STATUS\n0 done, 1 failed, 2 wrong usage, "
-                      "3 done with a finding that a flag asked to fail on.\n");
+    buf_add_text(out, ".SH EXIT STATUS\n0 on success, 1 on failure, 2 on wrong usage, "
+                      "and 3 when a fail-on option meets what it looks for.\n");
 }
 
 static void add_command_names(Buf *out, const CliProgram *program)

@@ -209,9 +209,9 @@ static const struct {
     const char *name, *text;
 } changes[] = {
     [CHANGE_FIXED] = {"fixed", "the probe got faster and the notch is gone"},
-    [CHANGE_IMPROVED] = {"improved", "the probe got faster and the ratio fell"},
+    [CHANGE_IMPROVED] = {"improved", "the probe got faster and the notch is shallower"},
     [CHANGE_CONTROL_SLOWER] = {"control_slower", "the control got slower, which is no fix"},
-    [CHANGE_REGRESSED] = {"regressed", "the probe got slower and the ratio rose"},
+    [CHANGE_REGRESSED] = {"regressed", "the probe got slower and the notch is deeper"},
     [CHANGE_SHIFTED] = {"shifted", "a time moved, but not as a fix or a regression would"},
     [CHANGE_UNCHANGED] = {"unchanged", "neither time moved"},
 };

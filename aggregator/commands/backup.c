@@ -22,6 +22,8 @@ static CliStatus run(const CliArgs *args, Error *err)
 const CliCommand command_backup = {
     .name = "backup",
     .summary = "copy a store, safely even while it is served",
+    .description = "Copies the store into one new file. It is safe while the store is being "
+                   "served, which a plain copy is not.",
     .options = options,
     .run = run,
 };

@@ -52,6 +52,8 @@ const CliCommand command_export = {
     .name = "export",
     .operands = "[PATH..]",
     .summary = "write the open data: every input, the table, and flat CSV and JSON Lines",
+    .description = "Writes every input, the moderation log and the table in the layout of "
+                   "results/, and flat CSV and JSON Lines in flat/. Withdrawn runs are left out.",
     .options = options,
     .run = run,
 };

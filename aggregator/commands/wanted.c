@@ -37,6 +37,8 @@ const CliCommand command_wanted = {
     .name = "wanted",
     .operands = "[PATH..]",
     .summary = "list the runs that would settle something",
+    .description = "Lists the chips, macOS versions and presets whose runs would settle something, "
+                   "with the number of machines needed and the reason.",
     .options = options,
     .run = run,
 };

@@ -1,4 +1,4 @@
-/* virtual-mac: runs a command against stand-ins for Apple's libraries. See docs/virtual-mac.md. */
+/* virtual-mac: runs a command with imitations of Apple's libraries. See docs/virtual-mac.md. */
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>

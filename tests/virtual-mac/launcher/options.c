@@ -11,7 +11,7 @@ enum { DECIMAL = 10, OPERAND = 1 };
 
 const char OPTIONS_HELP[] =
     "Usage: virtual-mac PROFILE [OPTION].. -- COMMAND..\n"
-    "Runs a command against stand-ins for Apple's libraries. See docs/virtual-mac.md.\n"
+    "Runs a command with imitations of Apple's libraries. See docs/virtual-mac.md.\n"
     "\n"
     "  PROFILE               a chip such as m4-pro, or a report of `doctor --json`\n"
     "  --os VERSION/BUILD    the macOS to report\n"

@@ -30,8 +30,8 @@ static NSString *digest_of(NSArray *parts)
     return [[NSString stringWithUTF8String:hex] uppercaseString];
 }
 
-/* The framework takes an entry's first key as a file name and its first value as the data. On a
- * Mac, "data" happens to come first in a dictionary made by NSDictionary. */
+/* The framework is reported to read only an entry's first member, whose key names the file that
+ * its value fills. In a dictionary made by NSDictionary, "data" happens to come first. */
 static id first_key(NSDictionary *entry)
 {
     if (![entry isKindOfClass:[VirtualCFDictionary class]] && [entry objectForKey:@"data"])
