@@ -20,17 +20,25 @@ typedef struct {
     Tally from, to;
 } Work;
 
-static bool is_on(const Row *row, const MacOS *os)
+bool compare_is_on(const Row *row, const MacOS *os)
 {
     return (!os->version[0] || text_equal(os->version, row->host->os.version)) &&
            (!os->build[0] || text_equal(os->build, row->host->os.build));
 }
 
-static bool count_side(Work *work, const MacOS *os, Tally *tally, Side *side, Error *err)
+/* A version can be held against one of its own builds. Then it stands for the other builds. */
+static bool is_on_side(const Row *row, const MacOS *os, const MacOS *other)
+{
+    return compare_is_on(row, os) && (os->build[0] || !compare_is_on(row, other));
+}
+
+static bool count_side(Work *work, const MacOS *os, const MacOS *other, Tally *tally, Side *side,
+                       Error *err)
 {
     work->chosen.count = 0;
     for (size_t i = 0; i < work->series.count; i++)
-        if (is_on(work->series.items[i], os) && !vec_append(&work->chosen, work->series.items[i]))
+        if (is_on_side(work->series.items[i], os, other) &&
+            !vec_append(&work->chosen, work->series.items[i]))
             return error_no_memory(err);
     if (!tally_rows(tally, work->fleet, work->chosen.items, work->chosen.count, err))
         return false;
@@ -130,7 +138,8 @@ static bool judge(Work *work, Cell *cell, Error *err)
     return !column->failed || error_no_memory(err);
 }
 
-static bool add_cell(Work *work, const MacOS *from, const MacOS *to, Error *err)
+static bool add_cell(Work *work, const MacOS *from, const MacOS *to, size_t least_paired,
+                     Error *err)
 {
     const Row *like = work->series.items[0];
     Cell cell = {.chip = like->host->chip,
@@ -138,30 +147,51 @@ static bool add_cell(Work *work, const MacOS *from, const MacOS *to, Error *err)
                  .experiment = like->experiment,
                  .source = like->source == SOURCE_LEGACY ? SOURCE_LEGACY : SOURCE_OPEN};
 
-    if (!count_side(work, from, &work->from, &cell.from, err) ||
-        !count_side(work, to, &work->to, &cell.to, err))
+    if (!count_side(work, from, to, &work->from, &cell.from, err) ||
+        !count_side(work, to, from, &work->to, &cell.to, err))
         return false;
     if (cell.from.machines == 0 || cell.to.machines == 0)
         return true;
-    return match_machines(work, true, err) &&
-           (work->matches.count >= VERDICT_QUORUM || match_machines(work, false, err)) &&
-           judge(work, &cell, err) &&
-           (vec_append(&work->comparison->cells, cell) || error_no_memory(err));
+    if (!match_machines(work, true, err) ||
+        (work->matches.count < VERDICT_QUORUM && !match_machines(work, false, err)))
+        return false;
+    return work->matches.count < least_paired ||
+           (judge(work, &cell, err) &&
+            (vec_append(&work->comparison->cells, cell) || error_no_memory(err)));
+}
+
+/* A step that only one or two machines ran would hide what many saw across it. So the steps with a
+ * quorum are also held against each other, and `last_quorum` is the latest of them so far. */
+static bool add_step(Work *work, const MacOS *from, const MacOS *to, MacOS *last_quorum, Error *err)
+{
+    const size_t place = work->comparison->cells.count;
+
+    if (!add_cell(work, from, to, 0, err))
+        return false;
+    if (place == work->comparison->cells.count)
+        return true;
+    const Cell *cell = &work->comparison->cells.items[place];
+    if (cell->from.machines >= VERDICT_QUORUM) {
+        *last_quorum = *from;
+        return true;
+    }
+    return cell->to.machines < VERDICT_QUORUM || !last_quorum->version[0] ||
+           add_cell(work, last_quorum, to, VERDICT_QUORUM, err);
 }
 
 static bool add_series(Work *work, const CompareRequest *request, Error *err)
 {
-    MacOS previous = {0};
+    MacOS previous = {0}, last_quorum = {0};
 
     if (request->chosen)
-        return work->series.count == 0 || add_cell(work, &request->from, &request->to, err);
+        return work->series.count == 0 || add_cell(work, &request->from, &request->to, 0, err);
     for (size_t i = 0; i < work->series.count; i++) {
         MacOS os = work->series.items[i]->host->os;
         if (!request->by_build)
             os = macos_identify(os.version, NULL);
         if ((request->by_build && !os.build[0]) || macos_compare(&os, &previous) == 0)
             continue;
-        if (previous.version[0] && !add_cell(work, &previous, &os, err))
+        if (previous.version[0] && !add_step(work, &previous, &os, &last_quorum, err))
             return false;
         previous = os;
     }

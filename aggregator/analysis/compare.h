@@ -65,6 +65,9 @@ MUST_CHECK bool compare_build(Comparison *comparison, const Table *table,
                               const CompareRequest *request, Error *err);
 void compare_free(Comparison *comparison);
 
+/* Whether the row is of that macOS, in which "" matches any version or build. */
+bool compare_is_on(const Row *row, const MacOS *os);
+
 const char *change_name(Change change);
 const char *evidence_name(Evidence evidence);
 

@@ -51,6 +51,11 @@ static bool add_row(Table *table, const Place *place, size_t start, size_t end, 
     return count_votes(row, fleet, place, tally, err);
 }
 
+static int compare_figures(double a, double b)
+{
+    return isnan(a) || isnan(b) ? ORDER_OF(!isnan(a), !isnan(b)) : ORDER_OF(a, b);
+}
+
 /* Only published rows can tie as far as their figures. */
 static int compare_rows(const void *a, const void *b)
 {
@@ -60,11 +65,11 @@ static int compare_rows(const void *a, const void *b)
     THEN_BY(order, experiment_compare(&left->experiment, &right->experiment));
     THEN_BY(order, host_compare(left->host, right->host));
     THEN_BY(order, ORDER_OF(left->source, right->source));
-    THEN_BY(order, ORDER_OF(left->figures.ratio, right->figures.ratio));
-    THEN_BY(order, ORDER_OF(left->figures.off, right->figures.off));
-    THEN_BY(order, ORDER_OF(left->figures.on, right->figures.on));
-    THEN_BY(order, ORDER_OF(left->off_gbps, right->off_gbps));
-    THEN_BY(order, ORDER_OF(left->on_gbps, right->on_gbps));
+    THEN_BY(order, compare_figures(left->figures.ratio, right->figures.ratio));
+    THEN_BY(order, compare_figures(left->figures.off, right->figures.off));
+    THEN_BY(order, compare_figures(left->figures.on, right->figures.on));
+    THEN_BY(order, compare_figures(left->off_gbps, right->off_gbps));
+    THEN_BY(order, compare_figures(left->on_gbps, right->on_gbps));
     THEN_BY(order, text_compare(left->credit, right->credit));
     return order;
 }

@@ -42,7 +42,8 @@ static int compare_asides(const void *a, const void *b)
     const Aside *left = a, *right = b;
     int order = id_compare(&left->input->id, &right->input->id);
 
-    return THEN_BY(order, text_compare(left->reason, right->reason));
+    THEN_BY(order, text_compare(left->reason, right->reason));
+    return THEN_BY(order, text_compare(left->detail, right->detail));
 }
 
 bool set_aside_build(Table *table, Error *err)

@@ -1,11 +1,26 @@
 #include "aggregator/analysis/votes.h"
 
+/* A run may hold one pair in several scans. A bundle's findings lie together, and the files of a
+ * profiler run are one run. */
+static uint32_t count_runs(const Fleet *fleet, const Member *members, size_t count)
+{
+    const Finding *findings = fleet->findings.items;
+    uint32_t runs = 1;
+
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t input = findings[members[i].item].input;
+        runs += input != findings[members[i - 1].item].input &&
+                fleet->inputs.items[input].type == INPUT_BUNDLE;
+    }
+    return runs;
+}
+
 static Vote vote_of(Column *column, const Fleet *fleet, const Member *members, size_t count)
 {
     const Finding *findings = fleet->findings.items, *first = &findings[members[0].item];
     const Input *inputs = fleet->inputs.items;
     Vote vote = {.machine = members[0].major,
-                 .runs = (uint32_t)count,
+                 .runs = count_runs(fleet, members, count),
                  .figures = first->figures,
                  .floor_ns = inputs[first->input].floor_ns};
 

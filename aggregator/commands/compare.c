@@ -1,7 +1,10 @@
+#include <stdio.h>
+
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/render/report.h"
 #include "common/file.h"
+#include "common/text.h"
 
 enum { OPTION_FORMAT = SOURCES_OPTION_COUNT, OPTION_FROM, OPTION_TO, OPTION_BY_BUILD, OPTION_FAIL };
 
@@ -27,8 +30,20 @@ static bool read_request(const CliArgs *args, CompareRequest *request, Error *er
     if (!sources_parse_os("from", from, &request->from, err) ||
         !sources_parse_os("to", to, &request->to, err))
         return false;
-    return macos_compare(&request->from, &request->to) != 0 ||
+    const bool same_build =
+        request->from.build[0] && text_equal(request->from.build, request->to.build);
+    return (!same_build && macos_compare(&request->from, &request->to) != 0) ||
            error_set(err, ERROR_USAGE, "--from and --to are both %s", from);
+}
+
+/* Otherwise a mistyped version would pass for "no regression". */
+static void note_if_unseen(const Table *table, const MacOS *os, const char *typed)
+{
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (compare_is_on(&table->rows.items[i], os))
+            return;
+    fprintf(stderr, "Note: no result is from exactly %s; `table --by-os` lists those there are.\n",
+            typed);
 }
 
 static bool has_regression(const Comparison *comparison)
@@ -51,6 +66,10 @@ static CliStatus run(const CliArgs *args, Error *err)
     bool ok = cli_choice(args, OPTION_FORMAT, &format, err) && read_request(args, &request, err) &&
               sources_open(&sources, args, err) &&
               compare_build(&comparison, &sources.table, &request, err);
+    if (ok && request.chosen) {
+        note_if_unseen(&sources.table, &request.from, args->values[OPTION_FROM]);
+        note_if_unseen(&sources.table, &request.to, args->values[OPTION_TO]);
+    }
     if (ok) {
         report_comparison(&sources.table, &comparison, (Format)format, &out);
         ok = file_print(stdout, &out, err);

@@ -94,6 +94,18 @@ DigestText digest_add_text(DigestDraft *draft, const char *format, ...)
     return place;
 }
 
+DigestText digest_add_scrubbed(DigestDraft *draft, const char *text)
+{
+    Buf scrubbed = buf_new(BUNDLE_MAX_UNPACKED);
+
+    text_add_without_paths(&scrubbed, text);
+    const DigestText place = digest_add_text(draft, "%s", buf_text(&scrubbed));
+    if (scrubbed.state != BUF_OK)
+        draft->text.state = scrubbed.state;
+    buf_free(&scrubbed);
+    return place;
+}
+
 void digest_add_finding(DigestDraft *draft, const DigestFinding *finding)
 {
     buf_add(&draft->body, finding, sizeof *finding);

@@ -121,6 +121,11 @@ typedef struct {
 
 DigestDraft digest_draft(InputType type, const Id *id);
 DigestText digest_add_text(DigestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+/* Whatever wrote a text may have left paths in it. This takes them out, and only then cuts the text
+ * to length, since "<path>" can be longer than what it stands for. */
+DigestText digest_add_scrubbed(DigestDraft *draft, const char *text);
+
 void digest_add_finding(DigestDraft *draft, const DigestFinding *finding);
 void digest_add_withdrawn(DigestDraft *draft, const RunId *run);
 MUST_CHECK bool digest_finish(DigestDraft *draft, Buf *out, Error *err);

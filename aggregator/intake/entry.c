@@ -1,5 +1,7 @@
 #include "aggregator/intake/entry.h"
 
+#include <stdio.h>
+
 #include "aggregator/intake/findings.h"
 #include "aggregator/intake/published.h"
 #include "common/withdrawal.h"
@@ -74,10 +76,17 @@ bool entry_from_record(Entry *entry, InputType type, const char *json, size_t si
 bool entry_from_refusal(Entry *entry, const Id *id, const Error *why, Error *err)
 {
     DigestDraft draft = digest_draft(INPUT_REFUSED, id);
+    char detail[2 * sizeof why->message];
 
     draft.head.reason = digest_add_text(&draft, "%s", why->code);
-    draft.head.detail = digest_add_text(&draft, "It was refused: %s.", why->message);
-    return finish(entry, &draft, true, "", 0, err);
+    snprintf(detail, sizeof detail, "It was refused: %s.", why->message);
+    draft.head.detail = digest_add_scrubbed(&draft, detail);
+    if (!finish(entry, &draft, true, "", 0, err))
+        return false;
+    /* Stored under the file's hash, it could take the place of a bundle with that id, or of a
+     * namesake that was refused for another reason. */
+    entry->id = id_of(entry->digest.data, entry->digest.size);
+    return true;
 }
 
 bool entry_admit(const Entry *entry, bool allow_simulated, Error *err)

@@ -23,7 +23,7 @@ MUST_CHECK bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *byt
 MUST_CHECK bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size,
                                   Error *err);
 
-/* Stands for a file that was refused, so that the table can list it. `why` must hold no path. */
+/* Stands for a file that was refused, so that the table can list it under `id`. */
 MUST_CHECK bool entry_from_refusal(Entry *entry, const Id *id, const Error *why, Error *err);
 
 /* Fails with `simulated` if the entry is, unless that is allowed. */

@@ -153,16 +153,6 @@ static void add_refused_arms(DigestDraft *draft, const Run *run, const Scan *sca
     }
 }
 
-/* Whatever wrote the text may have left paths in it, so they are taken out again here. */
-static DigestText add_without_paths(DigestDraft *draft, const char *text)
-{
-    const DigestText place = (DigestText)draft->text.size;
-
-    text_add_without_paths(&draft->text, text);
-    buf_add_char(&draft->text, '\0');
-    return place;
-}
-
 static DigestText describe_failure(DigestDraft *draft, const char *what, const Failure *failure)
 {
     char cause[96] = "", sentence[512];
@@ -171,7 +161,7 @@ static DigestText describe_failure(DigestDraft *draft, const char *what, const F
         snprintf(cause, sizeof cause, " (%.60s %.10g)", failure->domain, failure->code);
     snprintf(sentence, sizeof sentence, "%.60s failed at the step \"%.40s\"%s: %.240s", what,
              failure->step, cause, text_or(failure->text, "no reason was given."));
-    return add_without_paths(draft, sentence);
+    return digest_add_scrubbed(draft, sentence);
 }
 
 static bool has_pair(const Pairs *pairs, const Scan *scan)
@@ -238,7 +228,7 @@ static bool add_energy(DigestDraft *draft, const Run *run, Error *err)
     if (!record)
         return true;
     if (!energy_judge(record, &energy, &why)) {
-        add_run_level_reason(draft, why.code, add_without_paths(draft, why.message));
+        add_run_level_reason(draft, why.code, digest_add_scrubbed(draft, why.message));
         return !error_is(&why, ERROR_NO_MEMORY) || error_no_memory(err);
     }
     const EnergyArm *control = &energy.arms[0];
@@ -260,13 +250,28 @@ static void add_compiler_probe(DigestDraft *draft, const Run *run)
     draft->head.probed = anec != NULL;
     draft->head.anec = (uint8_t)anec_outcome(serialized);
     if (draft->head.anec != ANEC_UNKNOWN)
-        draft->head.anec_text = add_without_paths(draft, serialized);
+        draft->head.anec_text = digest_add_scrubbed(draft, serialized);
 }
 
 static void set_aside(DigestDraft *draft, const char *reason, DigestText detail)
 {
     draft->head.reason = digest_add_text(draft, "%s", reason);
     draft->head.detail = detail;
+}
+
+/* Each finding can be a row of its own, and a few KiB of bundle can hold over ten thousand. */
+static void judge_size(DigestDraft *draft)
+{
+    const uint32_t count = draft->head.finding_count;
+
+    if (count <= FINDINGS_MAX)
+        return;
+    draft->head.finding_count = 0;
+    buf_clear(&draft->body);
+    buf_truncate(&draft->text, 1);
+    set_aside(draft, "too_many_findings",
+              digest_add_text(draft, "It has %" PRIu32 " findings, and a run may have %d.", count,
+                              FINDINGS_MAX));
 }
 
 static void judge_host(DigestDraft *draft, const Run *run)
@@ -339,6 +344,7 @@ bool findings_of_run(DigestDraft *draft, const Run *run, Error *err)
         add_fixes(draft, run, &fixes);
         for (size_t i = 0; i < run->scan_count; i++)
             add_scan(draft, run, &run->scans[i], &pairs);
+        judge_size(draft);
         add_compiler_probe(draft, run);
         judge_host(draft, run);
         judge_emptiness(draft, run);

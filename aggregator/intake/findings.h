@@ -8,6 +8,9 @@
 /* A build's release date may be a little late in the table, and developers get builds early. */
 enum { FINDINGS_DAYS_BEFORE_BUILD = 30 };
 
+/* Of one run: pairs, fixes, sweep points and so on. The built-in presets give under 100. */
+enum { FINDINGS_MAX = 512 };
+
 MUST_CHECK bool findings_of_run(DigestDraft *draft, const Run *run, Error *err);
 
 #endif

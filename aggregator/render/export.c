@@ -1,5 +1,7 @@
 #include "aggregator/render/export.h"
 
+#include <string.h>
+
 #include "aggregator/intake/published.h"
 #include "aggregator/render/flat.h"
 #include "aggregator/render/report.h"
@@ -116,17 +118,39 @@ static bool add_published(Export *export, Buf *text, Error *err)
     return true;
 }
 
+/* Simulated inputs go out only where they were allowed in, and then the table is marked. */
+static bool is_exported(const Fleet *fleet, const Input *input)
+{
+    return input->type != INPUT_REFUSED &&
+           (!input->simulated || fleet->simulated || input->standing == STANDING_WITHDRAWN);
+}
+
+/* The folder's table lists only what the folder holds, so that it can be regenerated. */
+static bool write_tables(Export *export, const Table *table, Buf *text, Error *err)
+{
+    Table own = *table;
+    bool ok = true;
+
+    memset(&own.set_aside, 0, sizeof own.set_aside);
+    for (size_t i = 0; ok && i < table->set_aside.count; i++)
+        if (is_exported(export->fleet, table->set_aside.items[i].input))
+            ok = vec_append(&own.set_aside, table->set_aside.items[i]) || error_no_memory(err);
+    report_table(&own, FORMAT_MARKDOWN, text);
+    ok = ok && write_text(export, "TABLE.md", text, err);
+    report_table(&own, FORMAT_JSON, text);
+    ok = ok && write_text(export, "table.json", text, err);
+    vec_free(&own.set_aside);
+    return ok;
+}
+
 static bool write_top_files(Export *export, const Table *table, Error *err)
 {
     Buf text = buf_new(REPORT_MAX_BYTES);
 
     bool ok = add_published(export, &text, err) && write_text(export, PUBLISHED_FILE, &text, err);
     moderation_write(&export->fleet->moderation, &text);
-    ok = ok && write_text(export, MODERATION_FILE, &text, err);
-    report_table(table, FORMAT_MARKDOWN, &text);
-    ok = ok && write_text(export, "TABLE.md", &text, err);
-    report_table(table, FORMAT_JSON, &text);
-    ok = ok && write_text(export, "table.json", &text, err);
+    ok = ok && write_text(export, MODERATION_FILE, &text, err) &&
+         write_tables(export, table, &text, err);
     buf_free(&text);
     return ok;
 }
@@ -183,7 +207,7 @@ static bool write_flat(Export *export, FlatTable table, Error *err)
     flat_header(table, &text);
     for (size_t i = 0; ok && i < export->inputs.count; i++) {
         const Input *input = export->inputs.items[i];
-        if (input->standing != STANDING_WITHDRAWN && input->type != INPUT_REFUSED)
+        if (input->standing != STANDING_WITHDRAWN)
             ok = add_lines(export, table, input, &text, err);
         if (ok && text.jsonl.size >= MIB)
             ok = drain(&text.csv, csv, err) && drain(&text.jsonl, jsonl, err);
@@ -222,7 +246,8 @@ bool export_folder(const Table *table, Store *store, const char *folder, bool wi
 
     bool ok = file_make_folders(folder, 0755, err);
     for (size_t i = 0; ok && i < table->fleet.inputs.count; i++)
-        ok = vec_append(&export.inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
+        if (is_exported(&table->fleet, &table->fleet.inputs.items[i]))
+            ok = vec_append(&export.inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
     vec_sort(&export.inputs, compare_inputs);
     ok = ok && write_inputs(&export, err) && write_top_files(&export, table, err) &&
          write_flat(&export, FLAT_RUNS, err) && write_flat(&export, FLAT_FINDINGS, err) &&

@@ -15,6 +15,7 @@ typedef struct {
     KeyText machine;
     const Finding *finding;
     const Arm *arm;
+    const char *role;
     uint32_t scan_number, arm_number, round, call;
     double ns;
 } Line;
@@ -86,7 +87,7 @@ static void sample_fields(Record *record, const Line *line)
     record_text(record, "input", line->id.text);
     record_uint(record, "scan", line->scan_number);
     record_uint(record, "arm", line->arm_number);
-    record_text(record, "role", line->arm->role);
+    record_text(record, "role", line->role);
     record_text(record, "kind", kind_name(line->arm->shape.kind));
     record_uint(record, "cout", line->arm->shape.cout);
     record_uint(record, "cin", line->arm->shape.cin);
@@ -137,10 +138,18 @@ void flat_header(FlatTable table, FlatText *out)
     write_record(table, RECORD_CSV_HEADER, &blank, &out->csv);
 }
 
+/* A role is the submitter's text, of any length, and would be repeated for every sample. */
+static const char *known_role(const char *role)
+{
+    static const char *const roles[] = {"control", "probe", "fix", "point", "floor"};
+    return !role || text_index(role, roles, COUNT_OF(roles)) >= 0 ? role : "other";
+}
+
 static void write_samples(Line *line, FlatText *out)
 {
     const cJSON *round, *sample;
 
+    line->role = known_role(line->arm->role);
     line->round = 0;
     cJSON_ArrayForEach(round, line->arm->ns) {
         line->round++;
