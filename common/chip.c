@@ -45,12 +45,23 @@ static bool same_name(const char *a, const char *b)
     }
 }
 
+/* A name copied from a web page often has these. */
+static void mend_no_break_spaces(char *text)
+{
+    while ((text = strstr(text, "\xC2\xA0"))) {
+        *text++ = ' ';
+        memmove(text, text + 1, strlen(text));
+    }
+}
+
 Chip chip_named(const char *name)
 {
+    char typed[4 * CHIP_NAME_CAPACITY];
     Chip chip = {0};
 
-    name = text_or(name, "");
-    name += strspn(name, " ");
+    text_copy(typed, sizeof typed, name);
+    mend_no_break_spaces(typed);
+    name = typed + strspn(typed, " ");
     if (strncasecmp(name, "Apple ", 6) == 0)
         name += 6;
     text_copy(chip.name, sizeof chip.name, name + strspn(name, " "));

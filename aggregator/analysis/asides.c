@@ -1,14 +1,17 @@
+/* What the table says of single inputs: why one is set aside, or a note on one that is used. */
 #include "aggregator/analysis/parts.h"
 #include "common/text.h"
 
+static bool add_to(Asides *list, Aside aside, Error *err)
+{
+    return vec_append(list, aside) || error_no_memory(err);
+}
+
 static bool add(Table *table, const Input *input, TextId reason, TextId detail, Error *err)
 {
-    Aside *aside = vec_push(&table->set_aside);
-
-    if (!aside)
-        return error_no_memory(err);
-    *aside = (Aside){input, fleet_text(&table->fleet, reason), fleet_text(&table->fleet, detail)};
-    return true;
+    const Fleet *fleet = &table->fleet;
+    return add_to(&table->set_aside,
+                  (Aside){input, fleet_text(fleet, reason), fleet_text(fleet, detail)}, err);
 }
 
 /* One line for each reason: the first scan that has it stands for the rest. */
@@ -62,5 +65,27 @@ bool set_aside_build(Table *table, Error *err)
         ok = add_input(table, &fleet->inputs.items[i], has_more[fleet->inputs.items[i].run], err);
     vec_sort(&table->set_aside, compare_asides);
     free(has_more);
+    return ok;
+}
+
+bool notes_build(Table *table, Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < fleet->findings.count; i++) {
+        const Finding *finding = &fleet->findings.items[i];
+        if (finding->detail && !finding->reason && fleet_counts(fleet, finding))
+            ok = add_to(&table->notes,
+                        (Aside){&fleet->inputs.items[finding->input], "class_differs",
+                                fleet_text(fleet, finding->detail)},
+                        err);
+    }
+    for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
+        const Input *input = &fleet->inputs.items[i];
+        if (input->translated && input->standing == STANDING_USED)
+            ok = add_to(&table->notes, (Aside){input, "translated", "It ran under Rosetta."}, err);
+    }
+    vec_sort(&table->notes, compare_asides);
     return ok;
 }

@@ -20,6 +20,12 @@ typedef struct {
     Tally from, to;
 } Work;
 
+bool compare_has_two_ends(const CompareRequest *request)
+{
+    const MacOS *from = &request->from, *to = &request->to;
+    return !(from->build[0] && text_equal(from->build, to->build)) && macos_compare(from, to) != 0;
+}
+
 bool compare_is_on(const Row *row, const MacOS *os)
 {
     return (!os->version[0] || text_equal(os->version, row->host->os.version)) &&

@@ -65,6 +65,9 @@ MUST_CHECK bool compare_build(Comparison *comparison, const Table *table,
                               const CompareRequest *request, Error *err);
 void compare_free(Comparison *comparison);
 
+/* False if `from` and `to` name the same macOS, however each is written. */
+bool compare_has_two_ends(const CompareRequest *request);
+
 /* Whether the row is of that macOS, in which "" matches any version or build. */
 bool compare_is_on(const Row *row, const MacOS *os);
 

@@ -8,7 +8,8 @@ bool table_build(Table *table, Store *store, bool allow_simulated, Error *err)
 {
     *table = (Table){0};
     return fleet_load(&table->fleet, store, allow_simulated, err) && rows_build(table, err) &&
-           builds_build(table, err) && headlines_build(table, err) && set_aside_build(table, err);
+           builds_build(table, err) && headlines_build(table, err) && set_aside_build(table, err) &&
+           notes_build(table, err);
 }
 
 void table_free(Table *table)
@@ -19,6 +20,7 @@ void table_free(Table *table)
     vec_free(&table->rows);
     vec_free(&table->builds);
     vec_free(&table->set_aside);
+    vec_free(&table->notes);
     free(table->ballots);
     table->ballots = NULL;
 }

@@ -58,6 +58,8 @@ typedef struct {
     const char *reason, *detail;
 } Aside;
 
+typedef VEC(Aside) Asides;
+
 typedef VEC(Headline) Headlines;
 
 typedef struct {
@@ -66,7 +68,8 @@ typedef struct {
     Headlines versions; /* by chip, then by macOS version */
     VEC(Row) rows;      /* by chip, topic, experiment, OS and source */
     VEC(Build) builds;  /* by chip, then by OS */
-    VEC(Aside) set_aside;
+    Asides set_aside;
+    Asides notes;      /* on inputs that are used */
     uint32_t *ballots; /* what Row.findings points into */
 } Table;
 

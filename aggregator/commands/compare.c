@@ -4,7 +4,6 @@
 #include "aggregator/commands/sources.h"
 #include "aggregator/render/report.h"
 #include "common/file.h"
-#include "common/text.h"
 
 enum { OPTION_FORMAT = SOURCES_OPTION_COUNT, OPTION_FROM, OPTION_TO, OPTION_BY_BUILD, OPTION_FAIL };
 
@@ -30,9 +29,7 @@ static bool read_request(const CliArgs *args, CompareRequest *request, Error *er
     if (!sources_parse_os("from", from, &request->from, err) ||
         !sources_parse_os("to", to, &request->to, err))
         return false;
-    const bool same_build =
-        request->from.build[0] && text_equal(request->from.build, request->to.build);
-    return (!same_build && macos_compare(&request->from, &request->to) != 0) ||
+    return compare_has_two_ends(request) ||
            error_set(err, ERROR_USAGE, "--from and --to are both %s", from);
 }
 

@@ -64,7 +64,7 @@ typedef uint32_t DigestText;
 
 typedef struct {
     Experiment experiment;
-    DigestText reason, detail; /* why it is set aside, if it is */
+    DigestText reason, detail; /* why it is set aside. A detail alone disputes its file's class */
     uint8_t scan;              /* its scan's position in the run */
     bool minor; /* the reason is worth listing only if the run has nothing else; a pair with a minor
                    reason still joins its row */

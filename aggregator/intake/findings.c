@@ -89,6 +89,18 @@ static void object_to(DigestDraft *draft, DigestFinding *finding, const Arm *arm
                                       verdict_objection_text(objection));
 }
 
+/* Whoever sent a profiler's file has seen its class, and will wonder at a different one. */
+static void note_stored_class(DigestDraft *draft, DigestFinding *finding, const Pair *pair)
+{
+    const NotchClass stored = verdict_class_named(json_get_text(pair->scan->json, "stored_class"));
+
+    if (stored != CLASS_UNKNOWN && stored != pair->notch_class)
+        finding->detail = digest_add_text(
+            draft, "At %" PRIu32 "x%" PRIu32 " the file says %s, but its times give %s.",
+            pair->probe->shape.cout, pair->probe->shape.cin, verdict_class_name(stored),
+            verdict_class_name(pair->notch_class));
+}
+
 static void add_sweep(DigestDraft *draft, const Run *run, const Sweep *sweep)
 {
     const Pair *pair = sweep->pair;
@@ -117,6 +129,8 @@ static void add_pairs(DigestDraft *draft, const Run *run, const Pairs *pairs)
         DigestFinding finding =
             finding_of(run, pair->scan, TOPIC_PAIR, pair->control, pair->probe, pair->ratio);
         object_to(draft, &finding, pair->probe, pair->objection);
+        if (run->from_profiler && !finding.reason)
+            note_stored_class(draft, &finding, pair);
         digest_add_finding(draft, &finding);
         if (remedy_sweep(pairs, i, &sweep))
             add_sweep(draft, run, &sweep);

@@ -113,18 +113,18 @@ static void write_section(const Table *table, size_t section, Format format, Buf
     sheet_finish(&sheet, sections[section].heading, format, out);
 }
 
-static void write_set_aside(const Table *table, Format format, Buf *out)
+static void write_asides(const Asides *asides, const char *heading, Format format, Buf *out)
 {
     enum { SHORT_ID = 16 };
     Sheet sheet = sheet_new("Input|Reason|Detail");
 
-    for (size_t i = 0; i < table->set_aside.count; i++) {
-        const Aside *aside = &table->set_aside.items[i];
+    for (size_t i = 0; i < asides->count; i++) {
+        const Aside *aside = &asides->items[i];
         sheet_printf(&sheet, "%.*s", SHORT_ID, id_format(&aside->input->id).text);
         sheet_text(&sheet, aside->reason);
         sheet_text(&sheet, aside->detail);
     }
-    sheet_finish(&sheet, "Set aside", format, out);
+    sheet_finish(&sheet, heading, format, out);
 }
 
 static void write_credits(const Table *table, Format format, Buf *out)
@@ -159,6 +159,7 @@ void report_table(const Table *table, Format format, Buf *out)
     write_chips(table, format, out);
     for (size_t section = 0; section < COUNT_OF(sections); section++)
         write_section(table, section, format, out);
-    write_set_aside(table, format, out);
+    write_asides(&table->set_aside, "Set aside", format, out);
+    write_asides(&table->notes, "Used, with a note", format, out);
     write_credits(table, format, out);
 }

@@ -173,6 +173,7 @@ void table_data_json(const Table *table, Buf *out)
     write_topic(&json, table, "refused", TOPIC_REFUSED, refused_fields);
     fields_json_list(&json, "set_aside",
                      &(RecordList){RECORD_LIST(table->set_aside, aside_fields)});
+    fields_json_list(&json, "notes", &(RecordList){RECORD_LIST(table->notes, aside_fields)});
     json_close(&json);
 }
 

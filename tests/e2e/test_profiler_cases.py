@@ -109,6 +109,7 @@ def test_the_probe_has_a_chip_and_no_timing():
 
 def test_a_rosetta_run_is_in_no_comparison():
     assert report("compare", case("01"), case("18"))["cells"] == []
+    assert [note["reason"] for note in table_of("18")["notes"]] == ["translated"]
 
 
 def test_a_big_shape_is_a_real_notch():
@@ -116,6 +117,12 @@ def test_a_big_shape_is_a_real_notch():
     row, = table["rows"]
     assert ratios(table) == {(14336, 4096): 2.99}
     assert (row["class"], speeds(row)) == (NOTCH, (36.1, 12.1))
+    note, = table["notes"]
+    assert "host_dominated_invalid" in note["detail"]
+
+
+def test_the_ordinary_cases_need_no_note():
+    assert table_of(*(f"0{number}" for number in range(1, 9)))["notes"] == []
 
 
 def test_noise_does_not_overturn_a_clean_run():

@@ -221,6 +221,12 @@ def test_a_log_needs_a_chip_and_takes_an_os(tmp_path):
     assert (row["chip"], row["os_version"], row["os_build"]) == ("M3", "15.6.1", "24G90")
 
 
+def test_a_chip_name_copied_from_a_web_page_is_that_chip(tmp_path):
+    (tmp_path / "run.log").write_text(Run().log())
+    chip, = report("table", tmp_path, "--chip", "Apple\u00a0M4\u00a0Pro\u00a0")["chips"]
+    assert (chip["chip"], chip["ane_cores"]) == ("M4 Pro", 16)
+
+
 def test_hints_neither_override_a_report_nor_double_its_run(tmp_path):
     table = report("table", Run().save(tmp_path / "run"), "--chip", "M1", "--os", "26.1")
     assert verdicts(table) == {"M4 Pro": ("m3_class_notch", 1)}
@@ -233,6 +239,19 @@ def test_a_compatibility_version_is_in_no_comparison(tmp_path, os, machine):
     Run(Scan((301, 302))).save(tmp_path / "new")
     assert {row["os_version"] for row in report("table", tmp_path)["rows"]} == {None, "15.5"}
     assert report("compare", tmp_path)["cells"] == []
+
+
+@pytest.mark.parametrize("stored, machine, notes", [
+    ("m3_class_notch", "arm64-arm", []),
+    ("m3_class_notch", "x86_64-i386", [("translated", "It ran under Rosetta.")]),
+    ("no_notch", "arm64-arm",
+     [("class_differs", "At 4096x2048 the file says no_notch, but its times give m3_class_notch.")]),
+])
+def test_a_run_gets_each_note_once(tmp_path, stored, machine, notes):
+    folder = Run(Scan(stored_class=stored), machine=machine).save(tmp_path / "run")
+    table, text = report("table", folder), aggregator("table", folder).stdout
+    assert [(note["reason"], note["detail"]) for note in table["notes"]] == notes
+    assert all(detail in text for _, detail in notes) and len(table["rows"]) == 1
 
 
 def test_a_host_only_report_is_no_measurement(tmp_path):

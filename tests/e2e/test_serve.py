@@ -185,7 +185,7 @@ def test_reports_are_what_the_commands_print(serve, pile):
 def test_a_wrong_request_is_told_why(serve):
     server = serve()
     for query in ("from=27", "from=26&to=26", "from=26&to=27&by=build", "from=x&to=27",
-                  "format=%3Cb%3E%ff", "by=os"):
+                  "from=26B131&to=27.2.1/26B131", "format=%3Cb%3E%ff", "by=os"):
         assert server.get(f"/v1/compare?{query}").refusal == (400, "bad_query")
     for path in "/v1/", "/v1/moderate", "/v1/bundles/abc", f"/v1/bundles/{'0' * 64}", "/" * 500:
         assert server.get(path).refusal == (404, "not_found")
