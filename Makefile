@@ -28,7 +28,7 @@ AGENT_LIBS      := $(COMMON_LIBS) -ldl -pthread
 AGGREGATOR_LIBS := $(COMMON_LIBS) -lsqlite3 -lmicrohttpd -pthread
 
 # $(call files,FOLDERS,PATTERN) and $(call objects,SOURCES)
-files   = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+files   = $(sort $(shell find $(1) -name node_modules -prune -o -type f -name '$(2)' -print 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) \

@@ -245,7 +245,8 @@ def test_a_compatibility_version_is_in_no_comparison(tmp_path, os, machine):
     ("m3_class_notch", "arm64-arm", []),
     ("m3_class_notch", "x86_64-i386", [("translated", "It ran under Rosetta.")]),
     ("no_notch", "arm64-arm",
-     [("class_differs", "At 4096x2048 the file says no_notch, but its times give m3_class_notch.")]),
+     [("class_differs",
+       "At 4096x2048 the file says no_notch, but its times give m3_class_notch.")]),
 ])
 def test_a_run_gets_each_note_once(tmp_path, stored, machine, notes):
     folder = Run(Scan(stored_class=stored), machine=machine).save(tmp_path / "run")
