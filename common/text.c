@@ -138,8 +138,14 @@ void text_add_wrapped(Buf *out, const char *text, size_t indent)
 
 void text_add_printable(Buf *out, const char *text)
 {
-    while (text && *text)
-        add_one_printable(out, &text);
+    while (text && *text) {
+        const char *const start = text;
+        while (text_is_printable_ascii(*text))
+            text++;
+        buf_add(out, start, (size_t)(text - start));
+        if (*text)
+            add_one_printable(out, &text);
+    }
 }
 
 static bool starts_path(const char *at, char before)

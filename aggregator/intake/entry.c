@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "aggregator/intake/findings.h"
+#include "aggregator/intake/json_arena.h"
 #include "aggregator/intake/published.h"
 #include "common/withdrawal.h"
 
@@ -46,17 +47,29 @@ static bool draft_withdrawal(DigestDraft *draft, const cJSON *document, Error *e
     return ok;
 }
 
+static bool digest_bundle(Entry *entry, const Bundle *bundle, const void *bytes, size_t size,
+                          Error *err)
+{
+    const bool is_result = bundle->type == BUNDLE_RESULT;
+    DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle->id);
+    draft.head.key = bundle->signer;
+
+    const bool drafted = is_result ? draft_run(&draft, bundle->document, err)
+                                   : draft_withdrawal(&draft, bundle->document, err);
+    return finish(entry, &draft, drafted, bytes, size, err);
+}
+
 bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size, Error *err)
 {
-    if (!bundle_open(scratch, bytes, size, err))
-        return false;
-    const bool is_result = scratch->type == BUNDLE_RESULT;
-    DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &scratch->id);
-    draft.head.key = scratch->signer;
+    JsonArena arena;
 
-    const bool drafted = is_result ? draft_run(&draft, scratch->document, err)
-                                   : draft_withdrawal(&draft, scratch->document, err);
-    return finish(entry, &draft, drafted, bytes, size, err);
+    json_arena_enter(&arena);
+    const bool ok =
+        bundle_open(scratch, bytes, size, err) && digest_bundle(entry, scratch, bytes, size, err);
+    cJSON_Delete(scratch->document);
+    scratch->document = NULL;
+    json_arena_leave();
+    return ok;
 }
 
 bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size, Error *err)

@@ -2,7 +2,7 @@
 
 #include "aggregator/server/clock.h"
 
-/* A parsed document is many times the size of its text, so a large one is not kept for reuse. */
+/* One large bundle must not leave a large buffer on its thread for good. */
 #define MAX_KEPT_JSON (256 * KIB)
 
 static bool make_entry(VerifierLane *lane, Request *request, Error *err)
