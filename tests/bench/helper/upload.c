@@ -94,9 +94,11 @@ static bool one_is_due(const Load *load)
             clock_now_ns() - load->started_ns >= (int64_t)load->sent * NS_PER_S / load->rate);
 }
 
+/* The connections take turns, since the server closes one that stays idle. */
 static bool send_what_is_due(Load *load, Error *err)
 {
-    for (size_t i = 0; i < load->connections; i++) {
+    for (size_t turn = load->sent, end = turn + load->connections; turn < end; turn++) {
+        const size_t i = turn % load->connections;
         if (load->lines[i].sent_ns || !one_is_due(load))
             continue;
         const Buf *request = &load->requests.items[load->sent++];
