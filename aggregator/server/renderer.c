@@ -44,12 +44,13 @@ static Reply *make_bundle(Renderer *renderer, const Id *id, Error *err)
                       "Content-Disposition", disposition);
 }
 
-static Reply *make_from(Renderer *renderer, Snapshot *snapshot, const View *view, Error *err)
+static Reply *make_from(Renderer *renderer, Snapshot *snapshot, const Site *site, const View *view,
+                        Error *err)
 {
     bool found = true;
-    Reply *reply = view->kind == VIEW_PAGE
-                       ? view_page(view, snapshot_site(snapshot), renderer->store, &found, err)
-                       : view_report(view, snapshot_table(snapshot), err);
+    Reply *reply = view->kind != VIEW_PAGE ? view_report(view, snapshot_table(snapshot), err)
+                   : site                  ? view_page(view, site, renderer->store, &found, err)
+                                           : NULL;
 
     /* Made-up paths must not push real pages out of the cache. */
     if (reply && found)
@@ -60,13 +61,15 @@ static Reply *make_from(Renderer *renderer, Snapshot *snapshot, const View *view
 static void make(Renderer *renderer, Snapshot *snapshot, Request *request)
 {
     const View *view = &request->view;
-    const int64_t start_work_ns = clock_work_ns();
     Error err;
 
     (void)error_no_memory(&err); /* what a missing reply means, if nothing says otherwise */
+    /* The site is made for everyone, so whoever happens to ask first is not charged for it. */
+    const Site *site = view->kind == VIEW_PAGE ? snapshot_site(snapshot, &err) : NULL;
+    const int64_t start_work_ns = clock_work_ns();
     Reply *reply = view->kind == VIEW_BUNDLE      ? make_bundle(renderer, &view->id, &err)
                    : view->kind == VIEW_INSTALLER ? release_installer(renderer->release)
-                                                  : make_from(renderer, snapshot, view, &err);
+                                                  : make_from(renderer, snapshot, site, view, &err);
 
     log_change("answering from the store", reply ? NULL : &err, &renderer->failing);
     request_answer(request, reply ? reply : reply_failure(&err));

@@ -19,6 +19,7 @@ typedef struct {
 struct Snapshot {
     atomic_uint references;
     Table table;
+    SiteSettings site_settings;
     Site *site;
     Reply *table_json;
     pthread_mutex_t lock;
@@ -38,9 +39,6 @@ static void cache_clear(Cache *cache)
 
 Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *err)
 {
-    const SiteSettings site = {.public_url = settings->public_url,
-                               .has_installer = settings->release != NULL,
-                               .live = true};
     Snapshot *snapshot = calloc(1, sizeof *snapshot);
 
     if (!snapshot) {
@@ -49,10 +47,11 @@ Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *er
     }
     atomic_init(&snapshot->references, 1);
     snapshot->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    snapshot->site_settings = (SiteSettings){.public_url = settings->public_url,
+                                             .has_installer = settings->release != NULL,
+                                             .live = true};
 
     if (table_build(&snapshot->table, store, settings->allow_simulated, err))
-        snapshot->site = site_new(&snapshot->table, &site, err);
-    if (snapshot->site)
         snapshot->table_json = view_report(&table_json, &snapshot->table, err);
     if (snapshot->table_json)
         return snapshot;
@@ -83,8 +82,10 @@ const Table *snapshot_table(const Snapshot *snapshot)
     return &snapshot->table;
 }
 
-const Site *snapshot_site(const Snapshot *snapshot)
+const Site *snapshot_site(Snapshot *snapshot, Error *err)
 {
+    if (!snapshot->site)
+        snapshot->site = site_new(&snapshot->table, &snapshot->site_settings, err);
     return snapshot->site;
 }
 

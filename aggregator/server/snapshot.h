@@ -19,7 +19,10 @@ Snapshot *snapshot_hold(Snapshot *snapshot);
 void snapshot_release(Snapshot *snapshot);
 
 const Table *snapshot_table(const Snapshot *snapshot);
-const Site *snapshot_site(const Snapshot *snapshot);
+
+/* Made by the first call, so that the table is published without waiting for it. Only one thread
+ * may call this. NULL on failure. */
+const Site *snapshot_site(Snapshot *snapshot, Error *err);
 
 /* The cached reply, which the caller releases, or NULL. */
 Reply *snapshot_recall(Snapshot *snapshot, const View *view);
