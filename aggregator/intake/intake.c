@@ -45,13 +45,18 @@ static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Er
     return true;
 }
 
-static void flush(Job *job, Batch *batch)
+static void flush_and_unlock(Job *job, Batch *batch)
 {
-    pthread_mutex_lock(&job->lock);
     if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
         job->failed = true;
     pthread_mutex_unlock(&job->lock);
     batch_clear(batch);
+}
+
+static void flush(Job *job, Batch *batch)
+{
+    pthread_mutex_lock(&job->lock);
+    flush_and_unlock(job, batch);
 }
 
 static void move_to_batch(Job *job, Entries *entries, Batch *batch)
@@ -67,8 +72,11 @@ static void move_to_batch(Job *job, Entries *entries, Batch *batch)
         pthread_mutex_unlock(&job->lock);
     }
     entries_truncate(entries, 0);
-    if (batch->count >= BATCH_ENTRIES || batch->block.size >= BATCH_BYTES)
+    /* While another thread commits, it is better to read on than to wait. */
+    if (batch->block.size >= BATCH_BYTES)
         flush(job, batch);
+    else if (batch->count >= BATCH_ENTRIES && pthread_mutex_trylock(&job->lock) == 0)
+        flush_and_unlock(job, batch);
 }
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.

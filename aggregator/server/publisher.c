@@ -6,8 +6,9 @@
 #define TICK_NS (50 * NS_PER_MS)
 
 /* A change that just misses one rebuild shows when the next one ends. This is the aim for that
- * time, with room to spare below the 2 s that the manual states. */
-#define STALENESS_NS (1500 * NS_PER_MS)
+ * time. It is half of the 2 s that the manual states, since a rush of readers can make the next
+ * rebuild three times as slow as the last. */
+#define STALENESS_NS NS_PER_S
 
 /* Readers wait for a rebuild that takes less work than CHEAP_NS, and only for so much of the time.
  */
