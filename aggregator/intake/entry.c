@@ -66,9 +66,8 @@ bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t 
     json_arena_enter(&arena);
     const bool ok =
         bundle_open(scratch, bytes, size, err) && digest_bundle(entry, scratch, bytes, size, err);
-    cJSON_Delete(scratch->document);
+    json_arena_leave(scratch->document);
     scratch->document = NULL;
-    json_arena_leave();
     return ok;
 }
 

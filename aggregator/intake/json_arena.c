@@ -3,15 +3,15 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "common/json.h"
-
 static _Thread_local JsonArena *current;
 
 static void *allocate(size_t size)
 {
     const size_t step = _Alignof(max_align_t);
 
-    if (!current || size >= sizeof current->bytes - current->used)
+    if (current && size >= sizeof current->bytes - current->used)
+        current->spilled = true;
+    if (!current || current->spilled)
         return malloc(size);
     void *block = current->bytes + current->used;
     current->used += (size + step - 1) / step * step;
@@ -32,15 +32,17 @@ __attribute__((constructor)) static void install_hooks(void)
 
 void json_arena_enter(JsonArena *arena)
 {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    arena->used = sizeof arena->bytes; /* the sanitizer sees overruns only of malloc's blocks */
-#else
     arena->used = 0;
+    arena->spilled = false;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    arena->spilled = true; /* the sanitizer sees overruns only of malloc's blocks */
 #endif
     current = arena;
 }
 
-void json_arena_leave(void)
+void json_arena_leave(cJSON *document)
 {
+    if (current->spilled)
+        cJSON_Delete(document);
     current = NULL;
 }

@@ -6,16 +6,18 @@
 #include <stddef.h>
 
 #include "common/buf.h"
+#include "common/json.h"
 
 /* It holds a `dual` bundle. What does not fit comes from malloc. */
 typedef struct {
     size_t used;
+    bool spilled;
     _Alignas(max_align_t) char bytes[192 * KIB];
 } JsonArena;
 
-/* Between the two calls, cJSON allocates from the arena on this thread. Whatever it made in that
- * time must be deleted before leaving. They do not nest. */
+/* Between the two calls, cJSON allocates from the arena on this thread. Leaving disposes of the
+ * one document made in that time that is still alive, which may be NULL. They do not nest. */
 void json_arena_enter(JsonArena *arena);
-void json_arena_leave(void);
+void json_arena_leave(cJSON *document);
 
 #endif

@@ -31,8 +31,7 @@ Test(json_arena, serves_only_between_entering_and_leaving)
     cr_assert_str_eq(json_get_text(during, "odd"), "sizes");
     cr_assert_null(parse("[1,2,"));
     cJSON_Delete(before);
-    cJSON_Delete(during);
-    json_arena_leave();
+    json_arena_leave(during);
 
     cJSON *after = parse("[3]");
     cr_assert(!is_in_arena(after));
@@ -55,7 +54,6 @@ Test(json_arena, a_document_that_outgrows_it_is_whole)
     cJSON_ArrayForEach(item, document)
         next += item->valueint == next;
     cr_assert_eq(next, COUNT);
-    cJSON_Delete(document);
-    json_arena_leave();
+    json_arena_leave(document);
     buf_free(&text);
 }
