@@ -55,7 +55,7 @@ static bool rebuild(Publisher *publisher, int64_t version, Error *err)
     publish(publisher, snapshot, version, work_ns < CHEAP_NS);
 
     /* However large the store, rebuilds take two thirds of a core at most. */
-    publisher->next_rebuild_ns = start_ns + MAX_OF(STALENESS_NS - took_ns, took_ns + work_ns / 2);
+    publisher->next_rebuild_ns = start_ns + MAX_OF(STALENESS_NS - took_ns, work_ns + work_ns / 2);
     return true;
 }
 
