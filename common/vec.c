@@ -17,3 +17,9 @@ void *vec_grow(void *items, size_t count, size_t *capacity, size_t item_size)
     memset((char *)items + count * item_size, 0, item_size);
     return items;
 }
+
+void *vec_duplicate(const void *items, size_t size_bytes)
+{
+    void *copy = size_bytes > 0 ? malloc(size_bytes) : NULL;
+    return copy ? memcpy(copy, items, size_bytes) : NULL;
+}

@@ -34,6 +34,11 @@
 /* Whether there was room for the value. */
 #define vec_append(vec, value) (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (value), true))
 
+/* Whether there was room. `to` must be empty. */
+#define vec_copy(to, from)                                                                         \
+    ((to)->items = vec_duplicate((from)->items, (from)->count * vec_item_size(from)),              \
+     (to)->count = (to)->capacity = (to)->items ? (from)->count : 0, (to)->count == (from)->count)
+
 #define vec_sort(vec, compare)                                                                     \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)
 
@@ -41,5 +46,8 @@
 
 /* For vec_push: makes room for one zeroed item after `count`. On failure nothing changes. */
 void *vec_grow(void *items, size_t count, size_t *capacity, size_t item_size);
+
+/* A new block with those bytes. NULL if there are none, or no room. */
+void *vec_duplicate(const void *items, size_t size_bytes);
 
 #endif

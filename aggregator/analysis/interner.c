@@ -106,6 +106,18 @@ const void *interner_key(const Interner *interner, uint32_t number)
     return interner->keys.data + interner->starts.items[number];
 }
 
+bool interner_copy(Interner *to, const Interner *from)
+{
+    if (from->slot_count == 0)
+        return true;
+    to->slots = vec_duplicate(from->slots, from->slot_count * sizeof *from->slots);
+    to->slot_count = from->slot_count;
+    to->seed = from->seed;
+    to->keys = buf_new(from->keys.max_size);
+    buf_add(&to->keys, from->keys.data, from->keys.size);
+    return to->slots && to->keys.state == BUF_OK && vec_copy(&to->starts, &from->starts);
+}
+
 void interner_free(Interner *interner)
 {
     buf_free(&interner->keys);

@@ -29,6 +29,9 @@ uint32_t interner_find(const Interner *interner, const void *key, size_t size);
 /* The bytes, unaligned, until the next add. */
 const void *interner_key(const Interner *interner, uint32_t number);
 
+/* Whether there was room. `to` must be empty, and is to be freed either way. */
+MUST_CHECK bool interner_copy(Interner *to, const Interner *from);
+
 void interner_free(Interner *interner);
 
 #endif

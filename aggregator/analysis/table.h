@@ -77,6 +77,9 @@ typedef struct {
 MUST_CHECK bool table_build(Table *table, Store *store, bool allow_simulated, Error *err);
 void table_free(Table *table);
 
+/* The same, by fleet_reload. */
+MUST_CHECK bool table_rebuild(Table *table, Store *store, Loader *loader, Error *err);
+
 /* In Table.versions, or NULL. */
 const Headline *table_find_version(const Table *table, const char *chip, const char *os_version);
 

@@ -42,7 +42,8 @@ static bool rebuild(Publisher *publisher, int64_t version, Error *err)
 
     if (!store_size(publisher->store, &store_bytes, err))
         return false;
-    Snapshot *snapshot = snapshot_build(publisher->store, publisher->settings, err);
+    Snapshot *snapshot =
+        snapshot_build(publisher->store, &publisher->loader, publisher->settings, err);
     if (!snapshot)
         return false;
 
@@ -96,6 +97,7 @@ bool publisher_start(Publisher *publisher, const ServerSettings *settings, Metri
 
     *publisher = (Publisher){.settings = settings,
                              .metrics = metrics,
+                             .loader = {.allow_simulated = settings->allow_simulated},
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .healthy = true};
     publisher->store = store_open(settings->db, STORE_MUST_EXIST, err);
@@ -114,6 +116,7 @@ bool publisher_start(Publisher *publisher, const ServerSettings *settings, Metri
 void publisher_free(Publisher *publisher)
 {
     snapshot_release(publisher->snapshot);
+    loader_free(&publisher->loader);
     limiter_free(publisher->haste);
     store_close(publisher->watch);
     store_close(publisher->store);

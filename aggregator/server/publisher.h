@@ -6,6 +6,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 #define ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 
+#include "aggregator/analysis/loader.h"
 #include "aggregator/server/limiter.h"
 #include "aggregator/server/metrics.h"
 #include "aggregator/server/snapshot.h"
@@ -18,6 +19,7 @@ typedef struct {
     const ServerSettings *settings;
     Metrics *metrics;
     Store *store;
+    Loader loader;
     Limiter *haste; /* the work that may go into rebuilds that somebody waits for */
     int64_t next_rebuild_ns;
     bool failing;

@@ -37,7 +37,7 @@ static void cache_clear(Cache *cache)
     cache->bytes = 0;
 }
 
-Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *err)
+Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *settings, Error *err)
 {
     Snapshot *snapshot = calloc(1, sizeof *snapshot);
 
@@ -51,7 +51,7 @@ Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *er
                                              .has_installer = settings->release != NULL,
                                              .live = true};
 
-    if (table_build(&snapshot->table, store, settings->allow_simulated, err))
+    if (table_rebuild(&snapshot->table, store, loader, err))
         snapshot->table_json = view_report(&table_json, &snapshot->table, err);
     if (snapshot->table_json)
         return snapshot;

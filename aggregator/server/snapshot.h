@@ -11,7 +11,7 @@ typedef struct Snapshot Snapshot;
 
 /* Held once. Its table.json is already cached, so that never waits behind pages. NULL on failure.
  */
-Snapshot *snapshot_build(Store *store, const ServerSettings *settings, Error *err);
+Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *settings, Error *err);
 
 Snapshot *snapshot_hold(Snapshot *snapshot);
 

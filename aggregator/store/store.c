@@ -187,16 +187,21 @@ bool store_withdrawn_ids(Store *store, Ids *ids, Error *err)
            (!store->below || store_withdrawn_ids(store->below, ids, err));
 }
 
-bool store_each_digest(Store *store, StoreVisitor *visit, void *context, Error *err)
+/* No number is used twice, since only a withdrawal deletes, and that is added first and stays. */
+bool store_each_digest(Store *store, int64_t *last, StoreVisitor *visit, void *context, Error *err)
 {
-    Query query = query_begin(store, "SELECT digest FROM digests");
+    Query query =
+        query_begin(store, "SELECT number, digest FROM digests WHERE number > ? ORDER BY number");
     Digest digest;
     bool ok = true;
 
-    while (ok && query_step(&query))
-        ok = read_digest(&query, 0, &digest, err) && visit(&digest, context, err);
+    query_bind_int(&query, *last);
+    while (ok && query_step(&query)) {
+        *last = query_int(&query, 0);
+        ok = read_digest(&query, 1, &digest, err) && visit(&digest, context, err);
+    }
     return query_end(&query, err) && ok &&
-           (!store->below || store_each_digest(store->below, visit, context, err));
+           (!store->below || store_each_digest(store->below, &(int64_t){0}, visit, context, err));
 }
 
 /* An input that this release cannot read is kept, and listed as refused. */

@@ -44,9 +44,11 @@ typedef VEC(Id) Ids;
 MUST_CHECK bool store_withdrawn_ids(Store *store, Ids *ids, Error *err);
 
 /* Calls `visit` with every digest, in no particular order, as of one moment. The digest lasts
- * until the call returns. A false from `visit` stops the walk and fails it. */
+ * until the call returns. A false from `visit` stops the walk and fails it. `*last` starts at 0;
+ * given again, it passes over what a file's store has shown before. */
 typedef bool StoreVisitor(const Digest *digest, void *context, Error *err);
-MUST_CHECK bool store_each_digest(Store *store, StoreVisitor *visit, void *context, Error *err);
+MUST_CHECK bool store_each_digest(Store *store, int64_t *last, StoreVisitor *visit, void *context,
+                                  Error *err);
 
 /* The moderation log's entries, which moderation.h gives a meaning. Putting an entry that is held
  * does nothing; putting another under its number fails with `log_conflict`. */

@@ -1,6 +1,7 @@
 """The server's routes. Every reply is also checked against schemas/openapi.json on its way."""
 import json
 import os
+import random
 import socket
 import sqlite3
 
@@ -157,6 +158,33 @@ def test_ingest_and_backup_work_while_serving(serve, pile, tmp_path):
     assert len(crowd.join().receipts) == 300
     eventually(lambda: runs(server) == 301)
     assert_held(serve("--db", tmp_path / "copy.db"), before)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_table_kept_up_to_date_is_the_table_made_afresh(serve, seed):
+    rng, server = random.Random(seed), serve(*NO_LIMITS)
+    keys, sent = [QuickKey() for _ in range(4)], []
+
+    def send(key, document):
+        sent.append((key, document))
+        server.upload(key.seal(document))
+
+    def new_run():
+        return result(scan(on_us=rng.randrange(200, 700)), os=rng.choice([OLD, NEW]))
+
+    steps = [lambda key, old: send(rng.choice(keys), new_run())] * 4 + [
+        lambda key, old: send(key, {**new_run(), "run_id": old["run_id"]}),
+        lambda key, old: send(rng.choice(keys), {**new_run(), "scans": old["scans"]}),
+        lambda key, old: server.withdraw(key.withdraw(old["run_id"])),
+    ]
+    rulings = {6: ("review", keys[0].text), 12: ("exclude", keys[1].text), 18: ("undo", 2)}
+    send(keys[0], new_run())
+    for number, step in enumerate(rng.sample(steps * 4, len(steps) * 4)):
+        step(*rng.choice(sent))
+        if number in rulings:
+            moderate(server, *rulings[number], "--reason", "a test")
+        printed = aggregator("table", "--format", "json", "--db", server.db).stdout
+        eventually(lambda: server.get("/v1/table.json").text == printed)
 
 
 def test_reports_are_what_the_commands_print(serve, pile):

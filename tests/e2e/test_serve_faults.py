@@ -187,9 +187,10 @@ def test_while_the_table_cannot_be_rebuilt_the_last_one_is_served(serve):
     server.upload(fresh())
     good = server.get("/v1/table.json").body
     with open_store(server) as store:
-        [(digest,)] = store.execute("SELECT digest FROM digests")
-        store.execute("UPDATE digests SET digest = x'00'")
+        store.execute("INSERT INTO digests VALUES (2, x'00')")
         assert server.get("/v1/table.json").body == good
         assert server.get("/healthz").refusal == (503, "unavailable")
-        store.execute("UPDATE digests SET digest = ?", (digest,))
+        store.execute("DELETE FROM digests WHERE number = 2")
     eventually(lambda: server.get("/healthz").status == 200)
+    server.upload(fresh())
+    eventually(lambda: server.get("/v1/table.json").json()["rows"][0]["runs"] == 2)
