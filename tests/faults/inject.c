@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -57,9 +58,24 @@ static bool strikes(const char *calls, int cause)
     return true;
 }
 
+static _Thread_local bool spared __attribute__((tls_model("initial-exec")));
+
+/* AddressSanitizer calls this as each thread starts, and dies if an allocation in it fails. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    typedef int getattr(pthread_t, pthread_attr_t *);
+
+    spared = true;
+    getattr *const real = __extension__(getattr *) dlsym(RTLD_NEXT, "pthread_getattr_np");
+    const int status = real(thread, attributes);
+    spared = false;
+    return status;
+}
+
 static bool allocation_fails(void)
 {
-    return strikes("alloc", ENOMEM);
+    return !spared && strikes("alloc", ENOMEM);
 }
 
 /* An eventfd, with which threads wake each other, is of no file type and has no disk to fill. */
