@@ -3,7 +3,6 @@ store that is sound afterwards. Nothing is renamed, since SQLite commits in plac
 
 There are thousands of allocations, so by default every 13th fails. FAULT_STEP=1 fails them all."""
 import json
-import os
 import shutil
 import signal
 import sqlite3
@@ -17,7 +16,7 @@ from support.programs import ROOT, aggregator
 
 pytestmark = faults.needs_injector
 
-ALLOCATION_STEP = int(os.environ.get("FAULT_STEP", 13))
+ALLOCATION_STEP = 13
 QUERIES = ("SELECT id, type, bytes, digest FROM inputs LEFT JOIN digests USING (number)",
            "SELECT * FROM moderation", "SELECT * FROM withdrawn_runs")
 

@@ -1,5 +1,5 @@
 """Nothing that has a receipt is lost, however the server ends. These are short runs, and
-`make crash-test` sets ANEFLEET_KILLS and ANEFLEET_STEP for the long ones."""
+`make crash-test` sets ANEFLEET_KILLS and FAULT_STEP for the long ones."""
 import contextlib
 import http.client
 import os
@@ -20,7 +20,6 @@ from support.programs import report
 from support.server import NO_LIMITS, NotStarted, Reply, Server, eventually
 
 KILLS = int(os.environ.get("ANEFLEET_KILLS", 5))
-STEP = int(os.environ.get("ANEFLEET_STEP", 0))
 
 
 def open_store(server):
@@ -138,7 +137,7 @@ def test_an_injected_fault_gives_a_receipt_that_holds_or_none(tmp_path, calls, m
     bundle, folder = QuickKey().seal(result(scan(rounds=1))), tmp_path / "faulty"
     with Server(tmp_path / "empty") as empty:
         folder.mkdir()
-    for fault in faults.sweep(tmp_path, calls, mode, STEP or step):
+    for fault in faults.sweep(tmp_path, calls, mode, step):
         for old in folder.iterdir():
             old.unlink()
         shutil.copy(empty.db, folder)

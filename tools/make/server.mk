@@ -14,5 +14,5 @@ test-threads: ## run the server's tests under ThreadSanitizer
 crash-test: ## kill the server 200 times under load, and fail each of its allocations and writes
 	@tools/setup.sh build test
 	@$(MAKE) --no-print-directory -j$(JOBS) $(AGGREGATOR) fault-injector
-	ANEFLEET_KILLS=200 ANEFLEET_STEP=1 $(call SERVER_TESTS,$(BUILD)) -s -k 'kill_9 or injected' \
+	ANEFLEET_KILLS=200 FAULT_STEP=1 $(call SERVER_TESTS,$(BUILD)) -s -k 'kill_9 or injected' \
 	    tests/e2e/test_serve_faults.py

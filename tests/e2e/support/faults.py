@@ -31,9 +31,11 @@ class Fault:
 
 
 def sweep(folder, calls, mode="once", step=1):
-    """`calls` is alloc, write or rename, and `mode` is once, lasting or kill."""
+    """`calls` is alloc, write or rename, and `mode` is once, lasting or kill.
+
+    FAULT_STEP in the environment overrides `step`."""
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    for number in itertools.count(1, step):
+    for number in itertools.count(1, int(os.environ.get("FAULT_STEP", step))):
         mark = folder / f"struck-{calls}-{mode}-{number}"
         fault = Fault(number, {
             "LD_PRELOAD": str(BUILD / "lib" / "inject.so"), "ASAN_OPTIONS": sanitizer,
