@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # the tests build release 0.1.0 from the history
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Install micromamba, which fetches zig and actionlint
         uses: mamba-org/setup-micromamba@v2

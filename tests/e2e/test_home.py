@@ -91,18 +91,6 @@ def test_agents_started_together_make_one_key(home, tmp_path):
     assert signers(home) == {json.loads((home / "key.json").read_text())["public"]}
 
 
-def test_a_home_of_the_first_release_still_works(home, mock):
-    shutil.copytree(FROZEN, home)
-    listed = [line.split()[:2] for line in agent("show", "--list").stdout.splitlines()]
-    assert sorted(listed) == sorted([name[:12], shelf] for shelf in ("kept", "unsent", "sent",
-                                    "withdrawn") for name in shelved(FROZEN, shelf))
-    assert len(listed) == 4
-    agent("upload", "--server", mock.url)
-    assert list(mock.stored) == shelved(FROZEN, "unsent")
-    save(home)
-    assert signers(home) == {json.loads((FROZEN / "key.json").read_text())["public"]}
-
-
 def tiny_result():
     """Few samples, since each is an allocation to fail."""
     arms = [{"role": role, "cout": 4096, "cin": cin, "check": "passed", "ns": [[ns]]}

@@ -8,9 +8,8 @@ from contextlib import closing
 import pytest
 
 from support.bundles import floor, result, scan
-from support.programs import FIXTURES, OUTSIDE_DATA, ROOT, aggregator, report, run, validate
+from support.programs import OUTSIDE_DATA, ROOT, aggregator, report, run, validate
 
-FROZEN = FIXTURES / "frozen"
 OUTPUTS = [("table", "--format", form) for form in ("text", "md", "csv", "json")] + [
     ("table", "--by-os"), ("compare", "--by-build", "--format", "json"), ("wanted",)]
 
@@ -216,15 +215,3 @@ def test_a_newer_or_foreign_store_is_refused_untouched(statement, message, pile,
     before = db.read_bytes()
     assert message in aggregator("ingest", "--db", db, pile.path, status=1).stderr
     assert db.read_bytes() == before
-
-
-def test_the_frozen_results_and_store_still_open_whole(tmp_path):
-    shutil.copy(FROZEN / "store-1.db", tmp_path / "db")
-    for sources in (["--db", tmp_path / "db"], [FROZEN / "results-1"]):
-        table = report("table", *sources, "--allow-simulated")
-        assert [(row["chip"], row["source"], row["runs"], round(row["ratio"], 1))
-                for row in table["rows"]] == [
-            ("M1", "published", 1, 0.9), ("M3", "legacy", 1, 2.5), ("M4 Pro", "reviewed", 1, 3.2)]
-        assert [entry["reason"] for entry in table["set_aside"]] == ["excluded"]
-        assert report("table", *sources, FROZEN / "withdrawn-1.anefleet.zst",
-                      "--allow-simulated") == table
