@@ -3,7 +3,7 @@
 SANITIZE ?=
 BUILD    ?= build$(if $(SANITIZE),/$(SANITIZE))
 SYSTEM   := $(shell uname -s)
-VERSION  := $(shell sed -n 's/^.define ANEFLEET_VERSION "\(.*\)"/\1/p' common/version.h)
+VERSION  := $(shell sed -n 's/^.define ANEFLEET_VERSION "\(.*\)"/\1/p' common/base/version.h)
 JOBS     := $(shell getconf _NPROCESSORS_ONLN)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \

@@ -1,6 +1,6 @@
 #!/bin/sh
 # embed.sh OUTPUT.c SYMBOL FILE..
-# Writes the files as a table of assets (common/asset.h). An unchanged OUTPUT is left alone.
+# Writes the files as a table of assets (common/base/asset.h). An unchanged OUTPUT is left alone.
 set -eu
 
 output=$1
@@ -8,7 +8,7 @@ symbol=$2
 shift 2
 
 generate() {
-    echo '#include "common/asset.h"'
+    echo '#include "common/base/asset.h"'
     index=0
     for file in "$@"; do
         echo "static const unsigned char file_${index}[] = {"

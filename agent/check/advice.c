@@ -1,6 +1,6 @@
 #include "agent/check/advice.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* The windows cover a twentieth of all sizes, so a clear one is near unless there is none. */
 enum { MAX_PADDING_STEPS = 1 << 14 };

@@ -6,9 +6,9 @@
 #include <strings.h>
 
 #include "agent/check/config_keys.h"
-#include "common/asset.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/asset.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 #define BAD_CONFIG "bad_config"
 #define FAMILIES "agent/check/families.json"

@@ -8,7 +8,7 @@
 #define ANEFLEET_AGENT_CHECK_CONFIG_H
 
 #include "agent/check/network.h"
-#include "common/json.h"
+#include "common/base/json.h"
 
 /* config_keys.c lists the names of each. */
 typedef enum {

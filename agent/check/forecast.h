@@ -3,7 +3,7 @@
 #ifndef ANEFLEET_AGENT_CHECK_FORECAST_H
 #define ANEFLEET_AGENT_CHECK_FORECAST_H
 
-#include "agent/check/evidence.h"
+#include "agent/check/fleet_table.h"
 
 typedef enum {
     OUTCOME_MEASURED_HIT,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 static bool parse_channels(const char *text, uint32_t *channels)
 {

@@ -2,9 +2,9 @@
 #ifndef ANEFLEET_AGENT_CHECK_NETWORK_H
 #define ANEFLEET_AGENT_CHECK_NETWORK_H
 
-#include "common/error.h"
-#include "common/lattice.h"
-#include "common/vec.h"
+#include "common/base/error.h"
+#include "common/base/vec.h"
+#include "common/hardware/lattice.h"
 
 enum { NETWORK_NAME_CAPACITY = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGENT_CHECK_RENDER_H
 #define ANEFLEET_AGENT_CHECK_RENDER_H
 
-#include "agent/check/proof.h"
+#include "agent/check/measure_fixes.h"
 
 void check_render_text(const Review *review, const Proof *proof, Buf *out);
 

@@ -1,8 +1,8 @@
 #include "agent/check/render.h"
 
-#include "agent/report/json_parts.h"
-#include "common/remedy.h"
-#include "common/text.h"
+#include "agent/report/json_fields.h"
+#include "common/base/text.h"
+#include "common/verdict/sweep.h"
 
 #define CHECK_SCHEMA "anefleet.check/1"
 

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "agent/report/prose.h"
-#include "agent/report/tables.h"
-#include "common/remedy.h"
-#include "common/text.h"
+#include "agent/report/run_tables.h"
+#include "agent/report/run_text.h"
+#include "common/base/text.h"
+#include "common/verdict/sweep.h"
 
 enum { NAME_COLUMNS = 12, SHAPE_COLUMNS = 12, POSITION_COLUMNS = 25, LABEL_COLUMNS = 15 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "agent/check/blocks.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* The values of layer_types that differ only in their mask. */
 static const char *const attention_types[] = {"attention", "full_attention", "sliding_attention",

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGENT_COMMANDS_ALL_H
 #define ANEFLEET_AGENT_COMMANDS_ALL_H
 
-#include "common/cli.h"
+#include "common/base/cli.h"
 
 extern const CliCommand command_check;
 extern const CliCommand command_doctor;

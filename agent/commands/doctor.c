@@ -4,11 +4,11 @@
 #include <inttypes.h>
 
 #include "agent/darwin/runtime.h"
-#include "agent/measure/checkup.h"
-#include "agent/measure/interrupt.h"
-#include "common/anec.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "agent/measure/doctor_report.h"
+#include "agent/process/interrupt.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+#include "common/verdict/compiler_flag.h"
 
 enum { OPTION_JSON };
 

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <sodium.h>
 
-#include "agent/measure/local.h"
-#include "agent/measure/measure.h"
-#include "agent/measure/metering.h"
-#include "agent/report/joules.h"
-#include "agent/report/prose.h"
+#include "agent/measure/energy_attempt.h"
+#include "agent/measure/private_run.h"
+#include "agent/report/energy.h"
+#include "agent/report/run_text.h"
+#include "agent/run/run.h"
 
 #define ENERGY_SCHEMA "anefleet.energy/1"
 

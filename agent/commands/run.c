@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "agent/measure/measure.h"
-#include "common/text.h"
+#include "agent/run/run.h"
+#include "common/base/text.h"
 
 enum {
     OPTION_PRESET,

@@ -1,12 +1,12 @@
 #include <unistd.h>
 
 #include "agent/commands/all.h"
-#include "agent/home/shelf.h"
-#include "agent/report/prose.h"
-#include "agent/report/verdict_json.h"
-#include "common/calendar.h"
-#include "common/text.h"
-#include "common/withdrawal.h"
+#include "agent/home/saved_bundles.h"
+#include "agent/report/run_json.h"
+#include "agent/report/run_text.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
+#include "common/bundle/withdrawal.h"
 
 enum { OPTION_JSON, OPTION_RAW, OPTION_LIST };
 

@@ -2,8 +2,8 @@
 
 #include <sodium.h>
 
-#include "agent/measure/scanner.h"
-#include "agent/report/timings.h"
+#include "agent/measure/fallbacks.h"
+#include "agent/report/time.h"
 
 enum { OPTION_FUNCTION, OPTION_WARM, OPTION_TIMED, OPTION_ROUNDS, OPTION_JSON };
 

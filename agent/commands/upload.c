@@ -1,7 +1,7 @@
+#include "agent/publish/upload.h"
 #include "agent/commands/all.h"
-#include "agent/report/courier.h"
-#include "agent/report/prose.h"
-#include "agent/report/terminal.h"
+#include "agent/publish/terminal.h"
+#include "agent/report/run_text.h"
 
 enum { OPTION_SERVER };
 

@@ -4,13 +4,13 @@
 
 #include "agent/commands/all.h"
 #include "agent/darwin/self.h"
-#include "agent/net/server.h"
-#include "agent/report/prose.h"
-#include "agent/report/terminal.h"
+#include "agent/net/api_client.h"
+#include "agent/publish/terminal.h"
+#include "agent/report/run_text.h"
 #include "agent/watch/launchd.h"
 #include "agent/watch/schedule.h"
 #include "agent/watch/watch.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { OPTION_UPLOAD, OPTION_NO_UPLOAD, OPTION_SERVER };
 

@@ -1,9 +1,9 @@
 /* What launchd starts: measures if a run is due, and sends what was agreed. */
 #include "agent/commands/all.h"
-#include "agent/measure/measure.h"
+#include "agent/run/run.h"
 #include "agent/watch/launchd.h"
 #include "agent/watch/schedule.h"
-#include "common/calendar.h"
+#include "common/base/timestamp.h"
 
 static bool measure(const Watch *watch, const Schedule *schedule, Error *err)
 {

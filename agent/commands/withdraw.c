@@ -4,9 +4,9 @@
 #include "agent/commands/all.h"
 #include "agent/home/key.h"
 #include "agent/net/http.h"
-#include "agent/report/courier.h"
-#include "agent/report/terminal.h"
-#include "common/withdrawal.h"
+#include "agent/publish/terminal.h"
+#include "agent/publish/upload.h"
+#include "common/bundle/withdrawal.h"
 
 #define MAX_NOTE_BYTES (64 * KIB)
 

@@ -1,15 +1,15 @@
-/* `worker JOB INPUT`, which only the agent itself starts: see agent/measure/worker.h. */
+/* `worker JOB INPUT`, which only the agent itself starts: see agent/process/supervisor.h. */
 #include "agent/commands/all.h"
 
 #include <string.h>
 
+#include "agent/engine/program.h"
+#include "agent/host/compiler_probe.h"
+#include "agent/host/readings.h"
 #include "agent/measure/attempt.h"
-#include "agent/measure/checkup.h"
-#include "agent/measure/compiler_probe.h"
-#include "agent/measure/program.h"
-#include "agent/measure/readings.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "agent/measure/doctor_report.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
 
 static const JobKind *const jobs[] = {
     &attempt_job,       &checkup_survey_job,  &compiler_probe_job,

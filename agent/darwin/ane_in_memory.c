@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "agent/darwin/ane_route.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 typedef ObjcId (*SendDictionary)(ObjcId, ObjcSel, const ObjcId *values, const ObjcId *keys,
                                  unsigned long count);

@@ -4,7 +4,7 @@
 #ifndef ANEFLEET_AGENT_DARWIN_FAULT_H
 #define ANEFLEET_AGENT_DARWIN_FAULT_H
 
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 
 typedef struct {
     char step[16];   /* "compile", "load" and so on; empty if nothing has failed */

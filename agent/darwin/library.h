@@ -7,8 +7,8 @@
 
 #include <stddef.h>
 
-#include "common/file.h"
-#include "common/json_writer.h"
+#include "common/base/file.h"
+#include "common/base/json_writer.h"
 
 typedef struct {
     const char *name;

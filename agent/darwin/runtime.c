@@ -1,6 +1,6 @@
 #include "agent/darwin/runtime.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define REQUEST_FACTORY "+requestWithInputs:inputIndices:outputs:outputIndices:"
 

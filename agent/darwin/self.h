@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGENT_DARWIN_SELF_H
 #define ANEFLEET_AGENT_DARWIN_SELF_H
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 /* A path by which to start it again, however it was started. */
 MUST_CHECK bool self_executable(Path *path, Error *err);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "agent/darwin/system.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define STEP "sensor"
 

@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #ifdef __APPLE__
 #define DATA_FOLDER "Library/Application Support"

@@ -9,7 +9,7 @@
 #ifndef ANEFLEET_AGENT_HOME_HOME_H
 #define ANEFLEET_AGENT_HOME_HOME_H
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 enum { HOME_FOLDER_MODE = 0700, HOME_FILE_MODE = 0600 };
 

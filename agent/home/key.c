@@ -3,9 +3,9 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "common/json.h"
-#include "common/json_writer.h"
-#include "common/text.h"
+#include "common/base/json.h"
+#include "common/base/json_writer.h"
+#include "common/base/text.h"
 
 #define KEY_FILE "key.json"
 #define KEY_SCHEMA "anefleet.key/1"

@@ -5,7 +5,7 @@
 #define ANEFLEET_AGENT_HOME_KEY_H
 
 #include "agent/home/home.h"
-#include "common/signature.h"
+#include "common/bundle/signature.h"
 
 /* Fails with `no_key`, `damaged_key` or `unreadable`. */
 MUST_CHECK bool key_read(const Home *home, SigningKey *key, Error *err);

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "agent/measure/progress.h"
-#include "agent/measure/worker.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "agent/process/progress.h"
+#include "agent/process/supervisor.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
 
 const Way attempt_ways[WAY_COUNT] = {
     {ANE_ROUTE_CLIENT, DIALECT_IOS18},

@@ -3,11 +3,11 @@
 #define ANEFLEET_AGENT_MEASURE_ATTEMPT_H
 
 #include "agent/darwin/ane.h"
-#include "agent/measure/compiled.h"
-#include "agent/measure/job.h"
-#include "agent/measure/meter.h"
-#include "agent/measure/preset.h"
+#include "agent/engine/energy_blocks.h"
+#include "agent/engine/user_model.h"
 #include "agent/model/model.h"
+#include "agent/preset/preset.h"
+#include "agent/process/job.h"
 
 typedef struct {
     AneRoute route;

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 #define RECORD_SENTINEL UINT32_C(0xDEADBEEF)
 #define FLUSH_BYTES (256 * KIB)

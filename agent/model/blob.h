@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "common/buf.h"
+#include "common/base/buf.h"
 
 typedef enum { BLOB_FP16 = 1, BLOB_UINT8 = 3, BLOB_INT8 = 4, BLOB_UINT4 = 11 } BlobType;
 

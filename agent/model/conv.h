@@ -6,8 +6,8 @@
 #ifndef ANEFLEET_AGENT_MODEL_CONV_H
 #define ANEFLEET_AGENT_MODEL_CONV_H
 
-#include "common/error.h"
-#include "common/lattice.h"
+#include "common/base/error.h"
+#include "common/hardware/lattice.h"
 
 enum {
     CONV_MAX_CHANNELS = 65536, /* the Neural Engine's own limit */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/rng.h"
+#include "common/base/rng.h"
 
 /* A word of random bits gives 64 signs, or 16 palette indices, lowest bits first. */
 enum { SIGNS_PER_WORD = 64, INDICES_PER_WORD = 16, EIGHTHS = 8 };

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "agent/net/libcurl.h"
-#include "common/text.h"
-#include "common/version.h"
+#include "common/base/text.h"
+#include "common/base/version.h"
 
 enum { CONNECT_TIMEOUT_S = 15, TIMEOUT_S = 60, MAX_TIMEOUT_S = 3600, MAX_REDIRECTS = 5 };
 

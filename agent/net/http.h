@@ -10,7 +10,7 @@
 #define ANEFLEET_AGENT_NET_HTTP_H
 
 #include "agent/net/url.h"
-#include "common/buf.h"
+#include "common/base/buf.h"
 
 enum {
     HTTP_OK = 200,

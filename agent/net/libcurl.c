@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #ifdef __APPLE__
 #define LIBRARY "/usr/lib/libcurl.4.dylib"

@@ -5,7 +5,7 @@
 #ifndef ANEFLEET_AGENT_NET_LIBCURL_H
 #define ANEFLEET_AGENT_NET_LIBCURL_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* Named as in libcurl, after CURLOPT_. */
 typedef enum {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define HTTP "http://"
 #define HTTPS "https://"

@@ -4,7 +4,7 @@
 #ifndef ANEFLEET_AGENT_NET_URL_H
 #define ANEFLEET_AGENT_NET_URL_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum { URL_CAPACITY = 1024 };
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { MAX_QUOTED_BYTES = 300 };
 

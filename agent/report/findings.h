@@ -2,10 +2,10 @@
 #ifndef ANEFLEET_AGENT_REPORT_FINDINGS_H
 #define ANEFLEET_AGENT_REPORT_FINDINGS_H
 
-#include "agent/report/joules.h"
-#include "common/anec.h"
-#include "common/buf.h"
-#include "common/remedy.h"
+#include "agent/report/energy.h"
+#include "common/base/buf.h"
+#include "common/verdict/compiler_flag.h"
+#include "common/verdict/sweep.h"
 
 typedef enum { ANSWER_UNKNOWN, ANSWER_NOT_AFFECTED, ANSWER_AFFECTED } Answer;
 

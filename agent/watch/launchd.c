@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "agent/darwin/library.h"
-#include "common/asset.h"
-#include "common/text.h"
+#include "common/base/asset.h"
+#include "common/base/text.h"
 
 #define JOBS_FOLDER "Library/LaunchAgents"
 #define MAX_PLIST_BYTES (128 * KIB)

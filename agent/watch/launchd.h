@@ -6,7 +6,7 @@
 #ifndef ANEFLEET_AGENT_WATCH_LAUNCHD_H
 #define ANEFLEET_AGENT_WATCH_LAUNCHD_H
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 #define LAUNCHD_LABEL "anefleet.watch"
 #define LAUNCHD_COMMAND "watch-job"

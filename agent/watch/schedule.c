@@ -1,11 +1,11 @@
 #include "agent/watch/schedule.h"
 
-#include "agent/measure/conditions.h"
-#include "agent/measure/host.h"
-#include "agent/report/courier.h"
+#include "agent/host/conditions.h"
+#include "agent/host/host.h"
+#include "agent/publish/upload.h"
 #include "agent/report/findings.h"
-#include "common/calendar.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
 
 #define SETTLE_NS (NS_PER_SECOND * 60 * SCHEDULE_SETTLE_MINUTES)
 

@@ -4,7 +4,7 @@
 #define ANEFLEET_AGENT_WATCH_SCHEDULE_H
 
 #include "agent/watch/watch.h"
-#include "common/macos.h"
+#include "common/hardware/macos.h"
 
 enum {
     SCHEDULE_SETTLE_MINUTES = 30, /* after a start, which after an update means indexing */

@@ -1,7 +1,7 @@
 #include "agent/watch/watch.h"
 
-#include "common/json.h"
-#include "common/json_writer.h"
+#include "common/base/json.h"
+#include "common/base/json_writer.h"
 
 #define WATCH_SCHEMA "anefleet.watch/1"
 #define MAX_WATCH_BYTES (64 * KIB)

@@ -1,6 +1,6 @@
-#include "aggregator/analysis/grouping.h"
-#include "aggregator/analysis/parts.h"
-#include "common/text.h"
+#include "aggregator/analysis/table_internal.h"
+#include "aggregator/fleet/grouping.h"
+#include "common/base/text.h"
 
 /* A profiler run may be several inputs, all of one machine. A key's inputs are a run each. */
 static void count_runs(Build *build, const Fleet *fleet, const Member *members, size_t count)

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "aggregator/analysis/evidence.h"
+#include "aggregator/analysis/significance.h"
 #include "aggregator/analysis/votes.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* One machine's votes before and after. */
 typedef struct {

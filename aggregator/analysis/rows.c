@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "aggregator/analysis/parts.h"
+#include "aggregator/analysis/table_internal.h"
 #include "aggregator/analysis/votes.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 static bool count_votes(Row *row, const Fleet *fleet, const Place *place, Tally *tally, Error *err)
 {

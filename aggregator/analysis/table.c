@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "aggregator/analysis/parts.h"
+#include "aggregator/analysis/table_internal.h"
 
 static bool build_parts(Table *table, Error *err)
 {

@@ -3,9 +3,9 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
 
-#include "aggregator/analysis/fleet.h"
-#include "common/anec.h"
-#include "common/verdict.h"
+#include "aggregator/fleet/fleet.h"
+#include "common/verdict/compiler_flag.h"
+#include "common/verdict/pair.h"
 
 /* Like findings, with one vote for each machine. */
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_VOTES_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_VOTES_H
 
-#include "aggregator/analysis/column.h"
-#include "aggregator/analysis/grouping.h"
 #include "aggregator/analysis/table.h"
+#include "aggregator/fleet/grouping.h"
+#include "aggregator/fleet/median.h"
 
 typedef struct {
     uint32_t machine;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 static Want want(WantReason reason, const char *chip, uint32_t cores, const char *os,
                  uint32_t machines, const char *detail)

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_COMMANDS_ALL_H
 #define ANEFLEET_AGGREGATOR_COMMANDS_ALL_H
 
-#include "common/cli.h"
+#include "common/base/cli.h"
 
 extern const CliCommand command_table;
 extern const CliCommand command_compare;

@@ -3,7 +3,7 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/render/report.h"
-#include "common/file.h"
+#include "common/base/file.h"
 
 enum { OPTION_FORMAT = SOURCES_OPTION_COUNT, OPTION_FROM, OPTION_TO, OPTION_BY_BUILD, OPTION_FAIL };
 

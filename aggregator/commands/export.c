@@ -2,8 +2,8 @@
 
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
-#include "aggregator/render/export.h"
-#include "common/file.h"
+#include "aggregator/export/export.h"
+#include "common/base/file.h"
 
 enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_NO_SAMPLES };
 

@@ -3,8 +3,8 @@
 
 #include "aggregator/commands/all.h"
 #include "aggregator/store/moderation.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 enum { OPTION_DB, OPTION_LOG, OPTION_REASON };
 

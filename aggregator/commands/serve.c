@@ -4,8 +4,8 @@
 #include "aggregator/commands/public_url.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/server/server.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 enum { MAX_CONNECTIONS = 1000000, MAX_TIMEOUT_S = 3600, MAX_CPU_PERCENT = 10000 };
 

@@ -1,9 +1,9 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/public_url.h"
 #include "aggregator/commands/sources.h"
-#include "aggregator/render/site/folder.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "aggregator/site/static_writer.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_CHART, OPTION_PUBLIC_URL };
 enum { CHART_MODE = 0644 };

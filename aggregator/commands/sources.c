@@ -1,7 +1,7 @@
 #include "aggregator/commands/sources.h"
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 void sources_report_refusal(const char *path, const Error *why)
 {

@@ -4,7 +4,7 @@
 
 #include "aggregator/analysis/table.h"
 #include "aggregator/intake/intake.h"
-#include "common/cli.h"
+#include "common/base/cli.h"
 
 /* A command's table starts with SOURCES_OPTIONS, and numbers its own from SOURCES_OPTION_COUNT. */
 enum { SOURCES_DB, SOURCES_CHIP, SOURCES_OS, SOURCES_ALLOW_SIMULATED, SOURCES_OPTION_COUNT };

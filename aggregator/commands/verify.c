@@ -3,7 +3,7 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/intake/reader.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { OPTION_ALLOW_SIMULATED };
 

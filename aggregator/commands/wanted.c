@@ -1,7 +1,7 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/render/report.h"
-#include "common/file.h"
+#include "common/base/file.h"
 
 enum { OPTION_FORMAT = SOURCES_OPTION_COUNT };
 

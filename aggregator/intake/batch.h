@@ -5,7 +5,7 @@
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_BATCH_H
 #define ANEFLEET_AGGREGATOR_INTAKE_BATCH_H
 
-#include "aggregator/intake/entry.h"
+#include "aggregator/digest/entry.h"
 
 /* Call batch_free when done. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_INTAKE_H
 #define ANEFLEET_AGGREGATOR_INTAKE_INTAKE_H
 
-#include "aggregator/intake/profiler.h"
+#include "aggregator/intake/profiler/profiler.h"
 #include "aggregator/store/store.h"
 
 typedef struct {

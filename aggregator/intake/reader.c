@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "aggregator/intake/published.h"
-#include "common/file.h"
-#include "common/json_writer.h"
-#include "common/text.h"
+#include "aggregator/digest/from_published.h"
+#include "common/base/file.h"
+#include "common/base/json_writer.h"
+#include "common/base/text.h"
 
 static bool add_record(Entries *entries, InputType type, const char *json, size_t size, Error *why)
 {

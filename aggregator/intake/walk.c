@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "aggregator/intake/published.h"
+#include "aggregator/digest/from_published.h"
 #include "aggregator/store/moderation.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 static FileRole role_of(const char *name, size_t depth)
 {

@@ -2,8 +2,8 @@
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_WALK_H
 #define ANEFLEET_AGGREGATOR_INTAKE_WALK_H
 
-#include "common/error.h"
-#include "common/vec.h"
+#include "common/base/error.h"
+#include "common/base/vec.h"
 
 typedef enum {
     ROLE_ANY,      /* looked into, and passed over if it is nothing that we read */

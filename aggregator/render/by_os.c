@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "aggregator/render/fields.h"
-#include "aggregator/render/table_data.h"
-#include "common/text.h"
+#include "aggregator/render/columns.h"
+#include "aggregator/render/table_json.h"
+#include "common/base/text.h"
 
 enum { VERSIONS_IN_A_SHEET = 6 };
 

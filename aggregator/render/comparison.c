@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "aggregator/render/fields.h"
+#include "aggregator/render/columns.h"
 
 enum { SHARE_DECIMALS = 4 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 Record record_begin(RecordForm form, JsonWriter *json)
 {

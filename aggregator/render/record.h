@@ -3,7 +3,7 @@
 #ifndef ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 #define ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 
 typedef enum { RECORD_JSON, RECORD_CSV, RECORD_CSV_HEADER } RecordForm;
 

@@ -1,5 +1,5 @@
-#include "aggregator/render/fields.h"
-#include "common/text.h"
+#include "aggregator/render/columns.h"
+#include "common/base/text.h"
 
 static void want_fields(Record *record, const void *item)
 {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum { ADDRESS_MAX_PROXIES = 16 };
 

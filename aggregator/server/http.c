@@ -5,7 +5,7 @@
 
 #include "aggregator/server/clock.h"
 #include "aggregator/server/log.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* A refusal sent while the client is still sending is often lost, so a body that is not wanted is
  * read to its end first, if it is no longer than this. */

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "aggregator/server/address.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { HOST_CAPACITY = 256, BACKLOG = 4096 };
 

@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_LISTENER_H
 #define ANEFLEET_AGGREGATOR_SERVER_LISTENER_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 typedef struct {
     int fd;       /* which does not block; -1 when it is closed */

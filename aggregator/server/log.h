@@ -3,7 +3,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_LOG_H
 #define ANEFLEET_AGGREGATOR_SERVER_LOG_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* What a client wrote may be among the arguments: it cannot start a line or reach the terminal. */
 void log_line(const char *format, ...) PRINTF_LIKE(1);

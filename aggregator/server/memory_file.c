@@ -6,7 +6,7 @@
 #endif
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 static int open_empty(void)
 {

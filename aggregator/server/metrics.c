@@ -1,8 +1,8 @@
 #include "aggregator/server/metrics.h"
 
 #include "aggregator/server/clock.h"
-#include "common/text.h"
-#include "common/version.h"
+#include "common/base/text.h"
+#include "common/base/version.h"
 
 static const struct {
     const char *name, *help;

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "common/buf.h"
+#include "common/base/buf.h"
 
 typedef enum {
     METRIC_CONNECTIONS,

@@ -6,11 +6,11 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 #define ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 
-#include "aggregator/analysis/loader.h"
+#include "aggregator/fleet/loader.h"
 #include "aggregator/server/limiter.h"
 #include "aggregator/server/metrics.h"
+#include "aggregator/server/queue_thread.h"
 #include "aggregator/server/snapshot.h"
-#include "aggregator/server/worker.h"
 
 /* Zero it first. A request that is parked with `worker` comes back, unanswered, once the snapshot
  * is no older than the request. */

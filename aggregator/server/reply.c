@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "aggregator/server/memory_file.h"
-#include "common/json_writer.h"
-#include "common/text.h"
+#include "common/base/json_writer.h"
+#include "common/base/text.h"
 
 #define ALLOW_NOTHING "default-src 'none'; frame-ancestors 'none'"
 #define LARGE_BODY_BYTES (512 * KIB)

@@ -6,7 +6,7 @@
 
 #include <microhttpd.h>
 
-#include "common/buf.h"
+#include "common/base/buf.h"
 
 #define MEDIA_JSON "application/json"
 #define MEDIA_TEXT "text/plain; charset=utf-8"

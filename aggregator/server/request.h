@@ -4,7 +4,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_REQUEST_H
 #define ANEFLEET_AGGREGATOR_SERVER_REQUEST_H
 
-#include "aggregator/intake/entry.h"
+#include "aggregator/digest/entry.h"
 #include "aggregator/server/reply.h"
 #include "aggregator/server/settings.h"
 #include "aggregator/server/view.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* Answers the request and returns NULL, or returns the worker to park it with. */
 typedef Worker *Handler(const Routes *routes, Request *request);

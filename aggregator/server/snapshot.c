@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "aggregator/analysis/interner.h"
+#include "aggregator/fleet/interner.h"
 
 #define CACHE_MAX_BYTES (64 * MIB)
 

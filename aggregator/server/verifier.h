@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
+#include "aggregator/server/queue_thread.h"
 #include "aggregator/server/quotas.h"
-#include "aggregator/server/worker.h"
 
 typedef struct Verifier Verifier;
 

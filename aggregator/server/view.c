@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define PAGE_POLICY SITE_CONTENT_SECURITY_POLICY "; frame-ancestors 'none'"
 

@@ -3,8 +3,8 @@
 #define ANEFLEET_AGGREGATOR_SERVER_VIEW_H
 
 #include "aggregator/render/report.h"
-#include "aggregator/render/site/site.h"
 #include "aggregator/server/reply.h"
+#include "aggregator/site/site.h"
 
 enum { VIEW_MAX_PATH_LENGTH = 400 };
 

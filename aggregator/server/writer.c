@@ -4,7 +4,7 @@
 
 #include "aggregator/server/clock.h"
 #include "aggregator/server/log.h"
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 
 /* People can still withdraw from a store that is full, until it is a tenth over. */
 enum { WITHDRAWAL_ROOM_DIVISOR = 10 };

@@ -6,7 +6,7 @@
 #include "aggregator/server/exclusions.h"
 #include "aggregator/server/limiter.h"
 #include "aggregator/server/metrics.h"
-#include "aggregator/server/worker.h"
+#include "aggregator/server/queue_thread.h"
 
 /* Zero it first. Pass a request to `worker` once its entry is verified. */
 typedef struct {

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/asset.h"
-#include "common/file.h"
+#include "common/base/asset.h"
+#include "common/base/file.h"
 
 #define APPLICATION_ID 1095648582 /* "ANEF" */
 #define SCHEMA_VERSION 1

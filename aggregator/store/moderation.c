@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "common/json_writer.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/json_writer.h"
+#include "common/base/text.h"
 
 #define SCHEMA "anefleet.moderation/1"
 

@@ -4,8 +4,8 @@
 #define ANEFLEET_AGGREGATOR_STORE_MODERATION_H
 
 #include "aggregator/store/store.h"
-#include "common/calendar.h"
-#include "common/vec.h"
+#include "common/base/timestamp.h"
+#include "common/base/vec.h"
 
 #define MODERATION_FILE "moderation.jsonl"
 #define MODERATION_MAX_BYTES (64 * MIB)

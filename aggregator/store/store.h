@@ -6,8 +6,8 @@
 #ifndef ANEFLEET_AGGREGATOR_STORE_STORE_H
 #define ANEFLEET_AGGREGATOR_STORE_STORE_H
 
-#include "aggregator/intake/entry.h"
-#include "common/vec.h"
+#include "aggregator/digest/entry.h"
+#include "common/base/vec.h"
 
 typedef struct Store Store;
 

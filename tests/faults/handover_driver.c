@@ -1,9 +1,9 @@
 /* The second half of `anefleet-agent run`, on a payload from a file. Tests use it to choose every
  * sample, and to meet each call of the save without measuring first. */
-#include "agent/report/handover.h"
-#include "common/bundle.h"
-#include "common/cli.h"
-#include "common/file.h"
+#include "agent/run/finish.h"
+#include "common/base/cli.h"
+#include "common/base/file.h"
+#include "common/bundle/bundle.h"
 
 enum { OPTION_PAYLOAD, OPTION_OUT, OPTION_SERVER, OPTION_UPLOAD, OPTION_JSON, OPTION_PROBE_ANEC };
 

@@ -4,7 +4,7 @@
 
 #include "agent/check/advice.h"
 #include "agent/check/transformer.h"
-#include "common/file.h"
+#include "common/base/file.h"
 #include "tests/fuzz/support/fuzz.h"
 
 /* The reader takes a path, so the input goes into one file that has no name on the disk. */

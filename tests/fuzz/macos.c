@@ -1,10 +1,10 @@
 /* macOS versions and builds. The input is three lines, each VERSION/BUILD. */
-#include "common/macos.h"
+#include "common/hardware/macos.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static char *cut(char *text, const char *separator)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "agent/report/findings.h"
-#include "common/energy.h"
-#include "common/withdrawal.h"
+#include "common/bundle/withdrawal.h"
+#include "common/verdict/energy.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/reports.h"
 

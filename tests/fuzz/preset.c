@@ -1,9 +1,9 @@
 /* A preset file, through to the arms that the worker process is sent. */
-#include "agent/measure/preset.h"
+#include "agent/preset/preset.h"
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void write_arm(const PresetArm *arm, Buf *out)

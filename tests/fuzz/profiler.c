@@ -1,10 +1,10 @@
 /* A profiler file, through its records to every report. */
-#include "aggregator/intake/profiler.h"
+#include "aggregator/intake/profiler/profiler.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/reports.h"
 

@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/simulation/world.h"
 
 #define CONTROL_NS 400e3

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "aggregator/intake/findings.h"
+#include "aggregator/digest/from_run.h"
 
 void world_require(bool ok, const Error *err)
 {

@@ -4,7 +4,7 @@
 #define ANEFLEET_TESTS_SIMULATION_WORLD_H
 
 #include "aggregator/analysis/compare.h"
-#include "common/rng.h"
+#include "common/base/rng.h"
 
 enum { MOST_ROUNDS = 12, MOST_CALLS = 12 };
 

@@ -1,6 +1,6 @@
 /* The baseline for the agent's timer: the virtual Mac's evaluate alone, under --no-evaluate. */
 #include "agent/darwin/ane_route.h"
-#include "common/stats.h"
+#include "common/base/stats.h"
 #include "tests/bench/helper/commands.h"
 
 enum { BATCHES = 101, CALLS_PER_BATCH = 1000, SURFACE_BYTES = 64 };

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/bundle.h"
-#include "common/file.h"
+#include "common/base/file.h"
+#include "common/bundle/bundle.h"
 #include "tests/bench/helper/commands.h"
 #include "tests/bench/helper/crew.h"
 

@@ -1,7 +1,7 @@
 #include <pthread.h>
 
 #include "aggregator/store/store.h"
-#include "common/file.h"
+#include "common/base/file.h"
 #include "tests/bench/helper/commands.h"
 #include "tests/bench/helper/crew.h"
 #include "tests/bench/helper/invent.h"

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/calendar.h"
-#include "common/json_writer.h"
-#include "common/rng.h"
-#include "common/run.h"
-#include "common/text.h"
+#include "common/base/json_writer.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
+#include "common/bundle/run.h"
 
 enum {
     RECENT_BUILDS = 24, /* the fleet runs the newest of the known builds */

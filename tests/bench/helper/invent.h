@@ -6,7 +6,7 @@
 #ifndef ANEFLEET_TESTS_BENCH_HELPER_INVENT_H
 #define ANEFLEET_TESTS_BENCH_HELPER_INVENT_H
 
-#include "common/bundle.h"
+#include "common/bundle/bundle.h"
 
 typedef struct {
     cJSON *stock, *dual; /* the payloads to copy, for chips of 16 and of 32 cores */

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "aggregator/server/clock.h"
-#include "common/bundle.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "common/bundle/bundle.h"
 #include "tests/bench/helper/commands.h"
 
 enum { MAX_CONNECTIONS = 1000, MAX_REPLY = 2048, PATIENCE_MS = 30000 };

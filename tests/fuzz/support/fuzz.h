@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_TESTS_FUZZ_SUPPORT_FUZZ_H
 #define ANEFLEET_TESTS_FUZZ_SUPPORT_FUZZ_H
 
-#include "common/bundle.h"
+#include "common/bundle/bundle.h"
 
 /* The target, as libFuzzer and replay.c call it. It returns 0. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

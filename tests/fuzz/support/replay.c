@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static bool replay(const char *path, Error *err)

@@ -1,7 +1,7 @@
 #include "tests/fuzz/support/reports.h"
 
 #include "aggregator/render/report.h"
-#include "common/text.h"
+#include "common/base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void require_safe(Buf *out, Format format)

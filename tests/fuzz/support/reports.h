@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_TESTS_FUZZ_SUPPORT_REPORTS_H
 #define ANEFLEET_TESTS_FUZZ_SUPPORT_REPORTS_H
 
-#include "aggregator/intake/entry.h"
+#include "aggregator/digest/entry.h"
 
 /* Stores the entries in memory, makes the table, the comparison and the wanted runs, and prints
  * each in every format. Requires that all of that works, that the JSON parses, and that no output

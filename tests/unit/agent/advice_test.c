@@ -1,10 +1,10 @@
 #include <criterion/criterion.h>
 
 #include "agent/check/advice.h"
-#include "common/buf.h"
-#include "common/rng.h"
+#include "common/base/buf.h"
+#include "common/base/rng.h"
 
-/* The rule once more, in whole numbers and without common/lattice.h. */
+/* The rule once more, in whole numbers and without common/hardware/lattice.h. */
 static bool in_a_window(uint64_t cout, uint64_t cin)
 {
     for (uint64_t cores = 16; cores <= 32; cores += 16) {

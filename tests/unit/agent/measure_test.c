@@ -3,11 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/measure/checkup.h"
-#include "agent/measure/child.h"
-#include "agent/measure/conditions.h"
-#include "agent/measure/rounds.h"
-#include "common/json.h"
+#include "agent/engine/rounds.h"
+#include "agent/host/conditions.h"
+#include "agent/measure/doctor_report.h"
+#include "agent/process/child.h"
+#include "common/base/json.h"
 
 static Error err;
 

@@ -5,8 +5,8 @@
 
 #include "agent/model/model.h"
 #include "agent/model/pattern.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 
 static char path[] = "/tmp/anefleet-blob-XXXXXX";
 static Error err;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/net/api_client.h"
 #include "agent/net/libcurl.h"
-#include "agent/net/server.h"
 
 static const char *outcome(const char *text)
 {

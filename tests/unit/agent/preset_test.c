@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "agent/measure/preset.h"
+#include "agent/preset/preset.h"
 
 static Error err;
 

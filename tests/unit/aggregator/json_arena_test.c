@@ -1,11 +1,11 @@
 /* Under AddressSanitizer these also show that each block is freed once, and by its owner. */
-#include "aggregator/intake/json_arena.h"
+#include "aggregator/digest/json_arena.h"
 
 #include <criterion/criterion.h>
 #include <stdint.h>
 #include <string.h>
 
-#include "common/json.h"
+#include "common/base/json.h"
 
 static JsonArena arena;
 

@@ -1,12 +1,12 @@
 /* The reader of profiler files. tests/e2e/test_profiler_files.py has the ways of saving one. */
-#include "aggregator/intake/profiler.h"
+#include "aggregator/intake/profiler/profiler.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "aggregator/intake/profiler_scrub.h"
-#include "common/text.h"
+#include "aggregator/intake/profiler/scrub.h"
+#include "common/base/text.h"
 
 #define COMPILE(cin, cout) "DMA_NOTCH_COMPILE " #cin " cout " #cout " cores 16\n"
 #define TIME(cin, us) "DMA_NOTCH_TIME " #cin " " #us " 50.25\n"

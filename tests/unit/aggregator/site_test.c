@@ -1,8 +1,8 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "aggregator/render/site/charts/plot.h"
-#include "aggregator/render/site/shortlist.h"
+#include "aggregator/site/charts/plot.h"
+#include "aggregator/site/common/top_n.h"
 
 Test(html, escapes_every_text_and_no_markup)
 {

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <sodium.h>
 
-#include "common/withdrawal.h"
+#include "common/bundle/withdrawal.h"
 
 static Buf sealed(void)
 {

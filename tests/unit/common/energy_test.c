@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/energy.h"
-#include "common/file.h"
-#include "common/power.h"
+#include "common/base/file.h"
+#include "common/verdict/energy.h"
+#include "common/verdict/power.h"
 
 #define OUTSIDE_DATA "../shared/data/energy/laya-pstr-last-block"
 

@@ -1,9 +1,9 @@
 #include <criterion/criterion.h>
 
-#include "common/anec.h"
-#include "common/chip.h"
-#include "common/macos.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/hardware/chip.h"
+#include "common/hardware/macos.h"
+#include "common/verdict/compiler_flag.h"
 
 Test(chip, the_brand_names_it_and_else_the_model)
 {

@@ -1,9 +1,9 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "common/macros.h"
-#include "common/rng.h"
-#include "common/stats.h"
+#include "common/base/macros.h"
+#include "common/base/rng.h"
+#include "common/base/stats.h"
 
 static int ascending(const void *a, const void *b)
 {

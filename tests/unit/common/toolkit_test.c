@@ -3,11 +3,11 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/calendar.h"
-#include "common/json.h"
-#include "common/json_writer.h"
-#include "common/rng.h"
-#include "common/text.h"
+#include "common/base/json.h"
+#include "common/base/json_writer.h"
+#include "common/base/rng.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
 
 Test(buf, a_failure_sticks_and_keeps_what_fitted)
 {

@@ -1,0 +1,46 @@
+/* What the cross-chip table (schemas/table.schema.json) says about each chip. */
+#ifndef ANEFLEET_AGENT_CHECK_FLEET_TABLE_H
+#define ANEFLEET_AGENT_CHECK_FLEET_TABLE_H
+
+#include "common/verdict/pair.h"
+
+/* A row of the table: an FP16 probe against its control. Strings point into the ChipTable. */
+typedef struct {
+    Shape shape;
+    double ratio;
+    double lost_ns_per_byte; /* the probe's time for a byte, less the control's; may be NAN */
+    const char *source;
+    MacOS os;
+    double machines; /* 0 if not known */
+    bool scheduled;
+} Measurement;
+
+typedef struct {
+    char name[CHIP_NAME_CAPACITY];
+    uint32_t cores;
+    NotchClass notch_class; /* CLASS_UNKNOWN if the table has no verdict */
+    const char *source;     /* of that verdict; may be NULL */
+    bool disputed;
+    VEC(Measurement) measurements; /* the most trusted one of each shape */
+} ChipEvidence;
+
+typedef struct {
+    cJSON *document;
+    bool simulated;
+    VEC(ChipEvidence) chips; /* the table's and all others that we know, in order of display */
+} ChipTable;
+
+/* From a file, a URL, or with NULL the table that was built in. Fails as json_read_file or http_get
+ * does, or with `unknown_schema` or `bad_field`. Call evidence_free either way. */
+MUST_CHECK bool evidence_load(ChipTable *table, const char *origin, Error *err);
+
+/* Keeps only the chips of a list such as "M1,m4-pro". Fails with `usage`. */
+MUST_CHECK bool evidence_select(ChipTable *table, const char *names, Error *err);
+
+void evidence_free(ChipTable *table);
+
+/* Above zero if `a` is to be believed rather than `b`: by source, then the newest macOS that has
+ * enough machines. */
+int evidence_compare_trust(const ChipEvidence *chip, const Measurement *a, const Measurement *b);
+
+#endif

@@ -1,0 +1,36 @@
+/* A network held against the chips: what `check` found. It points into both. */
+#ifndef ANEFLEET_AGENT_CHECK_RESULT_H
+#define ANEFLEET_AGENT_CHECK_RESULT_H
+
+#include "agent/check/advice.h"
+#include "agent/check/forecast.h"
+
+typedef struct {
+    const Layer *layer;
+    bool counts;     /* see layer_counts */
+    bool notable;    /* on some chip it is anything but clear */
+    bool hit;        /* on some chip */
+    bool has_advice; /* it counts, and on some chip it is hit or may be */
+    Advice advice;
+} LayerReview;
+
+typedef struct {
+    const Network *network;
+    const ChipTable *table;
+    bool fused;
+    VEC(LayerReview) layers; /* in the network's order */
+    bool hit;                /* a layer that counts is hit on some chip */
+} Review;
+
+/* Call review_free either way. */
+MUST_CHECK bool review_make(Review *review, const Network *network, const ChipTable *table,
+                            bool fused, Error *err);
+void review_free(Review *review);
+
+/* Whether a layer that counts is hit on that chip. */
+bool review_hits(const Review *review, const ChipEvidence *chip);
+
+/* The time that the notch adds to one token on that chip. NAN if a part of it is not known. */
+double review_lost_ns(const Review *review, const ChipEvidence *chip);
+
+#endif

@@ -1,0 +1,48 @@
+/* An arm while it is being measured: a program, what it must compute, and its samples. For use in
+ * a worker.
+ *
+ * arm_build makes one of our convolutions. For anyone else's model, zero a LiveArm and create,
+ * fill and compile its program: its inputs are then zeros, and its output is not checked. */
+#ifndef ANEFLEET_AGENT_ENGINE_LIVE_ARM_H
+#define ANEFLEET_AGENT_ENGINE_LIVE_ARM_H
+
+#include "agent/engine/output_check.h"
+#include "agent/engine/program.h"
+#include "agent/model/half.h"
+#include "agent/model/model.h"
+
+typedef struct {
+    Program program;
+    const char *procedure; /* NULL for the first */
+    bool optional;         /* the others go on without it */
+    Fault fault;           /* set once it has dropped out */
+
+    /* Only for our own convolutions. */
+    Model model;
+    Half *input;
+    double *expected;
+    OutputCheck check;
+
+    VEC(uint64_t) samples_ns;
+} LiveArm;
+
+/* Each of these that fails sets arm->fault. */
+
+/* Writes and compiles the model. A Cin split that is refused is tried with the other slice. The arm
+ * must start zeroed, and be freed even after a failure. */
+MUST_CHECK bool arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int index);
+
+/* Loads it, fills its input, poisons its output, and evaluates it once. */
+MUST_CHECK bool arm_load(LiveArm *arm);
+
+/* Checks its output and unloads it. */
+MUST_CHECK bool arm_unload(LiveArm *arm);
+
+void arm_free(LiveArm *arm);
+
+static inline bool arm_is_live(const LiveArm *arm)
+{
+    return !fault_is_set(&arm->fault);
+}
+
+#endif

@@ -1,0 +1,43 @@
+#include "agent/engine/output_check.h"
+
+#include <string.h>
+
+#include "agent/model/half.h"
+#include "common/bundle/run.h"
+
+void output_poison(uint8_t *bytes, size_t size)
+{
+    const Half poison = HALF_POISON;
+
+    for (size_t offset = 0; offset + sizeof poison <= size; offset += sizeof poison)
+        memcpy(bytes + offset, &poison, sizeof poison);
+}
+
+void output_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
+                    const double *expected, uint32_t count)
+{
+    double error_squares = 0, expected_squares = 0;
+    uint32_t poisoned = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        Half half;
+        memcpy(&half, bytes + layout_offset(tensor, i), sizeof half);
+        if (half == HALF_POISON) {
+            poisoned++;
+            continue;
+        }
+        const double error = half_to_double(half) - expected[i];
+        error_squares += error * error;
+        expected_squares += expected[i] * expected[i];
+    }
+
+    /* A tiny layer's sums may all be zero, and are then judged against one. */
+    const double rms_error = sqrt(error_squares / MAX_OF(expected_squares, 1));
+    check->poisoned_channels = MAX_OF(check->poisoned_channels, poisoned);
+    check->rms_error = isnan(rms_error) ? (double)INFINITY : MAX_OF(check->rms_error, rms_error);
+}
+
+bool output_passed(const OutputCheck *check)
+{
+    return check->poisoned_channels == 0 && check->rms_error <= RUN_MAX_RMS_ERROR;
+}

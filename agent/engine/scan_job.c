@@ -1,0 +1,218 @@
+/* The worker's side of an attempt. */
+#include "agent/engine/rounds.h"
+#include "agent/measure/attempt.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+
+typedef struct {
+    Way way;
+    Protocol protocol;
+    uint32_t seed;
+    MeterPlan schedule;
+    PresetScan scan;
+    const char *models[PROTOCOL_MAX_ARMS]; /* instead of the scan's arms */
+    const char *function;
+    size_t arm_count;
+} Orders;
+
+static bool read_models(const cJSON *input, Orders *orders, Error *err)
+{
+    const cJSON *path;
+
+    orders->function = json_get_text(input, "function");
+    cJSON_ArrayForEach(path, json_get_array(input, "models")) {
+        if (orders->arm_count == PROTOCOL_MAX_ARMS || !cJSON_IsString(path))
+            return error_set(err, "bad_field", "the models are not a short list of paths");
+        orders->models[orders->arm_count++] = path->valuestring;
+    }
+    return true;
+}
+
+static bool read_schedule(const cJSON *input, Orders *orders, Error *err)
+{
+    MeterPlan *schedule = &orders->schedule;
+    const uint32_t max_cycles = orders->arm_count <= ENERGY_MAX_ARMS ? ENERGY_MAX_CYCLES : 0;
+
+    return json_need_uint(input, "cycles", 0, max_cycles, &schedule->cycles, err) &&
+           json_need_uint(input, "block_s", 0, METER_MAX_PERIOD_S, &schedule->block_s, err) &&
+           json_need_uint(input, "idle_s", 0, METER_MAX_PERIOD_S, &schedule->idle_s, err);
+}
+
+static bool read_orders(const cJSON *input, Orders *orders, Error *err)
+{
+    const int route = text_index(json_get_text(input, "route"), ane_route_names, ANE_ROUTE_COUNT);
+    const int dialect =
+        text_index(json_get_text(input, "dialect"), model_dialect_names, DIALECT_COUNT);
+    Protocol *protocol = &orders->protocol;
+    const cJSON *arms, *item;
+
+    if (route < 0 || dialect < 0)
+        return error_set(err, "bad_field", "there is no such route or dialect");
+    orders->way = (Way){(AneRoute)route, (Dialect)dialect};
+    if (!json_need_uint(input, "rounds", 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err) ||
+        !json_need_uint(input, "warm", 0, PROTOCOL_MAX_WARM, &protocol->warm, err) ||
+        !json_need_uint(input, "timed", 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) ||
+        !json_need_uint(input, "seed", 0, UINT32_MAX, &orders->seed, err) ||
+        !json_need_array(input, "arms", &arms, err))
+        return false;
+    cJSON_ArrayForEach(item, arms) {
+        PresetArm arm;
+        if (!preset_read_arm(&arm, item, err) ||
+            !preset_add_arm(&orders->scan, arm.role, arm.conv, err))
+            return false;
+    }
+    orders->arm_count = orders->scan.arm_count;
+    return (orders->arm_count > 0 || read_models(input, orders, err)) &&
+           read_schedule(input, orders, err);
+}
+
+/* An energy record needs every arm, to keep its cycles balanced. */
+static bool build_arm(Job *job, const Ane *ane, const Orders *orders, size_t index, LiveArm *arm)
+{
+    const PresetArm *own = &orders->scan.arms[index];
+    const char *path = orders->models[index];
+
+    arm->optional = orders->schedule.cycles == 0 && (path || preset_arm_is_optional(own));
+    arm->procedure = orders->function;
+    if (path)
+        return compiled_build(arm, path, job, ane, (int)index);
+
+    const Model model = {own->conv, orders->way.dialect,
+                         orders->seed + preset_seed_offset(&orders->scan, index)};
+    return arm_build(arm, &model, job, ane, (int)index);
+}
+
+static bool build_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+{
+    for (size_t i = 0; i < orders->arm_count; i++) {
+        if (!build_arm(job, ane, orders, i, &arms[i])) {
+            if (!arms[i].optional) {
+                *fault = arms[i].fault;
+                return false;
+            }
+            program_free(&arms[i].program);
+        }
+        if (!job_may_go_on(job, fault))
+            return false;
+    }
+    return true;
+}
+
+static void write_check(const LiveArm *arm, JsonWriter *json)
+{
+    if (arm->model.conv.shape.kind == KIND_SPLIT_CIN)
+        json_put_text(json, "slice",
+                      arm->model.conv.slice_by_size ? "slice_by_size" : "slice_by_index");
+    if (arm->program.load_retries > 0)
+        json_put_uint(json, "load_retries", arm->program.load_retries);
+    json_put_text(json, "check", output_passed(&arm->check) ? "passed" : "failed");
+    json_put_uint(json, "poisoned_channels", arm->check.poisoned_channels);
+    json_put_fixed(json, "rms_error", arm->check.rms_error, 6);
+}
+
+static void write_arm(const Orders *orders, size_t index, const LiveArm *arm, JsonWriter *json)
+{
+    if (orders->models[index]) {
+        json_put_text(json, "role", "model");
+        json_put_uint(json, "model", index);
+    } else {
+        preset_write_arm(&orders->scan.arms[index], json);
+    }
+    if (!arm_is_live(arm)) {
+        fault_write(&arm->fault, json, "error");
+        return;
+    }
+    if (!orders->models[index])
+        write_check(arm, json);
+    if (orders->schedule.cycles == 0)
+        rounds_write_samples(arm, orders->protocol, json, "ns");
+}
+
+/* Writes the arms that were measured, or those that dropped out. */
+static void write_arms(const Orders *orders, const LiveArm *arms, bool live, JsonWriter *json)
+{
+    json_open_array(json, live ? "arms" : "refused");
+    for (size_t i = 0; i < orders->arm_count; i++) {
+        if (arm_is_live(&arms[i]) != live)
+            continue;
+        json_open_object(json, NULL);
+        write_arm(orders, i, &arms[i], json);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void report_result(Job *job, const Orders *orders, const LiveArm *arms, const Meter *meter)
+{
+    JsonWriter *json = job_report(job);
+
+    json_open_object(json, "result");
+    write_arms(orders, arms, true, json);
+    write_arms(orders, arms, false, json);
+    if (meter)
+        meter_write(meter, json);
+    json_close(json);
+    job_send(job);
+}
+
+static bool time_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+{
+    Rng rng = {orders->seed};
+
+    const bool ok =
+        build_arms(job, ane, orders, arms, fault) &&
+        rounds_run(job, &ane->system, arms, orders->arm_count, orders->protocol, &rng, fault);
+    if (ok)
+        report_result(job, orders, arms, NULL);
+    return ok;
+}
+
+static void blame_model(const Orders *orders, const LiveArm *arms, Fault *fault)
+{
+    for (size_t i = 0; i < orders->arm_count; i++)
+        if (orders->models[i] && !arm_is_live(&arms[i]))
+            fault_format(fault, arms[i].fault.step, "model %zu: %s", i + 1, arms[i].fault.text);
+}
+
+static bool meter_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+{
+    Rng rng = {orders->seed};
+    Meter meter;
+
+    const bool ok = meter_open(&meter, job, &ane->system, fault) &&
+                    build_arms(job, ane, orders, arms, fault) &&
+                    meter_run(&meter, arms, orders->arm_count, orders->schedule, &rng, fault);
+    if (ok)
+        report_result(job, orders, arms, &meter);
+    else
+        blame_model(orders, arms, fault);
+    meter_close(&meter);
+    return ok;
+}
+
+static bool run_attempt(Job *job, const cJSON *input, Fault *fault)
+{
+    Orders orders = {0};
+    Ane ane;
+    Error err;
+
+    if (!read_orders(input, &orders, &err))
+        return fault_from_error(fault, "worker", &err);
+    job->rest_owed = json_get_bool(input, "rest_owed", false);
+    job_step(job, "libraries", JOB_NO_ARM);
+    if (!ane_open(&ane, orders.way.route, fault))
+        return false;
+
+    const size_t count = orders.arm_count;
+    LiveArm *arms = calloc(count + 1, sizeof *arms);
+    if (!arms)
+        return fault_no_memory(fault, "worker");
+    const bool ok = orders.schedule.cycles > 0 ? meter_arms(job, &ane, &orders, arms, fault)
+                                               : time_arms(job, &ane, &orders, arms, fault);
+    for (size_t i = 0; i < count; i++)
+        arm_free(&arms[i]);
+    free(arms);
+    return ok;
+}
+
+const JobKind attempt_job = {"scan", run_attempt};

@@ -1,0 +1,246 @@
+#include "agent/engine/tensor_layout.h"
+
+#include <string.h>
+
+#include "agent/model/half.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+
+#define MAX_SURFACE_BYTES (UINT64_C(1) << 31)
+#define BAD "bad_attributes"
+
+enum { USUAL_ROW_BYTES = 64 };
+
+/* The keys under which one side of a procedure is described. */
+typedef struct {
+    const char *what;
+    const char *indices;
+    const char *symbols;
+    const char *lists[3];
+} Side;
+
+static const Side input_side = {
+    "input",
+    "ANEFModelInputSymbolIndexArray",
+    "kANEFModelInputSymbolsArrayKey",
+    {"LiveInputList", "LiveStateList", "LiveInputParamList"},
+};
+
+static const Side output_side = {
+    "output",
+    "ANEFModelOutputSymbolIndexArray",
+    "kANEFModelOutputSymbolsArrayKey",
+    {"LiveOutputList"},
+};
+
+/* The three places that together describe a procedure. */
+typedef struct {
+    const cJSON *description;
+    const cJSON *procedure; /* its entry in ANEFModelProcedures; may be NULL */
+    const cJSON *status;    /* its entry in NetworkStatusList */
+} Sources;
+
+static uint32_t number_or(const cJSON *object, const char *name, uint32_t fallback)
+{
+    uint64_t number;
+
+    return json_to_uint(json_get(object, name), 0, UINT32_MAX, &number) ? (uint32_t)number
+                                                                        : fallback;
+}
+
+static bool read_tensor(const cJSON *entry, Tensor *tensor, Error *err)
+{
+    const char *name = text_or(json_get_text(entry, "Name"), "a tensor");
+
+    if (json_get(entry, "4CCFormat") || json_get(entry, "PlaneDescriptor"))
+        return error_set(err, BAD, "%s is an image, and only tensors are supported", name);
+    text_copy(tensor->type, sizeof tensor->type, json_get_text(entry, "Type"));
+    tensor->batches = number_or(entry, "Batches", 1);
+    tensor->channels = number_or(entry, "Channels", 1);
+    tensor->height = number_or(entry, "Height", 1);
+    tensor->width = number_or(entry, "Width", 1);
+    tensor->interleave = number_or(entry, "Interleave", 0);
+    tensor->batch_stride = number_or(entry, "BatchStride", 0);
+    tensor->depth_stride = number_or(entry, "DepthStride", 0);
+    tensor->plane_stride = number_or(entry, "PlaneStride", 0);
+    tensor->row_stride = number_or(entry, "RowStride", 0);
+
+    /* A scalar parameter has no batches. */
+    const uint64_t size = json_get(entry, "Batches")
+                              ? (uint64_t)tensor->batches * tensor->batch_stride
+                              : sizeof(int32_t);
+    if (size == 0 || size > MAX_SURFACE_BYTES)
+        return error_set(err, BAD, "%s has no usable size", name);
+    tensor->size = size;
+    return true;
+}
+
+/* An output's names may or may not have gained "@output". */
+static bool same_symbol(const char *a, const char *b)
+{
+    const size_t length = a ? strcspn(a, "@") : 0;
+
+    return a && b && length == strcspn(b, "@") && strncmp(a, b, length) == 0;
+}
+
+static const cJSON *entry_named(const Sources *sources, const Side *side, const char *symbol)
+{
+    for (size_t i = 0; i < COUNT_OF(side->lists) && side->lists[i]; i++) {
+        const cJSON *list = json_get_array(sources->status, side->lists[i]), *entry;
+        cJSON_ArrayForEach(entry, list) {
+            if (same_symbol(symbol, json_get_text(entry, "Symbol")) ||
+                same_symbol(symbol, json_get_text(entry, "Name")))
+                return entry;
+        }
+    }
+    return NULL;
+}
+
+static bool add_tensor(Tensors *tensors, const cJSON *entry, uint64_t symbol_index, Error *err)
+{
+    Tensor *tensor = vec_push(tensors);
+
+    if (!tensor)
+        return error_no_memory(err);
+    tensor->symbol_index = (uint32_t)symbol_index;
+    return read_tensor(entry, tensor, err);
+}
+
+/* Indices count over the symbols of the whole model, which are in order of name. So an index gives
+ * a symbol, and the symbol its entry. A lone tensor needs no name, nor even an index. */
+static bool read_side(const Sources *sources, const Side *side, Tensors *tensors, Error *err)
+{
+    const cJSON *indices = json_get_array(sources->procedure, side->indices), *item;
+    const cJSON *symbols = json_get_array(sources->description, side->symbols);
+    const cJSON *list = json_get_array(sources->status, side->lists[0]);
+    const bool lone = cJSON_GetArraySize(list) == 1 && cJSON_GetArraySize(indices) <= 1;
+
+    if (lone && cJSON_GetArraySize(indices) == 0)
+        return add_tensor(tensors, list->child, 0, err);
+    cJSON_ArrayForEach(item, indices) {
+        uint64_t index;
+        if (!json_to_uint(item, 0, INT32_MAX, &index))
+            return error_set(err, BAD, "%s holds something other than an index", side->indices);
+
+        const char *symbol = cJSON_GetStringValue(cJSON_GetArrayItem(symbols, (int)index));
+        const cJSON *entry = lone ? list->child : entry_named(sources, side, symbol);
+        if (!entry)
+            return error_set(err, BAD, "the %s %s is not described", side->what,
+                             text_or(symbol, "with no name"));
+        if (!add_tensor(tensors, entry, index, err))
+            return false;
+    }
+    return tensors->count > 0 || error_set(err, BAD, "modelAttributes lists no %s", side->what);
+}
+
+/* Finds the procedure by its name, or else takes the first and finds its name. */
+static bool find_sources(const cJSON *attributes, const char *name, Sources *sources, uint32_t *id,
+                         Error *err)
+{
+    const cJSON *description = json_get_object(attributes, "ANEFModelDescription");
+    const cJSON *ids = json_get_object(description, "kANEFModelProcedureNameToIDMapKey");
+    const cJSON *procedures = json_get_array(description, "ANEFModelProcedures");
+    const cJSON *statuses = json_get_array(attributes, "NetworkStatusList"), *item;
+
+    if (name && !json_get(ids, name))
+        return error_set(err, BAD, "the model has no function named %s", name);
+    *sources =
+        (Sources){description, cJSON_GetArrayItem(procedures, 0), cJSON_GetArrayItem(statuses, 0)};
+    *id = name ? number_or(ids, name, 0) : number_or(sources->procedure, "ANEFModelProcedureID", 0);
+    cJSON_ArrayForEach(item, ids) {
+        if (!name && item->valuedouble == *id)
+            name = item->string;
+    }
+    cJSON_ArrayForEach(item, procedures) {
+        if (json_get_number(item, "ANEFModelProcedureID") == *id)
+            sources->procedure = item;
+    }
+    cJSON_ArrayForEach(item, statuses) {
+        if (name && text_equal(json_get_text(item, "Name"), name))
+            sources->status = item;
+    }
+    return sources->status || error_set(err, BAD, "modelAttributes has no NetworkStatusList");
+}
+
+bool layout_read(Layout *layout, const cJSON *attributes, const char *procedure, Error *err)
+{
+    Sources sources;
+
+    *layout = (Layout){0};
+    return find_sources(attributes, procedure, &sources, &layout->procedure, err) &&
+           read_side(&sources, &input_side, &layout->inputs, err) &&
+           read_side(&sources, &output_side, &layout->outputs, err);
+}
+
+static bool assume_vector(Tensors *tensors, uint32_t length, Error *err)
+{
+    Tensor *tensor = vec_push(tensors);
+
+    if (!tensor)
+        return error_no_memory(err);
+    *tensor = (Tensor){
+        .batches = 1,
+        .channels = length,
+        .height = 1,
+        .width = 1,
+        .plane_stride = USUAL_ROW_BYTES,
+        .row_stride = USUAL_ROW_BYTES,
+        .size = (size_t)length * USUAL_ROW_BYTES,
+    };
+    return true;
+}
+
+bool layout_assume(Layout *layout, uint32_t inputs, uint32_t outputs, Error *err)
+{
+    *layout = (Layout){0};
+    return assume_vector(&layout->inputs, inputs, err) &&
+           assume_vector(&layout->outputs, outputs, err);
+}
+
+static bool is_vector(const Tensors *tensors, uint32_t length)
+{
+    const Tensor *tensor = tensors->items;
+
+    return tensors->count == 1 && text_equal(text_or(tensor->type, "Float16"), "Float16") &&
+           (double)tensor->batches * tensor->channels * tensor->height * tensor->width == length &&
+           (tensor->channels == 1 || tensor->plane_stride > 0) &&
+           layout_offset(tensor, length - 1) + sizeof(Half) <= tensor->size;
+}
+
+bool layout_is_vectors(const Layout *layout, uint32_t inputs, uint32_t outputs)
+{
+    return is_vector(&layout->inputs, inputs) && is_vector(&layout->outputs, outputs);
+}
+
+void layout_free(Layout *layout)
+{
+    vec_free(&layout->inputs);
+    vec_free(&layout->outputs);
+}
+
+size_t layout_offset(const Tensor *tensor, uint32_t element)
+{
+    const size_t row = element / tensor->width, plane = row / tensor->height;
+
+    return plane / tensor->channels * tensor->batch_stride +
+           plane % tensor->channels * tensor->plane_stride +
+           row % tensor->height * tensor->row_stride + element % tensor->width * sizeof(Half);
+}
+
+void layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name)
+{
+    json_open_object(json, name);
+    json_put_text(json, "type", text_or(tensor->type, NULL));
+    json_open_array(json, "shape");
+    json_put_uint(json, NULL, tensor->batches);
+    json_put_uint(json, NULL, tensor->channels);
+    json_put_uint(json, NULL, tensor->height);
+    json_put_uint(json, NULL, tensor->width);
+    json_close(json);
+    json_put_uint(json, "batch", tensor->batch_stride);
+    json_put_uint(json, "depth", tensor->depth_stride);
+    json_put_uint(json, "plane", tensor->plane_stride);
+    json_put_uint(json, "row", tensor->row_stride);
+    json_put_uint(json, "interleave", tensor->interleave);
+    json_close(json);
+}

@@ -1,0 +1,44 @@
+/* Where a loaded model wants its inputs and puts its outputs, read from its modelAttributes. */
+#ifndef ANEFLEET_AGENT_ENGINE_TENSOR_LAYOUT_H
+#define ANEFLEET_AGENT_ENGINE_TENSOR_LAYOUT_H
+
+#include "common/base/json_writer.h"
+#include "common/base/vec.h"
+
+typedef struct {
+    uint32_t symbol_index; /* what a request calls it */
+    char type[16];         /* "Float16", "Int8" and so on; "" if it is not given */
+    uint32_t batches, channels, height, width;
+    uint32_t interleave; /* only recorded, as more than 1 would explain a wrong output */
+    uint32_t batch_stride, depth_stride, plane_stride, row_stride; /* in bytes; 0 if not given */
+    size_t size;                                                   /* of its surface, in bytes */
+} Tensor;
+
+typedef VEC(Tensor) Tensors;
+
+typedef struct {
+    uint32_t procedure;
+    Tensors inputs; /* states and scalar parameters too */
+    Tensors outputs;
+} Layout;
+
+/* The layout of the named procedure, or with NULL of the first. `attributes` may be NULL. Fails
+ * with `bad_attributes`, as it does for an image. Call layout_free either way. */
+MUST_CHECK bool layout_read(Layout *layout, const cJSON *attributes, const char *procedure,
+                            Error *err);
+
+/* The layout that every public report gives for FP16 vectors: a row of 64 bytes a channel. */
+MUST_CHECK bool layout_assume(Layout *layout, uint32_t inputs, uint32_t outputs, Error *err);
+
+/* Whether there is one input and one output, FP16, of those lengths, and inside their surfaces. */
+bool layout_is_vectors(const Layout *layout, uint32_t inputs, uint32_t outputs);
+
+void layout_free(Layout *layout);
+
+/* The byte at which an FP16 element lies, counting the elements in row-major order. */
+size_t layout_offset(const Tensor *tensor, uint32_t element);
+
+/* Writes the tensor's type, sizes and strides. */
+void layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name);
+
+#endif

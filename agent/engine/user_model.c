@@ -1,0 +1,158 @@
+#include "agent/engine/user_model.h"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "common/base/text.h"
+
+#define BAD "bad_model"
+#define GIB (1024.0 * (double)MIB)
+
+/* Room is needed for our copy, the in-memory route's, the compiler's work and its cache. */
+#define COPIES_ON_DISK 4
+#define SPARE_BYTES (2 * GIB)
+
+/* A real model has a dozen files in three levels. Links that lead in a circle exceed either. */
+enum { MAX_DEPTH = 8, MAX_ENTRIES = 10000, CHUNK_BYTES = 64 * 1024 };
+
+/* A walk that follows links, and copies if it has a job to report to. */
+typedef struct {
+    Job *job;
+    int arm;
+    uint64_t bytes;
+    uint32_t entries;
+} Walk;
+
+static bool copy_bytes(FILE *from, FILE *to)
+{
+    char chunk[CHUNK_BYTES];
+    size_t size;
+
+    while ((size = fread(chunk, 1, sizeof chunk, from)) > 0)
+        if (fwrite(chunk, 1, size, to) != size)
+            return false;
+    return !ferror(from);
+}
+
+static bool copy_file(const Walk *walk, const char *source, const char *target, Error *err)
+{
+    Fault stopped;
+
+    job_step(walk->job, "files", walk->arm);
+    if (!job_may_go_on(walk->job, &stopped))
+        return error_set(err, "interrupted", "%s", stopped.text);
+
+    FILE *from = fopen(source, "rb");
+    FILE *to = from ? fopen(target, "wb") : NULL;
+    bool ok = to && copy_bytes(from, to);
+    if (to && fclose(to) != 0)
+        ok = false;
+    if (!ok)
+        error_format_errno(err, "unwritable", "cannot copy the model's %s", path_name(source));
+    if (from)
+        fclose(from);
+    return ok;
+}
+
+static bool visit(Walk *walk, const char *source, const char *target, int depth, Error *err);
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static bool visit_folder(Walk *walk, const char *source, const char *target, int depth, Error *err)
+{
+    FileNames names = {0};
+    Path from, to;
+
+    bool ok =
+        file_list(source, &names, err) && (!walk->job || file_make_folders(target, 0755, err));
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = path_format(&from, err, "%s/%s", source, names.items[i]) &&
+             path_format(&to, err, "%s/%s", target, names.items[i]) &&
+             visit(walk, from.text, to.text, depth + 1, err);
+    file_names_free(&names);
+    return ok;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool visit(Walk *walk, const char *source, const char *target, int depth, Error *err)
+{
+    struct stat status;
+
+    if (depth > MAX_DEPTH || ++walk->entries > MAX_ENTRIES)
+        return error_set(err, BAD, "a compiled model has no such depth or number of files: %s",
+                         source);
+    if (stat(source, &status) != 0)
+        return error_errno(err, "unreadable", "cannot read %s", source);
+    if (S_ISDIR(status.st_mode))
+        return visit_folder(walk, source, target, depth, err);
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, BAD, "%s is neither a file nor a folder", source);
+    walk->bytes += (uint64_t)status.st_size;
+    return !walk->job || copy_file(walk, source, target, err);
+}
+
+static bool check_kind(const char *path, Error *err)
+{
+    if (!file_exists(path))
+        return error_set(err, "not_found", "there is no %s", path);
+    if (file_is_in(path, ANE_MODEL_TEXT) || file_is_in(path, ANE_MODEL_ESPRESSO))
+        return true;
+    if (text_ends_with(path, ".mlmodel") || file_is_in(path, "Manifest.json"))
+        return error_set(
+            err, BAD,
+            "%s is not compiled: make its .mlmodelc with `xcrun coremlcompiler compile "
+            "MODEL FOLDER`",
+            path);
+    if (file_is_in(path, "model0"))
+        return error_set(err, BAD, "%s is a pipeline: give the folder of one stage, such as model0",
+                         path);
+    return error_set(err, BAD,
+                     "%s is no compiled model: it is not a folder with " ANE_MODEL_TEXT
+                     " or " ANE_MODEL_ESPRESSO,
+                     path);
+}
+
+bool compiled_inspect(const CompiledModels *models, uint64_t *bytes, Error *err)
+{
+    *bytes = 0;
+    for (size_t i = 0; i < models->count; i++) {
+        Walk walk = {0};
+        if (!check_kind(models->paths[i], err) || !visit(&walk, models->paths[i], "", 0, err))
+            return false;
+        *bytes += walk.bytes;
+    }
+    return true;
+}
+
+bool compiled_prepare(const System *system, uint64_t bytes, Error *err)
+{
+    const double needed = COPIES_ON_DISK * (double)bytes + SPARE_BYTES;
+    struct statvfs disk;
+    Path folder;
+
+    if (!system_temporary_folder(system, &folder, err))
+        return false;
+    if (statvfs(folder.text, &disk) != 0)
+        return error_errno(err, "unreadable", "cannot tell how much of the disk is free");
+
+    const double available = (double)disk.f_bavail * (double)disk.f_frsize;
+    if (available < needed)
+        return error_set(err, "no_space",
+                         "compiling needs %.1f GiB of free disk space, and there is %.1f GiB",
+                         needed / GIB, available / GIB);
+    fputs("Some models take minutes, and many GB of memory and disk, to compile for the Neural\n"
+          "Engine. macOS finishes a compile even if this command is stopped.\n",
+          stderr);
+    return true;
+}
+
+bool compiled_build(LiveArm *arm, const char *path, Job *job, const Ane *ane, int index)
+{
+    Walk walk = {.job = job, .arm = index};
+    Error err;
+
+    if (!program_create(&arm->program, job, ane, index, &arm->fault))
+        return false;
+    if (!visit(&walk, path, arm->program.folder.text, 0, &err))
+        return fault_from_error(&arm->fault, "files", &err);
+    return program_compile(&arm->program, &arm->fault);
+}

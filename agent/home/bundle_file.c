@@ -1,0 +1,36 @@
+#include "agent/home/bundle_file.h"
+
+#include "common/base/file.h"
+
+bool sealed_open(Sealed *sealed, Error *err)
+{
+    return bundle_open(&sealed->bundle, buf_text(&sealed->file), sealed->file.size, err) &&
+           (sealed->bundle.type != BUNDLE_RESULT ||
+            run_decode(sealed->bundle.document, &sealed->run, err));
+}
+
+bool sealed_make(Sealed *sealed, const SigningKey *key, const Buf *payload, Error *err)
+{
+    Id id;
+
+    sealed->file = buf_new(BUNDLE_MAX_PACKED);
+    return buf_check(payload, err) &&
+           bundle_seal(BUNDLE_RESULT, key, buf_text(payload), payload->size, &sealed->file, &id,
+                       err) &&
+           sealed_open(sealed, err);
+}
+
+bool sealed_read(Sealed *sealed, const char *path, Error *err)
+{
+    sealed->file = buf_new(BUNDLE_MAX_PACKED);
+    return file_read(path, &sealed->file, err) &&
+           (sealed_open(sealed, err) || error_set(err, err->code, "%s: %s", path, err->message));
+}
+
+void sealed_free(Sealed *sealed)
+{
+    run_free(&sealed->run);
+    bundle_free(&sealed->bundle);
+    buf_free(&sealed->file);
+    *sealed = (Sealed){0};
+}

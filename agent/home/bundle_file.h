@@ -1,0 +1,26 @@
+/* A bundle in memory: its bytes, verified, and the run inside. */
+#ifndef ANEFLEET_AGENT_HOME_BUNDLE_FILE_H
+#define ANEFLEET_AGENT_HOME_BUNDLE_FILE_H
+
+#include "common/bundle/bundle.h"
+#include "common/bundle/run.h"
+
+/* Zero it first, and call sealed_free whether or not it was filled. */
+typedef struct {
+    Buf file;
+    Bundle bundle;
+    Run run; /* zeroed if the bundle is a withdrawal */
+} Sealed;
+
+/* Signs a run's payload, and reads the result back as an aggregator would. */
+MUST_CHECK bool sealed_make(Sealed *sealed, const SigningKey *key, const Buf *payload, Error *err);
+
+/* Reads a result or a withdrawal. Errors name the file. */
+MUST_CHECK bool sealed_read(Sealed *sealed, const char *path, Error *err);
+
+/* Verifies and decodes what the caller has put in `file`. */
+MUST_CHECK bool sealed_open(Sealed *sealed, Error *err);
+
+void sealed_free(Sealed *sealed);
+
+#endif

@@ -1,0 +1,69 @@
+#include "agent/host/compiler_probe.h"
+
+#include "agent/darwin/compiler.h"
+#include "agent/process/supervisor.h"
+#include "common/base/text.h"
+
+/* Those of Anemll's profiler. The first ten exist, and the last five are guesses at a name. */
+static const CompilerOption options[] = {
+    {.key = "SplitKernelSection", .value = false},
+    {.key = "EnableSpatialSplitInX", .value = true},
+    {.key = "EnableKernelSplitForMultiPaletteLUT", .value = true},
+    {.key = "GlobalRefinementInSpatialSplit", .value = true},
+    {.key = "EnableSegmentAwareKernelSectionSplit", .value = true},
+    {.key = "EnableGlobalChannelSplitting", .value = true},
+    {.key = "EnableL2BatchSplitting", .value = true},
+    {.key = "EnableForcedMaximalBondedSplit", .value = true},
+    {.key = "DisableCachePrefetchMask", .is_number = true, .value = 0},
+    {.key = "EnableKernelRewind", .value = true},
+    {.key = "SplitKernelDMA", .value = true},
+    {.key = "EnableKernelDMASplit", .value = true},
+    {.key = "MaxKernelDMASize", .is_number = true, .value = (int64_t)MIB - 1},
+    {.key = "AvoidOneMiBKernelDMA", .value = true},
+    {.key = "SplitCoeffBuffer", .value = true},
+};
+
+static bool serialise(Job *job, const cJSON *input, Fault *fault)
+{
+    Buf flags = buf_new(MIB), scrubbed = buf_new(2 * MIB);
+
+    (void)input;
+    job_step(job, "serialise", JOB_NO_ARM);
+    bool ok = compiler_serialise(options, COUNT_OF(options), &flags, fault);
+    text_add_without_paths(&scrubbed, buf_text(&flags));
+    ok = ok && (scrubbed.state == BUF_OK || fault_no_memory(fault, "serialise"));
+    if (ok) {
+        json_put_text(job_report(job), "result", buf_text(&scrubbed));
+        job_send(job);
+    }
+    buf_free(&flags);
+    buf_free(&scrubbed);
+    return ok;
+}
+
+const JobKind compiler_probe_job = {"anec", serialise};
+
+CompilerProbe compiler_probe_run(void)
+{
+    const WorkerCall call = {.kind = &compiler_probe_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
+    CompilerProbe probe = {0};
+    cJSON *text = worker_run(&call, &probe.fault);
+
+    text_copy(probe.serialized, sizeof probe.serialized, cJSON_GetStringValue(text));
+    cJSON_Delete(text);
+    return probe;
+}
+
+const char *compiler_probe_text(const CompilerProbe *probe)
+{
+    return fault_is_set(&probe->fault) ? NULL : probe->serialized;
+}
+
+void compiler_probe_write(const CompilerProbe *probe, JsonWriter *json)
+{
+    json_open_object(json, "anec");
+    json_put_text(json, "serialized", compiler_probe_text(probe));
+    if (fault_is_set(&probe->fault))
+        fault_write(&probe->fault, json, "error");
+    json_close(json);
+}

@@ -1,0 +1,21 @@
+/* What `doctor` finds: the readings, the libraries and methods, and a walk of the native path on
+ * each route and dialect. It holds nothing personal, and loads as a virtual Mac's profile. */
+#ifndef ANEFLEET_AGENT_MEASURE_DOCTOR_REPORT_H
+#define ANEFLEET_AGENT_MEASURE_DOCTOR_REPORT_H
+
+#include "agent/host/host.h"
+#include "agent/process/job.h"
+
+#define CHECKUP_SCHEMA "anefleet.doctor/1"
+
+/* Writes the report of schemas/doctor.schema.json. Where host_check fails, nothing is compiled and
+ * it has no "routes". Call interrupt_catch first. */
+void checkup_write(const System *system, const Host *host, JsonWriter *json);
+
+/* Whether a method's type encoding is passed as our `types` (runtime.h) are. */
+bool checkup_types_match(const char *encoding, const char *types);
+
+/* Looks for the libraries and classes, and tries a surface. */
+extern const JobKind checkup_survey_job;
+
+#endif

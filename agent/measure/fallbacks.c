@@ -1,0 +1,280 @@
+#include "agent/measure/fallbacks.h"
+
+#include <string.h>
+
+#include "agent/host/conditions.h"
+#include "agent/process/interrupt.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+
+/* For scanner_expected_s: the middle of what has been reported. */
+#define USUAL_CALL_S 150e-6
+#define USUAL_BYTES_PER_S 45e9
+#define USUAL_LOAD_S 0.01
+#define USUAL_COMPILE_S 0.1
+
+/* One scan that fails everywhere may have an unlucky shape. After two we stop trying. */
+enum { FAILED_SCANS_TO_GIVE_UP = 2 };
+
+typedef struct {
+    PresetArm arm;
+    Fault fault;
+} LostArm;
+
+/* How a scan went on one way. */
+typedef struct {
+    size_t way;
+    AttemptOutcome outcome; /* its fault is set if there is no result, or a wrong one */
+    Conditions conditions;
+    VEC(LostArm) lost;
+} Trial;
+
+double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
+{
+    const double arms = (double)arm_count, calls = 2 * protocol.warm + protocol.timed;
+    const double round_s = PROTOCOL_WARM_UP_MS * 1e-3 + arms * USUAL_LOAD_S +
+                           calls * (arms * USUAL_CALL_S + (double)bytes / USUAL_BYTES_PER_S);
+
+    return arms * USUAL_COMPILE_S + protocol.rounds * round_s;
+}
+
+double scanner_expected_s(const PresetScan *scan, Protocol protocol)
+{
+    uint64_t bytes = 0;
+
+    for (size_t i = 0; i < scan->arm_count; i++)
+        bytes += shape_bytes(scan->arms[i].conv.shape);
+    return scanner_guess_s(scan->arm_count, bytes, protocol);
+}
+
+static void hear(const cJSON *report, void *context)
+{
+    Progress *progress = context;
+    const double share = json_get_number(report, "progress");
+    const cJSON *rest = json_get(report, "rest");
+
+    if (share >= 0)
+        progress_advance(progress, share);
+    else if (cJSON_IsFalse(rest))
+        progress_advance(progress, progress->stage_share);
+    else if (cJSON_IsTrue(rest))
+        progress_note(progress, "The compiler refused a model, so it gets 15 s of rest.");
+}
+
+/* Takes the arm that killed the worker out of the scan, if the others can do without it. */
+static bool drop_culprit(Trial *trial, PresetScan *scan)
+{
+    const AttemptOutcome *outcome = &trial->outcome;
+    const size_t index = (size_t)outcome->last_arm;
+    const bool died = text_equal(outcome->fault.domain, FAULT_CRASH) ||
+                      text_equal(outcome->fault.domain, FAULT_HANG);
+
+    if (outcome->result || !died || index >= scan->arm_count ||
+        !preset_arm_is_optional(&scan->arms[index]))
+        return false;
+
+    LostArm *lost = vec_push(&trial->lost);
+    if (!lost)
+        return false;
+    *lost = (LostArm){scan->arms[index], outcome->fault};
+    scan->arm_count--;
+    memmove(&scan->arms[index], &scan->arms[index + 1],
+            (scan->arm_count - index) * sizeof *scan->arms);
+    return true;
+}
+
+/* A result may still be no proof that its way works. Then the outcome gets a fault. */
+static void judge(const Scanner *scanner, Trial *trial)
+{
+    AttemptOutcome *outcome = &trial->outcome;
+    const cJSON *arms = json_get_array(outcome->result, "arms"), *item;
+
+    cJSON_ArrayForEach(item, arms) {
+        PresetArm arm;
+        Error ignored;
+        if (preset_read_arm(&arm, item, &ignored) && !preset_arm_is_optional(&arm) &&
+            !attempt_arm_passed(item, &outcome->fault))
+            return;
+    }
+    if (cJSON_GetArraySize(arms) > 0 || scanner->way_found)
+        return;
+
+    const cJSON *refused = cJSON_GetArrayItem(json_get_array(outcome->result, "refused"), 0);
+    if (refused)
+        fault_read(&outcome->fault, json_get_object(refused, "error"));
+    else if (trial->lost.count > 0)
+        outcome->fault = trial->lost.items[0].fault;
+    attempt_free_outcome(outcome);
+}
+
+static Trial try_way(Scanner *scanner, const PresetScan *whole, size_t way)
+{
+    PresetScan scan = *whole;
+    Attempt attempt = {
+        .scan = &scan,
+        .way = attempt_ways[way],
+        .protocol = scanner->protocol,
+        .seed = scanner->seed,
+        .rest_owed = scanner->rest_owed,
+        .listen = hear,
+        .context = scanner->progress,
+    };
+    Trial trial = {.way = way};
+
+    do {
+        const Conditions before = conditions_read(scanner->system);
+        attempt_free_outcome(&trial.outcome);
+        progress_advance(scanner->progress, 0);
+        trial.outcome = attempt_run(&attempt);
+
+        const Conditions after = conditions_read(scanner->system);
+        trial.conditions = conditions_between(&before, &after);
+    } while (drop_culprit(&trial, &scan));
+    scanner->rest_owed = attempt.rest_owed;
+    if (trial.outcome.result)
+        judge(scanner, &trial);
+    return trial;
+}
+
+static bool succeeded(const Trial *trial)
+{
+    return trial->outcome.result && !fault_is_set(&trial->outcome.fault);
+}
+
+static void write_refused(const Trial *trial, JsonWriter *json)
+{
+    const cJSON *refused = json_get_array(trial->outcome.result, "refused"), *item;
+
+    if (cJSON_GetArraySize(refused) == 0 && trial->lost.count == 0)
+        return;
+    json_open_array(json, "refused");
+    cJSON_ArrayForEach(item, refused) {
+        json_put_value(json, NULL, item);
+    }
+    for (size_t i = 0; i < trial->lost.count; i++) {
+        json_open_object(json, NULL);
+        preset_write_arm(&trial->lost.items[i].arm, json);
+        fault_write(&trial->lost.items[i].fault, json, "error");
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void write_trial(const Trial *trial, JsonWriter *json)
+{
+    attempt_write_way(attempt_ways[trial->way], json);
+    if (trial->outcome.strides)
+        json_put_value(json, "strides", trial->outcome.strides);
+}
+
+static void write_failed_trials(const Trial *trials, size_t count, JsonWriter *json)
+{
+    if (succeeded(&trials[0]))
+        return;
+    json_open_array(json, "failed_attempts");
+    for (const Trial *trial = trials; trial < trials + count && !succeeded(trial); trial++) {
+        json_open_object(json, NULL);
+        write_trial(trial, json);
+        fault_write(&trial->outcome.fault, json, "error");
+        json_close(json);
+    }
+    json_close(json);
+}
+
+/* The trial that succeeded; else the first with timings, though its output was wrong; else the
+ * first, whose failure the fallbacks could not mend. */
+static const Trial *trial_to_keep(const Trial *trials, size_t count)
+{
+    if (succeeded(&trials[count - 1]))
+        return &trials[count - 1];
+    for (size_t i = 0; i < count; i++)
+        if (trials[i].outcome.result)
+            return &trials[i];
+    return &trials[0];
+}
+
+static bool write_scan(const PresetScan *scan, const Trial *trials, size_t count, JsonWriter *json)
+{
+    const Trial *kept = trial_to_keep(trials, count);
+    const cJSON *result = kept->outcome.result;
+
+    json_open_object(json, NULL);
+    json_put_text(json, "name", scan->name);
+    json_put_text(json, "status", result ? "ok" : "failed");
+    write_trial(kept, json);
+    conditions_write(&kept->conditions, json, "conditions");
+    if (result) {
+        json_put_value(json, "arms", json_get(result, "arms"));
+        write_refused(kept, json);
+    } else {
+        fault_write(&kept->outcome.fault, json, "error");
+    }
+    write_failed_trials(trials, count, json);
+    json_close(json);
+    return result;
+}
+
+static void write_skipped(const PresetScan *scan, JsonWriter *json)
+{
+    Fault fault;
+
+    fault_format(&fault, "skipped",
+                 "it was not tried, as the scans before it failed on every route");
+    json_open_object(json, NULL);
+    json_put_text(json, "name", scan->name);
+    json_put_text(json, "status", "failed");
+    fault_write(&fault, json, "error");
+    json_close(json);
+}
+
+/* The way that last worked, and then the others in their order. */
+static size_t nth_way(const Scanner *scanner, size_t n)
+{
+    if (n == 0)
+        return scanner->way;
+    return n <= scanner->way ? n - 1 : n;
+}
+
+static size_t try_ways(Scanner *scanner, const PresetScan *scan, Trial trials[WAY_COUNT])
+{
+    /* The floor is of use only beside other scans of the same way. */
+    const size_t limit = text_equal(scan->name, PRESET_FLOOR_SCAN) ? 1 : WAY_COUNT;
+
+    for (size_t count = 1;; count++) {
+        Trial *trial = &trials[count - 1];
+        *trial = try_way(scanner, scan, nth_way(scanner, count - 1));
+        if (succeeded(trial)) {
+            scanner->way = trial->way;
+            scanner->way_found = true;
+        }
+        if (succeeded(trial) || interrupt_requested())
+            return count;
+
+        const Way way = attempt_ways[trial->way];
+        progress_note(scanner->progress, "Scan %s, %s route, %s: the %s step failed.", scan->name,
+                      ane_route_names[way.route], model_dialect_names[way.dialect],
+                      trial->outcome.fault.step);
+        if (count == limit) {
+            scanner->failed_scans++;
+            return count;
+        }
+    }
+}
+
+bool scanner_run(Scanner *scanner, const PresetScan *scan, JsonWriter *json)
+{
+    Trial trials[WAY_COUNT];
+
+    if (!scanner->way_found && scanner->failed_scans >= FAILED_SCANS_TO_GIVE_UP) {
+        write_skipped(scan, json);
+        return false;
+    }
+
+    const size_t count = try_ways(scanner, scan, trials);
+    const bool timed = write_scan(scan, trials, count, json);
+    for (size_t i = 0; i < count; i++) {
+        attempt_free_outcome(&trials[i].outcome);
+        vec_free(&trials[i].lost);
+    }
+    return timed;
+}

@@ -1,0 +1,32 @@
+/* Measuring scans one after another, with every fallback.
+ *
+ * A scan is tried on the way that last worked and then on the others, until one gives the right
+ * output. All its arms go the same way. If a worker dies of an optional arm, the scan is repeated
+ * without that arm. */
+#ifndef ANEFLEET_AGENT_MEASURE_FALLBACKS_H
+#define ANEFLEET_AGENT_MEASURE_FALLBACKS_H
+
+#include "agent/measure/attempt.h"
+#include "agent/process/progress.h"
+
+typedef struct {
+    const System *system;
+    Progress *progress;
+    Protocol protocol;
+    uint32_t seed;
+
+    /* What the scans so far have taught. Start from zero. */
+    bool way_found;
+    size_t way; /* in attempt_ways */
+    uint32_t failed_scans;
+    bool rest_owed;
+} Scanner;
+
+/* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. */
+bool scanner_run(Scanner *scanner, const PresetScan *scan, JsonWriter *json);
+
+/* A rough guess, for the progress line. `bytes` is of all the arms' weights. */
+double scanner_expected_s(const PresetScan *scan, Protocol protocol);
+double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol);
+
+#endif

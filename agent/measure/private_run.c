@@ -1,0 +1,55 @@
+#include "agent/measure/private_run.h"
+
+#include "agent/host/host.h"
+#include "agent/process/interrupt.h"
+#include "common/base/text.h"
+
+static bool detect(Local *local, Error *err)
+{
+    Host host;
+
+    if (!system_open(&local->system, err) || !host_detect(&host, &local->system, err))
+        return false;
+
+    Buf description = buf_new(4 * KIB);
+    host_describe(&host, &description);
+    local->mac = (LocalMac){.chip = host.chip, .os = host.os, .simulated = local->system.simulated};
+    text_copy(local->mac.description, sizeof local->mac.description, buf_text(&description));
+
+    const bool ok = host_check(&host, err) && buf_check(&description, err);
+    buf_free(&description);
+    host_free(&host);
+    return ok;
+}
+
+bool local_open(Local *local, Error *err)
+{
+    Home home;
+
+    if (!detect(local, err) || !home_find(&home, err) || !home_lock(&home, &local->lock, err))
+        return false;
+    local->wakefulness = conditions_keep_awake();
+    interrupt_catch();
+    return true;
+}
+
+void local_close(Local *local)
+{
+    interrupt_release();
+    conditions_let_sleep(&local->wakefulness);
+    home_unlock(&local->lock);
+}
+
+bool local_may_go_on(Error *err)
+{
+    return !interrupt_requested() || error_set(err, ERROR_INTERRUPTED, "interrupted");
+}
+
+void local_write_mac(const LocalMac *mac, JsonWriter *json)
+{
+    json_open_object(json, "host");
+    json_put_text(json, "chip", text_or(mac->chip.name, NULL));
+    json_put_text(json, "os_version", text_or(mac->os.version, NULL));
+    json_put_text(json, "os_build", text_or(mac->os.build, NULL));
+    json_close(json);
+}

@@ -1,0 +1,36 @@
+/* Measuring with no bundle, for results that stay on this Mac: `check --measure`, `time`, and
+ * `energy` of compiled models. */
+#ifndef ANEFLEET_AGENT_MEASURE_PRIVATE_RUN_H
+#define ANEFLEET_AGENT_MEASURE_PRIVATE_RUN_H
+
+#include "agent/home/home.h"
+#include "agent/host/conditions.h"
+#include "common/hardware/chip.h"
+#include "common/hardware/macos.h"
+
+typedef struct {
+    char description[256]; /* as host_describe gives it */
+    Chip chip;
+    MacOS os;
+    bool simulated;
+} LocalMac;
+
+typedef struct {
+    System system;
+    LocalMac mac;
+    HomeLock lock;
+    Wakefulness wakefulness;
+} Local;
+
+/* Detects this Mac, shuts out other measurements, keeps the Mac awake and catches Ctrl-C. Fails as
+ * host_check and home_lock do. On success, end with local_close. */
+MUST_CHECK bool local_open(Local *local, Error *err);
+void local_close(Local *local);
+
+/* Fails with `interrupted` after Ctrl-C. */
+MUST_CHECK bool local_may_go_on(Error *err);
+
+/* Writes the member "host". */
+void local_write_mac(const LocalMac *mac, JsonWriter *json);
+
+#endif

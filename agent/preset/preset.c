@@ -1,0 +1,184 @@
+#include "agent/preset/preset.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/base/json.h"
+#include "common/base/text.h"
+
+#define BAD "bad_preset"
+
+enum { FLOOR_CHANNELS = 256 };
+
+const char *const preset_role_names[ROLE_COUNT] = {"control", "probe", "fix", "point", "floor"};
+
+/* A name is published, and names a folder under --out. */
+static bool check_name(const char *name, Error *err)
+{
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+
+    return (length > 0 && length < PRESET_NAME_CAPACITY && name[length] == '\0') ||
+           error_set(err, BAD, "the name \"%s\" is not 1 to %d of a-z, 0-9, _ and -", name,
+                     PRESET_NAME_CAPACITY - 1);
+}
+
+PresetScan *preset_add_scan(Preset *preset, const char *name, Error *err)
+{
+    PresetScan *scan = NULL;
+
+    if (!check_name(name, err))
+        return NULL;
+    if (text_equal(name, PRESET_FLOOR_SCAN))
+        error_format(err, BAD, "every run adds a scan named \"%s\", so pick another name", name);
+    else if (preset->scans.count == PRESET_MAX_SCANS)
+        error_format(err, BAD, "a preset has at most %d scans", PRESET_MAX_SCANS);
+    else if (!(scan = vec_push(&preset->scans)))
+        error_format(err, ERROR_NO_MEMORY, "there is not enough memory");
+    else
+        text_copy(scan->name, sizeof scan->name, name);
+    return scan;
+}
+
+bool preset_add_arm(PresetScan *scan, Role role, Conv conv, Error *err)
+{
+    uint64_t bytes = 0;
+
+    if (!conv_validate(&conv, err))
+        return false;
+    if (scan->arm_count == PROTOCOL_MAX_ARMS)
+        return error_set(err, BAD, "a scan has at most %d arms, since all are loaded at once",
+                         PROTOCOL_MAX_ARMS);
+    for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
+        if (shape_equal(arm->conv.shape, conv.shape) && arm->conv.parts == conv.parts)
+            return error_set(err, BAD, "the shape %" PRIu32 "x%" PRIu32 " is given twice",
+                             conv.shape.cout, conv.shape.cin);
+        bytes += shape_bytes(arm->conv.shape);
+    }
+    if (bytes + shape_bytes(conv.shape) > PRESET_MAX_SCAN_MIB * MIB)
+        return error_set(err, BAD, "the weights of one scan may not exceed %d MiB",
+                         PRESET_MAX_SCAN_MIB);
+    scan->arms[scan->arm_count++] = (PresetArm){role, conv};
+    return true;
+}
+
+static const PresetArm *only_probe(const PresetScan *scan)
+{
+    const PresetArm *probe = NULL;
+
+    for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
+        if (arm->role == ROLE_PROBE && probe)
+            return NULL;
+        if (arm->role == ROLE_PROBE)
+            probe = arm;
+    }
+    return probe;
+}
+
+static bool complete_fix(Conv *fix, const PresetArm *probe, Error *err)
+{
+    if (!probe)
+        return error_set(err, BAD, "a fix needs exactly one probe in its scan");
+
+    const Shape original = probe->conv.shape;
+    if (fix->shape.cout < original.cout || fix->shape.cin < original.cin ||
+        conv_is_compressed(fix) != conv_is_compressed(&probe->conv))
+        return error_set(err, BAD,
+                         "the fix %" PRIu32 "x%" PRIu32 " cannot compute what its probe does: it "
+                         "must be at least as large, and compressed only if the probe is",
+                         fix->shape.cout, fix->shape.cin);
+    fix->live_cin = original.cin;
+    return true;
+}
+
+static bool complete_scan(const Preset *preset, PresetScan *scan, Error *err)
+{
+    if (scan->arm_count == 0)
+        return error_set(err, BAD, "it has no arms");
+    for (const PresetScan *other = preset->scans.items; other < scan; other++)
+        if (text_equal(other->name, scan->name))
+            return error_set(err, BAD, "another scan has the same name");
+    for (PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
+        if (arm->role == ROLE_FIX && !complete_fix(&arm->conv, only_probe(scan), err))
+            return false;
+    return true;
+}
+
+bool preset_complete(Preset *preset, Error *err)
+{
+    if (!check_name(preset->name, err))
+        return false;
+    for (size_t i = 0; i < preset->scans.count; i++) {
+        PresetScan *scan = &preset->scans.items[i];
+        if (!complete_scan(preset, scan, err))
+            return error_set(err, err->code, "scan %s: %s", scan->name, err->message);
+    }
+    return true;
+}
+
+void preset_free(Preset *preset)
+{
+    vec_free(&preset->scans);
+}
+
+const char *preset_for_cores(uint32_t cores)
+{
+    return cores >= LATTICE_DUAL_CORES ? "dual" : "stock";
+}
+
+bool preset_scan_suits(const PresetScan *scan, uint32_t cores)
+{
+    return scan->cores == 0 || (scan->cores == LATTICE_DUAL_CORES) == (cores >= LATTICE_DUAL_CORES);
+}
+
+PresetScan preset_floor_scan(void)
+{
+    return (PresetScan){
+        .name = PRESET_FLOOR_SCAN,
+        .arms = {{ROLE_FLOOR, conv_whole((Shape){FLOOR_CHANNELS, FLOOR_CHANNELS, KIND_FP16})}},
+        .arm_count = 1,
+    };
+}
+
+bool preset_arm_is_optional(const PresetArm *arm)
+{
+    return arm->role == ROLE_FIX || arm->role == ROLE_POINT || arm->conv.shape.kind != KIND_FP16;
+}
+
+uint32_t preset_seed_offset(const PresetScan *scan, size_t index)
+{
+    const PresetArm *probe = scan->arms[index].role == ROLE_FIX ? only_probe(scan) : NULL;
+
+    return probe ? (uint32_t)(probe - scan->arms) : (uint32_t)index;
+}
+
+void preset_write_arm(const PresetArm *arm, JsonWriter *json)
+{
+    const Conv *conv = &arm->conv;
+
+    json_put_text(json, "role", preset_role_names[arm->role]);
+    json_put_uint(json, "cout", conv->shape.cout);
+    json_put_uint(json, "cin", conv->shape.cin);
+    json_put_text(json, "kind", kind_name(conv->shape.kind));
+    if (conv->parts > 1)
+        json_put_uint(json, "parts", conv->parts);
+    if (conv->live_cin < conv->shape.cin)
+        json_put_uint(json, "live_cin", conv->live_cin);
+}
+
+bool preset_read_arm(PresetArm *arm, const cJSON *object, Error *err)
+{
+    const int role = text_index(json_get_text(object, "role"), preset_role_names, ROLE_COUNT);
+    Shape shape = {.kind = kind_named(text_or(json_get_text(object, "kind"), ""))};
+
+    if (role < 0)
+        return error_set(err, BAD, "an arm has no known role");
+    if (!json_need_uint(object, "cout", 1, CONV_MAX_CHANNELS, &shape.cout, err) ||
+        !json_need_uint(object, "cin", 1, CONV_MAX_CHANNELS, &shape.cin, err))
+        return false;
+    *arm = (PresetArm){(Role)role, conv_whole(shape)};
+    return (!json_get(object, "parts") ||
+            json_need_uint(object, "parts", 1, CONV_MAX_PARTS, &arm->conv.parts, err)) &&
+           (!json_get(object, "live_cin") ||
+            json_need_uint(object, "live_cin", 1, shape.cin, &arm->conv.live_cin, err)) &&
+           conv_validate(&arm->conv, err);
+}

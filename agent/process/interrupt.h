@@ -1,0 +1,15 @@
+/* Ctrl-C, SIGTERM and SIGHUP as a request to stop, so that there is time to clean up. */
+#ifndef ANEFLEET_AGENT_PROCESS_INTERRUPT_H
+#define ANEFLEET_AGENT_PROCESS_INTERRUPT_H
+
+#include <stdbool.h>
+
+#define ERROR_INTERRUPTED "interrupted"
+
+/* Between these two calls the signals only set a flag. Under nohup, SIGHUP stays ignored. */
+void interrupt_catch(void);
+void interrupt_release(void);
+
+bool interrupt_requested(void);
+
+#endif

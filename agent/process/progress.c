@@ -1,0 +1,80 @@
+#include "agent/process/progress.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+
+#define ERASE_LINE "\r\033[K"
+
+/* The correction starts as if this many seconds had gone just as expected. */
+#define PRIOR_S 1.0
+
+Progress progress_new(const System *system, double total_s)
+{
+    return (Progress){
+        .system = system,
+        .on_terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
+        .total_s = total_s,
+    };
+}
+
+void progress_clear(Progress *progress)
+{
+    if (progress->line_open)
+        fputs(ERASE_LINE, stderr);
+    progress->line_open = false;
+}
+
+static void show(Progress *progress)
+{
+    const double done_s = progress->done_s + progress->stage_share * progress->stage_s;
+    const double pace = (progress->spent_s + PRIOR_S) / (progress->earned_s + PRIOR_S);
+    const double left_s = ceil(MAX_OF((progress->total_s - done_s) * pace, 1));
+
+    progress_clear(progress);
+    fprintf(stderr, "%s: %.0f%% done, about %.0f s left%s", progress->stage,
+            100 * done_s / progress->total_s, left_s, progress->on_terminal ? "" : "\n");
+    progress->line_open = progress->on_terminal;
+}
+
+void progress_stage(Progress *progress, double expected_s, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(progress->stage, sizeof progress->stage, format, args);
+    va_end(args);
+    progress->done_s += progress->stage_s;
+    progress->stage_s = expected_s;
+    progress->stage_share = 0;
+    progress->advanced_ns = system_clock_ns(progress->system, SYSTEM_CLOCK_AWAKE);
+    show(progress);
+}
+
+void progress_advance(Progress *progress, double share)
+{
+    const uint64_t now_ns = system_clock_ns(progress->system, SYSTEM_CLOCK_AWAKE);
+
+    if (share > progress->stage_share) {
+        progress->spent_s += (double)(now_ns - progress->advanced_ns) / (double)NS_PER_SECOND;
+        progress->earned_s += (share - progress->stage_share) * progress->stage_s;
+    }
+    progress->stage_share = share;
+    progress->advanced_ns = now_ns;
+    if (progress->on_terminal)
+        show(progress);
+}
+
+void progress_note(Progress *progress, const char *format, ...)
+{
+    va_list args;
+
+    progress_clear(progress);
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+}

@@ -1,0 +1,82 @@
+#include "agent/publish/terminal.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+#include "common/base/text.h"
+
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%"
+#define BLANKS " \t\r\n"
+
+enum { MAX_ANSWER_BYTES = 64 };
+
+/* Reads through the end of the line, so that none of it is left for the shell. */
+static bool read_yes(int fd)
+{
+    char answer[MAX_ANSWER_BYTES] = "";
+    size_t length = 0;
+
+    for (char c = '\0'; c != '\n' && c != '\r';) {
+        if (read(fd, &c, 1) != 1)
+            return false;
+        if (!strchr(BLANKS, c) && length < sizeof answer - 1)
+            answer[length++] = c;
+    }
+    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+}
+
+TerminalAnswer terminal_ask(const Buf *question)
+{
+    TerminalAnswer answer = TERMINAL_ABSENT;
+
+    const int fd = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return TERMINAL_ABSENT;
+    if (question->state == BUF_OK && tcgetpgrp(fd) == getpgrp()) {
+        tcflush(fd, TCIFLUSH);
+        if (file_write_all(fd, buf_text(question), question->size))
+            answer = read_yes(fd) ? TERMINAL_YES : TERMINAL_NO;
+    }
+    close(fd);
+    return answer;
+}
+
+void terminal_add_word(Buf *out, const char *word)
+{
+    char printable[PATH_CAPACITY];
+
+    if (*word && word[strspn(word, PLAIN_CHARACTERS)] == '\0') {
+        buf_add_text(out, word);
+        return;
+    }
+    text_copy(printable, sizeof printable, word);
+    buf_add_char(out, '\'');
+    for (const char *c = printable; *c; c++) {
+        if (*c == '\'')
+            buf_add_text(out, "'\\''");
+        else
+            buf_add_char(out, *c);
+    }
+    buf_add_char(out, '\'');
+}
+
+void terminal_add_path(Buf *out, const char *path)
+{
+    const char *user = text_or(getenv("HOME"), NULL);
+
+    if (user && text_starts_with(path, user) && path[strlen(user)] == '/') {
+        buf_add_text(out, "~/");
+        path += strlen(user) + 1;
+    }
+    terminal_add_word(out, path);
+}
+
+void terminal_tell(const Buf *note)
+{
+    fputs(buf_text(note), stderr);
+}

@@ -1,0 +1,24 @@
+/* Talking to the volunteer: a question on the terminal, and commands that can be pasted. */
+#ifndef ANEFLEET_AGENT_PUBLISH_TERMINAL_H
+#define ANEFLEET_AGENT_PUBLISH_TERMINAL_H
+
+#include "common/base/buf.h"
+
+typedef enum { TERMINAL_ABSENT, TERMINAL_NO, TERMINAL_YES } TerminalAnswer;
+
+/* Shows `question` on /dev/tty, which is there even when standard input is a pipe from curl, and
+ * reads a line. Only "y" or "yes", typed after the question appeared, is a yes. A job in the
+ * background has no terminal. */
+TerminalAnswer terminal_ask(const Buf *question);
+
+/* Appends `word`, quoted if a shell would otherwise split or expand it. */
+void terminal_add_word(Buf *out, const char *word);
+
+/* As terminal_add_word, with ~ for the user's home, so that a pasted log does not give their name.
+ */
+void terminal_add_path(Buf *out, const char *path);
+
+/* Writes a note to standard error. One that is lost fails nothing. */
+void terminal_tell(const Buf *note);
+
+#endif

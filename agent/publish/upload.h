@@ -1,0 +1,31 @@
+/* Takes bundles to the server, and keeps the shelves true to what happened. */
+#ifndef ANEFLEET_AGENT_PUBLISH_UPLOAD_H
+#define ANEFLEET_AGENT_PUBLISH_UPLOAD_H
+
+#include "agent/home/saved_bundles.h"
+#include "agent/net/api_client.h"
+
+typedef struct {
+    Home home;
+    Server server;
+    const char *program; /* argv[0] */
+} Courier;
+
+/* Finds the home folder and the server, and touches neither. `server_option` may be NULL. */
+MUST_CHECK bool courier_init(Courier *courier, const char *program, const char *server_option,
+                             Error *err);
+
+/* Sends a result that the volunteer agreed to publish. It is shelved as unsent before the first
+ * attempt and as sent after the receipt, so an interruption at any point loses nothing. */
+MUST_CHECK bool courier_send(const Courier *courier, const Sealed *sealed, ServerReceipt *receipt,
+                             Error *err);
+
+/* Appends that the bundle arrived, and where its page is. */
+void courier_add_receipt(const Sealed *sealed, const ServerReceipt *receipt, Buf *out);
+
+/* Appends an indented line that can be pasted: the program, `words`, and the start of `id` unless
+ * that is NULL. With `to_server` it also names the server, where one needs naming. */
+void courier_add_command(const Courier *courier, const char *words, const Id *id, bool to_server,
+                         Buf *out);
+
+#endif

@@ -1,0 +1,14 @@
+/* Members that the JSON of `check`, `time` and `energy` has in common. */
+#ifndef ANEFLEET_AGENT_REPORT_JSON_FIELDS_H
+#define ANEFLEET_AGENT_REPORT_JSON_FIELDS_H
+
+#include "common/base/json_writer.h"
+#include "common/base/stats.h"
+
+/* An object of value, low and high, or null if there is no value. */
+void json_parts_estimate(JsonWriter *json, const char *name, Estimate estimate, int decimals);
+
+/* An object of code and message, or null if there is no code. */
+void json_parts_error(JsonWriter *json, const char *name, const Error *error);
+
+#endif

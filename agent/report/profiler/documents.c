@@ -1,0 +1,122 @@
+#include "agent/report/profiler/documents.h"
+
+#include <math.h>
+
+static void put_class(JsonWriter *json, const ScanOutcome *outcome)
+{
+    const Pair *pair = outcome->pair;
+
+    json_put_text(json, "class_name", pair ? verdict_class_name(pair->notch_class) : NULL);
+    json_put_number(json, "ratio_on_over_off", pair ? pair->ratio.value : NAN);
+    json_put_number(json, "ratio_low", pair ? pair->ratio.low : NAN);
+    json_put_number(json, "ratio_high", pair ? pair->ratio.high : NAN);
+    json_put_text(json, "confidence", pair ? verdict_confidence_name(pair->confidence) : NULL);
+    json_put_text(json, "set_aside", profile_set_aside(outcome));
+}
+
+static void put_speed(JsonWriter *json, const Arm *arm)
+{
+    json_put_number(json, "median_eval_us", arm->median_ns / NS_PER_US);
+    json_put_number(json, "gbps_weight_payload", shape_gbps(arm->shape, arm->median_ns));
+}
+
+static void put_points(JsonWriter *json, const ScanOutcome *outcome)
+{
+    const cJSON *round, *sample;
+
+    json_open_array(json, "points");
+    for (size_t i = 0; i < outcome->arm_count; i++) {
+        const Arm *arm = &outcome->arms[i];
+        json_open_object(json, NULL);
+        profiler_put_shape(json, arm->shape, outcome->cores);
+        put_speed(json, arm);
+        json_open_array(json, "eval_us_samples");
+        cJSON_ArrayForEach(round, arm->ns)
+            cJSON_ArrayForEach(sample, round)
+                json_put_number(json, NULL, sample->valuedouble / NS_PER_US);
+        json_close(json);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void put_old_verdict(JsonWriter *json, const Pair *pair)
+{
+    const LatticePair *stock = lattice_pair(0);
+    const bool stock_cins = pair && pair->control->shape.cin == stock->cin_off &&
+                            pair->probe->shape.cin == stock->cin_on;
+
+    json_put_number(json, "ratio_2048_over_2016", stock_cins ? pair->ratio.value : NAN);
+    json_put_bool(json, "m3_class_notch", pair && pair->notch_class == CLASS_NOTCH);
+    json_put_bool(json, "milder_1mib_slowdown", pair && pair->notch_class == CLASS_MILDER);
+}
+
+void profiler_put_report(JsonWriter *json, const Profile *profile, const Scan *scan)
+{
+    const ScanOutcome outcome = profile_outcome(profile, scan);
+
+    json_open_object(json, NULL);
+    profiler_put_identity(json, &profile->host);
+    json_put_text(json, "article", PROFILER_ARTICLE);
+    profiler_put_chip(json, &profile->host);
+    json_put_uint(json, "cores", outcome.cores);
+    json_put_number(json, "cout", outcome.arm_count ? (double)outcome.arms[0].shape.cout : NAN);
+    put_points(json, &outcome);
+    profiler_put_lattice(json);
+    profiler_put_compiler(json, profile_serialized_options(profile));
+    json_put_text(json, "status", profile_status(&outcome));
+    json_put_bool(json, "passed", outcome.passed);
+    json_put_text(json, "metric", "native_eval_us");
+    if (outcome.arm_count > 0) {
+        put_class(json, &outcome);
+        put_old_verdict(json, outcome.pair);
+    }
+    if (!outcome.passed)
+        json_put_text(json, "error", outcome.error.message);
+    json_close(json);
+}
+
+static void put_summary_points(JsonWriter *json, const ScanOutcome *outcome)
+{
+    json_open_array(json, "points");
+    for (size_t i = 0; i < outcome->arm_count; i++) {
+        json_open_object(json, NULL);
+        json_put_uint(json, "cin", outcome->arms[i].shape.cin);
+        put_speed(json, &outcome->arms[i]);
+        profiler_put_share(json, outcome->arms[i].shape, outcome->cores);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+void profiler_put_scans(JsonWriter *json, const char *name, const Profile *profile)
+{
+    json_open_array(json, name);
+    for (const Scan *scan = profile_first_scan(profile); scan;
+         scan = profile_scan_from(profile, scan + 1)) {
+        const ScanOutcome outcome = profile_outcome(profile, scan);
+        json_open_object(json, NULL);
+        if (outcome.passed) {
+            profiler_put_lattice_pair(json, lattice_pair_named(scan->name));
+            put_class(json, &outcome);
+            put_summary_points(json, &outcome);
+        } else {
+            json_put_text(json, "name", scan->name);
+            json_put_text(json, "error", outcome.error.message);
+        }
+        json_close(json);
+    }
+    json_close(json);
+}
+
+void profiler_put_summary(JsonWriter *json, const Profile *profile)
+{
+    json_open_object(json, NULL);
+    profiler_put_identity(json, &profile->host);
+    json_put_text(json, "preset", "dual");
+    profiler_put_chip(json, &profile->host);
+    profiler_put_scans(json, "scans", profile);
+    if (profile->findings->run->failure.step)
+        json_put_text(json, "error", profile->findings->failure.message);
+    json_close(json);
+}

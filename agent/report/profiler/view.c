@@ -1,0 +1,113 @@
+#include "agent/report/profiler/view.h"
+
+#include "common/base/text.h"
+
+static bool is_plain_scan(const Scan *scan)
+{
+    for (size_t i = 0; i < scan->arm_count; i++)
+        if (scan->arms[i].shape.kind != KIND_FP16 || text_equal(scan->arms[i].role, "fix") ||
+            scan->arms[i].shape.cout != scan->arms[0].shape.cout)
+            return false;
+    return true;
+}
+
+static Layout layout_of(const Run *run)
+{
+    size_t scans = 0, lattice_scans = 0;
+
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
+        if (scan_is_floor(scan))
+            continue;
+        if (!is_plain_scan(scan))
+            return LAYOUT_NONE;
+        scans++;
+        lattice_scans += lattice_pair_named(scan->name) != NULL;
+    }
+    if (text_equal(run->preset, "dual") && lattice_scans == scans)
+        return LAYOUT_DUAL;
+    return scans == 1 || (scans == 0 && run->failure.step) ? LAYOUT_SINGLE : LAYOUT_NONE;
+}
+
+void profile_init(Profile *profile, const HandoverSettings *settings, const Findings *findings,
+                  const Id *bundle)
+{
+    const Run *run = findings->run;
+
+    *profile = (Profile){
+        .settings = settings,
+        .findings = findings,
+        .layout = layout_of(run),
+        .run_id = run_id_format(&run->run_id),
+        .bundle_id = id_format(bundle),
+        .host = {run->brand, run->hw_model, settings->label, run->chip, run->ane_cores, run->os,
+                 run->simulated, profile->run_id.text, profile->bundle_id.text},
+    };
+}
+
+const Scan *profile_scan_from(const Profile *profile, const Scan *scan)
+{
+    const Run *run = profile->findings->run;
+
+    while (scan < run->scans + run->scan_count && scan_is_floor(scan))
+        scan++;
+    return scan < run->scans + run->scan_count ? scan : NULL;
+}
+
+const Scan *profile_first_scan(const Profile *profile)
+{
+    return profile_scan_from(profile, profile->findings->run->scans);
+}
+
+const char *profile_serialized_options(const Profile *profile)
+{
+    return json_get_text(profile->findings->anec, "serialized");
+}
+
+static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
+{
+    const Pair *worst = NULL;
+
+    for (size_t i = 0; i < pairs->count; i++)
+        if (pairs->items[i].scan == scan &&
+            (!worst || pairs->items[i].ratio.value > worst->ratio.value))
+            worst = &pairs->items[i];
+    return worst;
+}
+
+ScanOutcome profile_outcome(const Profile *profile, const Scan *scan)
+{
+    const Findings *findings = profile->findings;
+    ScanOutcome outcome = {.cores = profile->settings->cores};
+
+    if (profile->layout == LAYOUT_DUAL && scan)
+        outcome.cores = profiler_lattice_cores(lattice_pair_named(scan->name));
+    else if (outcome.cores == 0)
+        outcome.cores = findings->run->ane_cores;
+
+    if (!scan)
+        outcome.error = findings->failure;
+    if (!scan || findings_scan_failed(scan, &outcome.error))
+        return outcome;
+
+    outcome.arms = scan->arms;
+    outcome.arm_count = scan->arm_count;
+    outcome.pair = worst_pair(&findings->pairs, scan);
+    const Objection objection = outcome.pair ? outcome.pair->objection : OBJECTION_NONE;
+    outcome.passed = objection == OBJECTION_NONE || objection == OBJECTION_OFF_LATTICE;
+    if (!outcome.passed)
+        error_format(&outcome.error, verdict_objection_code(objection), "%s",
+                     verdict_objection_text(objection));
+    return outcome;
+}
+
+const char *profile_set_aside(const ScanOutcome *outcome)
+{
+    if (outcome->pair)
+        return verdict_objection_code(outcome->pair->objection);
+    return outcome->passed ? "no_pair" : outcome->error.code;
+}
+
+const char *profile_status(const ScanOutcome *outcome)
+{
+    return outcome->passed ? "passed_kernel_dma_profile" : "stopped_no_retry";
+}

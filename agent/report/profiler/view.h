@@ -1,0 +1,57 @@
+/* A run in the profiler's terms: which of its files the run amounts to, and how each scan ended. */
+#ifndef ANEFLEET_AGENT_REPORT_PROFILER_VIEW_H
+#define ANEFLEET_AGENT_REPORT_PROFILER_VIEW_H
+
+#include "agent/report/findings.h"
+#include "agent/report/profiler/fields.h"
+#include "agent/run/finish.h"
+#include "common/bundle/bundle.h"
+
+typedef enum {
+    LAYOUT_NONE,   /* an experiment that the profiler did not have */
+    LAYOUT_SINGLE, /* one scan, in report.json */
+    LAYOUT_DUAL,   /* summary.json, and a report.json for each scan */
+} Layout;
+
+typedef struct {
+    const HandoverSettings *settings;
+    const Findings *findings;
+    Layout layout;
+    RunIdText run_id;
+    IdText bundle_id;
+    ProfilerHost host;
+} Profile;
+
+/* A scan as the profiler would have it. */
+typedef struct {
+    const Arm *arms; /* none if it failed */
+    size_t arm_count;
+    uint32_t cores;
+    const Pair *pair; /* its worst; may be NULL */
+    bool passed;
+    Error error; /* why not */
+} ScanOutcome;
+
+/* The profile points into `settings`, `findings` and itself, so it must not be copied. */
+void profile_init(Profile *profile, const HandoverSettings *settings, const Findings *findings,
+                  const Id *bundle);
+
+/* NULL if the run has no scan but the floor. */
+const Scan *profile_first_scan(const Profile *profile);
+
+/* The next scan that is not the floor, from `scan` on. NULL at the end. */
+const Scan *profile_scan_from(const Profile *profile, const Scan *scan);
+
+/* What the compiler probe gave, or NULL. */
+const char *profile_serialized_options(const Profile *profile);
+
+/* `scan` is NULL if the run failed before it came to one. */
+ScanOutcome profile_outcome(const Profile *profile, const Scan *scan);
+
+/* Why the figures say nothing of the chip, or NULL. */
+const char *profile_set_aside(const ScanOutcome *outcome);
+
+/* The profiler's word for `passed`. */
+const char *profile_status(const ScanOutcome *outcome);
+
+#endif

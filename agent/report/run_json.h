@@ -1,0 +1,18 @@
+/* Findings as JSON: what `run --json` and `show --json` print (schemas/verdict.schema.json). */
+#ifndef ANEFLEET_AGENT_REPORT_RUN_JSON_H
+#define ANEFLEET_AGENT_REPORT_RUN_JSON_H
+
+#include "agent/report/findings.h"
+#include "common/bundle/bundle.h"
+
+/* What has become of the bundle. A string that does not apply is NULL. */
+typedef struct {
+    Id id;
+    const char *state; /* the name of its shelf */
+    const char *path;
+    const char *page; /* on the server, if it was sent just now */
+} Whereabouts;
+
+void verdict_json(const Findings *findings, const Whereabouts *bundle, Buf *out);
+
+#endif

@@ -1,0 +1,171 @@
+#include "agent/report/run_text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "agent/report/run_tables.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
+
+const char prose_terms[] =
+    "What is uploaded is PUBLIC: anyone can read and reuse it (CC0, public domain).\n"
+    "You can withdraw it later, but copies that others have made may remain.\n";
+
+static void add_host(const Run *run, Buf *out)
+{
+    buf_add_text(out, text_or(run->chip.name, "Unknown chip"));
+    if (run->hw_model) {
+        buf_add_text(out, " (");
+        text_add_printable(out, run->hw_model);
+        buf_add_char(out, ')');
+    }
+    buf_printf(out, ", %" PRIu32 " ANE cores, macOS %s", run->ane_cores,
+               text_or(run->os.version, "unknown"));
+    if (run->os.build[0])
+        buf_printf(out, " (%s)", run->os.build);
+    buf_add_char(out, '\n');
+}
+
+static void add_failed_scans(const Run *run, Buf *out)
+{
+    Error why;
+
+    for (size_t i = 0; i < run->scan_count; i++) {
+        if (!findings_scan_failed(&run->scans[i], &why))
+            continue;
+        buf_add_text(out, "Scan ");
+        text_add_printable(out, run->scans[i].name);
+        buf_printf(out, ": %s.\n", why.message);
+    }
+}
+
+static void add_refusals(const Findings *findings, Buf *out)
+{
+    Error why;
+
+    for (size_t i = 0; i < findings->refusals.count; i++) {
+        const Refusal *refusal = &findings->refusals.items[i];
+        findings_explain(&refusal->failure, &why);
+        buf_printf(out, "Refused variant: %" PRIu32 "x%" PRIu32 " as %s; %s.\n",
+                   refusal->shape.cout, refusal->shape.cin, kind_label(refusal->shape.kind),
+                   why.message);
+    }
+}
+
+static void add_conditions(const Run *run, Buf *out)
+{
+    bool hot = false, low_power = false;
+
+    for (size_t i = 0; i < run->scan_count; i++) {
+        const cJSON *conditions = json_get_object(run->scans[i].json, "conditions");
+        hot = hot || json_get_number(conditions, "thermal") > 0;
+        low_power = low_power || json_get_bool(conditions, "low_power", false);
+    }
+    if (hot)
+        buf_add_text(out, "The Mac was under thermal pressure, which can slow both shapes.\n");
+    if (low_power)
+        buf_add_text(out, "Low Power Mode was on, which can slow both shapes.\n");
+}
+
+static void add_notes(const Findings *findings, Buf *out)
+{
+    static const char *const anec_texts[] = {
+        [ANEC_UNKNOWN] = "unknown, as the compiler's options could not be read",
+        [ANEC_NONE_FOUND] = "found no option that splits a core's weight transfer",
+        [ANEC_FLAG_FOUND] = "found an option that may split a core's weight transfer",
+    };
+    const double floor_ns = run_floor_ns(findings->run);
+
+    buf_add_char(out, '\n');
+    const size_t start = out->size;
+    if (!isnan(floor_ns))
+        buf_printf(out, "Dispatch floor: %.1f µs for a call with almost no weights.\n",
+                   floor_ns / NS_PER_US);
+    if (findings->anec)
+        buf_printf(out, "Compiler probe: %s.\n", anec_texts[findings->anec_outcome]);
+    add_conditions(findings->run, out);
+    add_refusals(findings, out);
+    add_failed_scans(findings->run, out);
+    if (out->size > start)
+        buf_add_char(out, '\n');
+}
+
+static void add_evidence(const Pair *pair, Buf *out)
+{
+    const Shape probe = pair->probe->shape, control = pair->control->shape;
+
+    buf_printf(out, "%" PRIu32 "x%" PRIu32 " takes %.2f times as long as %" PRIu32 "x%" PRIu32,
+               probe.cout, probe.cin, pair->ratio.value, control.cout, control.cin);
+    if (isnan(pair->ratio.low))
+        buf_add_text(out, " (too few rounds for an interval).\n");
+    else
+        buf_printf(out, " (95%% interval %.2f to %.2f).\n", pair->ratio.low, pair->ratio.high);
+    if (pair->confidence == CONFIDENCE_BORDERLINE)
+        buf_add_text(out,
+                     "The interval spans two classes, so another run may land in the other.\n");
+}
+
+static void add_verdict(const Findings *findings, Buf *out)
+{
+    const Pair *pair = findings->deciding;
+
+    buf_printf(out, "Verdict%s: ", findings->run->simulated ? " (simulated)" : "");
+    if (!pair) {
+        buf_printf(out, "could not tell, because %s.\n", findings->why_unknown.message);
+        return;
+    }
+    if (findings->answer == ANSWER_NOT_AFFECTED)
+        buf_add_text(out, "not affected. The Neural Engine keeps its speed");
+    else if (pair->notch_class == CLASS_MILDER)
+        buf_add_text(out, "affected, mildly. The Neural Engine slows somewhat");
+    else
+        buf_add_text(out, "affected. The Neural Engine slows sharply");
+    buf_printf(out, " at %.0f MiB of weights per core.\n",
+               lattice_mib_per_core(pair->probe->shape, pair->cores));
+    add_evidence(pair, out);
+}
+
+void prose_findings(const Findings *findings, Buf *out)
+{
+    if (findings->run->simulated)
+        buf_add_text(out, PROSE_SIMULATED);
+    add_host(findings->run, out);
+    tables_add(findings, out);
+    joules_add_text(&findings->joules, out);
+    add_notes(findings, out);
+    add_verdict(findings, out);
+}
+
+static size_t count_samples(const Scan *scan)
+{
+    const cJSON *round;
+    size_t count = 0;
+
+    for (size_t i = 0; i < scan->arm_count; i++)
+        cJSON_ArrayForEach(round, scan->arms[i].ns)
+            count += (size_t)cJSON_GetArraySize(round);
+    return count;
+}
+
+void prose_contents(const Run *run, size_t packed_bytes, Buf *out)
+{
+    size_t samples = 0;
+
+    for (size_t i = 0; i < run->scan_count; i++)
+        samples += count_samples(&run->scans[i]);
+
+    buf_printf(out, "The bundle is %.1f kB and holds:\n  - ", (double)packed_bytes / 1000);
+    add_host(run, out);
+    buf_add_text(out, "  - its memory size, and what macOS reports of its Neural Engine\n");
+    buf_printf(out, "  - %zu %stimings, and the step and message of anything that failed\n",
+               samples, run->simulated ? "simulated " : "");
+    buf_printf(out, "  - the hour of the run (%s), and the hours since the Mac started\n",
+               calendar_format(run->started_s).text);
+    buf_add_text(out, "  - power source, Low Power Mode, thermal level and load\n");
+    if (json_get(run->json, "anec"))
+        buf_add_text(out, "  - the options that Apple's compiler reports\n");
+    if (json_get(run->json, "energy"))
+        buf_add_text(out, "  - readings of the Mac's power draw\n");
+    buf_add_text(out, "  - a random key, which links the runs of this Mac to each other\n"
+                      "It holds no serial number, user name, host name or file path.\n");
+}

@@ -1,0 +1,20 @@
+/* Findings as text for a terminal. Whatever came from a bundle is made safe to print. */
+#ifndef ANEFLEET_AGENT_REPORT_RUN_TEXT_H
+#define ANEFLEET_AGENT_REPORT_RUN_TEXT_H
+
+#include "agent/report/findings.h"
+
+#define PROSE_MAX_BYTES (4 * MIB)
+#define PROSE_SIMULATED                                                                            \
+    "SIMULATED: these figures come from a virtual Mac and are not measurements.\n"
+
+/* The figures, ending with the verdict. */
+void prose_findings(const Findings *findings, Buf *out);
+
+/* What the bundle holds, for someone who is deciding whether to publish it. */
+void prose_contents(const Run *run, size_t packed_bytes, Buf *out);
+
+/* What publishing means. Every request for consent includes it. */
+extern const char prose_terms[];
+
+#endif

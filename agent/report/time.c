@@ -1,0 +1,126 @@
+#include "agent/report/time.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "agent/report/json_fields.h"
+#include "agent/report/run_tables.h"
+#include "agent/report/run_text.h"
+#include "common/base/text.h"
+
+#define TIME_SCHEMA "anefleet.time/1"
+
+static const cJSON *find_model(const cJSON *result, const char *list, size_t index)
+{
+    const cJSON *item;
+
+    cJSON_ArrayForEach(item, json_get_array(result, list))
+        if (json_get_number(item, "model") == (double)index)
+            return item;
+    return NULL;
+}
+
+/* An interval needs independent values, and the calls of one round are not. */
+static Estimate estimate_us(const Arm *arm)
+{
+    double medians[RUN_MAX_ROUNDS];
+
+    for (size_t i = 0; i < arm->round_count; i++)
+        medians[i] = arm->round_median_ns[i] / NS_PER_US;
+    return stats_estimate(medians, arm->round_count);
+}
+
+static void read_failure(const cJSON *refused, Timing *timing)
+{
+    const Failure failure = failure_decode(json_get_object(refused, "error"));
+
+    findings_explain(&failure, &timing->error);
+}
+
+bool timings_read(Timings *timings, const CompiledModels *models, const cJSON *result, Error *err)
+{
+    Arm arms[PROTOCOL_MAX_ARMS] = {0};
+    const Arm *baseline = NULL;
+    bool ok = true;
+
+    timings->count = models->count;
+    for (size_t i = 0; ok && i < models->count; i++) {
+        const cJSON *timed = find_model(result, "arms", i);
+        Timing *timing = &timings->items[i];
+        *timing = (Timing){models->paths[i], {NAN, NAN, NAN}, {NAN, NAN, NAN}, .error = {"", ""}};
+        if (!timed) {
+            read_failure(find_model(result, "refused", i), timing);
+        } else if ((ok = arm_decode_samples(timed, &arms[i], err))) {
+            timing->is_baseline = !baseline;
+            baseline = baseline ? baseline : &arms[i];
+            timing->us = estimate_us(&arms[i]);
+            timing->speedup = verdict_ratio(baseline, &arms[i]);
+        }
+    }
+    for (size_t i = 0; i < models->count; i++)
+        free(arms[i].round_median_ns);
+    return ok;
+}
+
+static void add_timing(const Timing *timing, Buf *out)
+{
+    text_add_printable(out, timing->model);
+    if (timing->error.code[0]) {
+        buf_printf(out, "\n  no result: %s\n", timing->error.message);
+        return;
+    }
+    buf_printf(out, "\n  %10.1f µs", timing->us.value);
+    if (!isnan(timing->us.low))
+        buf_printf(out, " (%.1f-%.1f)", timing->us.low, timing->us.high);
+    if (!timing->is_baseline)
+        buf_printf(out, ", %.2f times as fast as the first", timing->speedup.value);
+    if (!timing->is_baseline && !isnan(timing->speedup.low))
+        buf_printf(out, " (%s)", tables_interval_cell(timing->speedup).text);
+    buf_add_char(out, '\n');
+}
+
+void timings_add_text(const Timings *timings, Buf *out)
+{
+    bool refused = false;
+
+    buf_printf(out,
+               "%s%s\n\nMedian time of one call over %" PRIu32 " rounds, with 95%% intervals:\n",
+               timings->mac.simulated ? PROSE_SIMULATED : "", timings->mac.description,
+               timings->protocol.rounds);
+    for (size_t i = 0; i < timings->count; i++) {
+        add_timing(&timings->items[i], out);
+        refused |= text_starts_with(timings->items[i].error.message, "the step \"compile\"");
+    }
+    if (refused)
+        buf_add_text(out, "\nHere every operation must run on the Neural Engine. Core ML can give "
+                          "some to\nthe CPU, so a model that works in an app may not compile.\n");
+    if (timings->conditions.slept > 0)
+        buf_add_text(out, "\nThe Mac slept meanwhile, so run this again.\n");
+    if (timings->conditions.thermal > 0 || timings->conditions.low_power > 0)
+        buf_add_text(out, "\nThe Mac was hot or in Low Power Mode, which can slow every model.\n");
+}
+
+void timings_add_json(const Timings *timings, Buf *out)
+{
+    JsonWriter json = json_writer(out, 2);
+
+    json_open_object(&json, NULL);
+    json_put_text(&json, "schema", TIME_SCHEMA);
+    json_put_bool(&json, "simulated", timings->mac.simulated);
+    local_write_mac(&timings->mac, &json);
+    json_put_text(&json, "route", ane_route_names[timings->route]);
+    json_put_uint(&json, "rounds", timings->protocol.rounds);
+    conditions_write(&timings->conditions, &json, "conditions");
+    json_open_array(&json, "models");
+    for (size_t i = 0; i < timings->count; i++) {
+        const Timing *timing = &timings->items[i];
+        json_open_object(&json, NULL);
+        json_put_text(&json, "model", timing->model);
+        json_parts_estimate(&json, "us", timing->us, 3);
+        json_parts_estimate(&json, "speedup", timing->speedup, 4);
+        json_parts_error(&json, "error", &timing->error);
+        json_close(&json);
+    }
+    json_close(&json);
+    json_close(&json);
+}

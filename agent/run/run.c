@@ -1,0 +1,266 @@
+#include "agent/run/run.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+#include "agent/host/compiler_probe.h"
+#include "agent/host/conditions.h"
+#include "agent/process/interrupt.h"
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
+#include "common/base/version.h"
+#include "common/bundle/run.h"
+
+#define MAX_PAYLOAD (8 * MIB)
+
+/* A sample packs into about three bytes, and a bundle holds 1 MiB. */
+enum { MAX_SAMPLES = 200000 };
+
+/* This Mac, and what is to be measured on it. */
+typedef struct {
+    System system;
+    Host host;
+    Preset preset; /* only the scans that suit the chip */
+} Plan;
+
+static bool copy_suitable_scans(Plan *plan, const Preset *preset, Error *err)
+{
+    const uint32_t cores = host_lattice_cores(&plan->host);
+
+    text_copy(plan->preset.name, sizeof plan->preset.name, preset->name);
+    plan->preset.experimental = preset->experimental;
+    for (size_t i = 0; i < preset->scans.count; i++) {
+        if (!preset_scan_suits(&preset->scans.items[i], cores))
+            continue;
+        PresetScan *scan = vec_push(&plan->preset.scans);
+        if (!scan)
+            return error_no_memory(err);
+        *scan = preset->scans.items[i];
+    }
+    return plan->preset.scans.count > 0 ||
+           error_set(err, "bad_preset", "the preset %s has no scan for a chip of %" PRIu32 " cores",
+                     preset->name, cores);
+}
+
+static bool check_size(const Preset *preset, Protocol protocol, Error *err)
+{
+    uint64_t arms = 1; /* the floor's */
+
+    for (size_t i = 0; i < preset->scans.count; i++)
+        arms += preset->scans.items[i].arm_count;
+    return arms * protocol.rounds * protocol.timed <= MAX_SAMPLES ||
+           error_set(err, ERROR_USAGE,
+                     "that would take %" PRIu64 " samples, and a bundle holds %d; lower --rounds "
+                     "or --timed",
+                     arms * protocol.rounds * protocol.timed, MAX_SAMPLES);
+}
+
+/* Call free_plan either way. */
+static bool make_plan(Plan *plan, const MeasureRequest *request, Error *err)
+{
+    *plan = (Plan){0};
+    if (!system_open(&plan->system, err) || !host_detect(&plan->host, &plan->system, err) ||
+        !host_check(&plan->host, err))
+        return false;
+    if (request->preset)
+        return copy_suitable_scans(plan, request->preset, err);
+    return preset_load(&plan->preset, preset_for_cores(host_lattice_cores(&plan->host)), err);
+}
+
+static void free_plan(Plan *plan)
+{
+    host_free(&plan->host);
+    preset_free(&plan->preset);
+}
+
+static void introduce(const Plan *plan)
+{
+    Buf host = buf_new(4 * KIB);
+
+    host_describe(&plan->host, &host);
+    fprintf(stderr, "Measuring preset %s on %s%s.\n", plan->preset.name,
+            plan->system.simulated ? "a simulated " : "", buf_text(&host));
+    if (plan->preset.experimental)
+        fputs("This preset is experimental: no Mac is known to have run it yet.\n", stderr);
+    buf_free(&host);
+}
+
+/* Times are rounded down to the hour, so that they do not single out a Mac or its owner. */
+static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
+{
+    const uint64_t hour_ns = (uint64_t)CALENDAR_HOUR_S * NS_PER_SECOND;
+    const uint64_t hours = system_clock_ns(&plan->system, SYSTEM_CLOCK_WALL) / hour_ns;
+    const uint64_t since_boot_ns = system_clock_ns(&plan->system, SYSTEM_CLOCK_SINCE_BOOT);
+    RunId id;
+
+    randombytes_buf(id.bytes, sizeof id.bytes);
+    json_put_text(json, "schema", RUN_SCHEMA);
+    json_put_text(json, "run_id", run_id_format(&id).text);
+    json_put_text(json, "key", key);
+    json_put_text(json, "started", calendar_format((int64_t)hours * CALENDAR_HOUR_S).text);
+    json_put_bool(json, "simulated", plan->system.simulated);
+    json_open_object(json, "agent");
+    json_put_text(json, "version", ANEFLEET_VERSION);
+    json_close(json);
+    json_open_object(json, "host");
+    host_write(&plan->host, json);
+    if (since_boot_ns > 0)
+        json_put_uint(json, "uptime_hours", since_boot_ns / hour_ns);
+    json_close(json);
+}
+
+static void write_method(const Plan *plan, const Scanner *scanner, bool scheduled, JsonWriter *json)
+{
+    json_open_object(json, "method");
+    json_put_uint(json, "protocol", PROTOCOL_VERSION);
+    json_put_text(json, "preset", plan->preset.name);
+    json_put_bool(json, "scheduled", scheduled);
+    json_put_uint(json, "rounds", scanner->protocol.rounds);
+    json_put_uint(json, "warm", scanner->protocol.warm);
+    json_put_uint(json, "timed", scanner->protocol.timed);
+    json_put_uint(json, "seed", scanner->seed);
+    json_close(json);
+}
+
+static double expected_s(const Preset *preset, Protocol protocol)
+{
+    const PresetScan floor = preset_floor_scan();
+    double total_s = scanner_expected_s(&floor, protocol);
+
+    for (size_t i = 0; i < preset->scans.count; i++)
+        total_s += scanner_expected_s(&preset->scans.items[i], protocol);
+    return total_s;
+}
+
+/* Returns whether any scan has timings. */
+static bool write_scans(const Preset *preset, Scanner *scanner, JsonWriter *json)
+{
+    const PresetScan floor = preset_floor_scan();
+    const size_t count = preset->scans.count + 1;
+    bool timed = false;
+
+    json_open_array(json, "scans");
+    for (size_t i = 0; i < count && !interrupt_requested(); i++) {
+        const PresetScan *scan = i < preset->scans.count ? &preset->scans.items[i] : &floor;
+        progress_stage(scanner->progress, scanner_expected_s(scan, scanner->protocol),
+                       "Scan %zu of %zu, %s", i + 1, count, scan->name);
+        if (scanner_run(scanner, scan, json))
+            timed = true;
+    }
+    json_close(json);
+    progress_clear(scanner->progress);
+    return timed;
+}
+
+/* Returns whether any scan has timings. */
+static bool write_payload(const Plan *plan, const MeasureRequest *request, const char *key,
+                          Buf *payload)
+{
+    Progress progress = progress_new(&plan->system, expected_s(&plan->preset, request->protocol));
+    Scanner scanner = {
+        .system = &plan->system,
+        .progress = &progress,
+        .protocol = request->protocol,
+        .seed = randombytes_random(),
+    };
+    JsonWriter json = json_writer(payload, 0);
+
+    json_open_object(&json, NULL);
+    write_heading(plan, key, &json);
+    write_method(plan, &scanner, request->scheduled, &json);
+    const bool timed = write_scans(&plan->preset, &scanner, &json);
+    if (request->add && !interrupt_requested())
+        request->add(&scanner, &plan->host, &json, request->context);
+
+    /* Last, so that nothing it does to the compiler can touch a timing. */
+    const CompilerProbe probe = compiler_probe_run();
+    compiler_probe_write(&probe, &json);
+    json_close(&json);
+    return timed;
+}
+
+/* Whoever pressed Ctrl-C wants no question and no upload. */
+static bool save_interrupted(HandoverSettings settings, const Buf *payload, Error *err)
+{
+    settings.upload = UPLOAD_NO;
+
+    Handover *handover = handover_open(&settings, err);
+    const bool saved =
+        handover && (handover_finish(handover, payload, err) || error_is(err, "run_failed"));
+    handover_close(handover);
+    return saved &&
+           error_set(err, ERROR_INTERRUPTED,
+                     "interrupted; the scans that had finished are saved, and nothing was sent");
+}
+
+static bool measure(const Plan *plan, const MeasureRequest *request, Buf *payload, Error *err)
+{
+    Handover *handover = handover_open(&request->handover, err);
+
+    if (!handover)
+        return false;
+    introduce(plan);
+
+    Wakefulness wakefulness = conditions_keep_awake();
+    interrupt_catch();
+    const bool timed = write_payload(plan, request, handover_key(handover), payload);
+    interrupt_release();
+    conditions_let_sleep(&wakefulness);
+
+    const bool interrupted = interrupt_requested();
+    const bool ok =
+        buf_check(payload, err) && (interrupted || handover_finish(handover, payload, err));
+    handover_close(handover);
+    if (!ok || !interrupted)
+        return ok;
+    return timed ? save_interrupted(request->handover, payload, err)
+                 : error_set(err, ERROR_INTERRUPTED, "interrupted before any scan had finished");
+}
+
+bool measure_run(const MeasureRequest *request, Error *err)
+{
+    Buf payload = buf_new(MAX_PAYLOAD);
+    Plan plan;
+
+    const bool ok = make_plan(&plan, request, err) &&
+                    check_size(&plan.preset, request->protocol, err) &&
+                    measure(&plan, request, &payload, err);
+    free_plan(&plan);
+    buf_free(&payload);
+    return ok;
+}
+
+static bool print_plan(const Plan *plan, const HandoverSettings *settings, Error *err)
+{
+    HandoverShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
+    const CompilerProbe probe = settings->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
+    HandoverPlan shown = {
+        .brand = plan->host.brand,
+        .hw_model = plan->host.hw_model,
+        .os_version = text_or(plan->host.os.version, NULL),
+        .os_build = text_or(plan->host.os.build, NULL),
+        .ane_cores = plan->host.ane_cores,
+        .simulated = plan->system.simulated,
+        .preset = plan->preset.name,
+        .shapes = shapes,
+        .anec_serialized = settings->probe_anec ? compiler_probe_text(&probe) : NULL,
+    };
+
+    for (size_t i = 0; i < plan->preset.scans.count; i++) {
+        const PresetScan *scan = &plan->preset.scans.items[i];
+        for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
+            if (arm->conv.shape.kind == KIND_FP16)
+                shapes[shown.shape_count++] =
+                    (HandoverShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
+    }
+    return handover_print_plan(settings, &shown, err);
+}
+
+bool measure_print_plan(const MeasureRequest *request, Error *err)
+{
+    Plan plan;
+
+    const bool ok = make_plan(&plan, request, err) && print_plan(&plan, &request->handover, err);
+    free_plan(&plan);
+    return ok;
+}

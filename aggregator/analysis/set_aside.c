@@ -1,0 +1,91 @@
+/* What the table says of single inputs: why one is set aside, or a note on one that is used. */
+#include "aggregator/analysis/table_internal.h"
+#include "common/base/text.h"
+
+static bool add_to(Asides *list, Aside aside, Error *err)
+{
+    return vec_append(list, aside) || error_no_memory(err);
+}
+
+static bool add(Table *table, const Input *input, TextId reason, TextId detail, Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+    return add_to(&table->set_aside,
+                  (Aside){input, fleet_text(fleet, reason), fleet_text(fleet, detail)}, err);
+}
+
+/* One line for each reason: the first scan that has it stands for the rest. */
+static bool is_first_with_its_reason(const Fleet *fleet, const Input *input, const Finding *finding)
+{
+    for (const Finding *earlier = &fleet->findings.items[input->first_finding]; earlier < finding;
+         earlier++)
+        if (earlier->reason == finding->reason && earlier->standing != STANDING_DUPLICATE)
+            return false;
+    return true;
+}
+
+static bool add_input(Table *table, const Input *input, bool run_has_more, Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+
+    if (input->standing == STANDING_SET_ASIDE)
+        return add(table, input, input->reason, input->detail, err);
+    for (size_t i = 0; input->standing == STANDING_USED && i < input->finding_count; i++) {
+        const Finding *finding = &fleet->findings.items[input->first_finding + i];
+        if (finding->reason && finding->standing != STANDING_DUPLICATE &&
+            !(finding->minor && run_has_more) && is_first_with_its_reason(fleet, input, finding) &&
+            !add(table, input, finding->reason, finding->detail, err))
+            return false;
+    }
+    return true;
+}
+
+static int compare_asides(const void *a, const void *b)
+{
+    const Aside *left = a, *right = b;
+    int order = id_compare(&left->input->id, &right->input->id);
+
+    THEN_BY(order, text_compare(left->reason, right->reason));
+    return THEN_BY(order, text_compare(left->detail, right->detail));
+}
+
+bool set_aside_build(Table *table, Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+    bool *has_more = calloc(fleet->inputs.count + 1, sizeof *has_more), ok = true;
+
+    if (!has_more)
+        return error_no_memory(err);
+    for (size_t i = 0; i < fleet->findings.count; i++) {
+        const Finding *finding = &fleet->findings.items[i];
+        if (!finding->minor && finding->standing != STANDING_DUPLICATE)
+            has_more[fleet->inputs.items[finding->input].run] = true;
+    }
+    for (size_t i = 0; ok && i < fleet->inputs.count; i++)
+        ok = add_input(table, &fleet->inputs.items[i], has_more[fleet->inputs.items[i].run], err);
+    vec_sort(&table->set_aside, compare_asides);
+    free(has_more);
+    return ok;
+}
+
+bool notes_build(Table *table, Error *err)
+{
+    const Fleet *fleet = &table->fleet;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < fleet->findings.count; i++) {
+        const Finding *finding = &fleet->findings.items[i];
+        if (finding->detail && !finding->reason && fleet_counts(fleet, finding))
+            ok = add_to(&table->notes,
+                        (Aside){&fleet->inputs.items[finding->input], "class_differs",
+                                fleet_text(fleet, finding->detail)},
+                        err);
+    }
+    for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
+        const Input *input = &fleet->inputs.items[i];
+        if (input->translated && input->standing == STANDING_USED)
+            ok = add_to(&table->notes, (Aside){input, "translated", "It ran under Rosetta."}, err);
+    }
+    vec_sort(&table->notes, compare_asides);
+    return ok;
+}

@@ -1,0 +1,132 @@
+#include "aggregator/digest/digest.h"
+
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/asset.h"
+#include "common/base/text.h"
+#include "common/base/version.h"
+#include "common/verdict/compiler_flag.h"
+
+/* Raise it with any change to what goes into a digest. */
+enum { DIGEST_RULES = 1 };
+
+_Static_assert(sizeof(Host) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
+_Static_assert(sizeof(Experiment) == 52, "Experiment has padding");
+
+Id digest_version(void)
+{
+    const uint32_t layout[] = {DIGEST_RULES, sizeof(DigestHead), sizeof(DigestFinding)};
+    crypto_hash_sha256_state hash;
+    Id version;
+
+    crypto_hash_sha256_init(&hash);
+    crypto_hash_sha256_update(&hash, (const uint8_t *)ANEFLEET_VERSION, sizeof ANEFLEET_VERSION);
+    crypto_hash_sha256_update(&hash, (const uint8_t *)layout, sizeof layout);
+    for (const Asset *asset = aggregator_assets; asset->path; asset++)
+        if (text_starts_with(asset->path, "presets/tables/"))
+            crypto_hash_sha256_update(&hash, (const uint8_t *)asset->data, asset->size);
+    crypto_hash_sha256_final(&hash, version.bytes);
+    return version;
+}
+
+static bool damaged(Error *err)
+{
+    return error_set(err, "corrupt_store", "the store holds a damaged digest; restore a backup");
+}
+
+bool digest_read(const void *bytes, size_t size, Digest *digest, Error *err)
+{
+    const char *start = bytes;
+
+    if (size <= sizeof digest->head || start[size - 1] != '\0')
+        return damaged(err);
+    memcpy(&digest->head, start, sizeof digest->head);
+    const uint64_t withdrawn_at =
+        sizeof digest->head + (uint64_t)digest->head.finding_count * sizeof(DigestFinding);
+    const uint64_t text_at = withdrawn_at + (uint64_t)digest->head.withdrawn_count * sizeof(RunId);
+    if (text_at >= size)
+        return damaged(err);
+    digest->findings = start + sizeof digest->head;
+    digest->withdrawn = (const RunId *)(start + withdrawn_at);
+    digest->text = start + text_at;
+    digest->text_size = size - text_at;
+    return true;
+}
+
+DigestFinding digest_finding(const Digest *digest, size_t index)
+{
+    DigestFinding finding;
+
+    memcpy(&finding, digest->findings + index * sizeof finding, sizeof finding);
+    return finding;
+}
+
+const char *digest_text(const Digest *digest, DigestText text)
+{
+    return text > 0 && text < digest->text_size ? digest->text + text : NULL;
+}
+
+DigestDraft digest_draft(InputType type, const Id *id)
+{
+    DigestDraft draft = {.body = buf_new(BUNDLE_MAX_UNPACKED),
+                         .text = buf_new(BUNDLE_MAX_UNPACKED)};
+
+    draft.head.type = (uint8_t)type;
+    draft.head.id = *id;
+    buf_add_char(&draft.text, '\0');
+    return draft;
+}
+
+DigestText digest_add_text(DigestDraft *draft, const char *format, ...)
+{
+    const DigestText place = (DigestText)draft->text.size;
+    char text[ANEC_MAX_TEXT];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    text_add_printable(&draft->text, text);
+    buf_add_char(&draft->text, '\0');
+    return place;
+}
+
+DigestText digest_add_scrubbed(DigestDraft *draft, const char *text)
+{
+    Buf scrubbed = buf_new(BUNDLE_MAX_UNPACKED);
+
+    text_add_without_paths(&scrubbed, text);
+    const DigestText place = digest_add_text(draft, "%s", buf_text(&scrubbed));
+    if (scrubbed.state != BUF_OK)
+        draft->text.state = scrubbed.state;
+    buf_free(&scrubbed);
+    return place;
+}
+
+void digest_add_finding(DigestDraft *draft, const DigestFinding *finding)
+{
+    buf_add(&draft->body, finding, sizeof *finding);
+    draft->head.finding_count++;
+}
+
+void digest_add_withdrawn(DigestDraft *draft, const RunId *run)
+{
+    buf_add(&draft->body, run, sizeof *run);
+    draft->head.withdrawn_count++;
+}
+
+bool digest_finish(DigestDraft *draft, Buf *out, Error *err)
+{
+    buf_add(out, &draft->head, sizeof draft->head);
+    buf_add(out, draft->body.data, draft->body.size);
+    buf_add(out, draft->text.data, draft->text.size);
+
+    const bool ok =
+        buf_check(&draft->body, err) && buf_check(&draft->text, err) && buf_check(out, err);
+    buf_free(&draft->body);
+    buf_free(&draft->text);
+    return ok;
+}

@@ -1,0 +1,133 @@
+/* A digest: all that the analysis needs of one input, in a few hundred bytes.
+ *
+ * It is worked out once, at intake, and stored beside the input, so that making the table parses
+ * no JSON. It is only a cache: the store rebuilds every digest when digest_version changes. */
+#ifndef ANEFLEET_AGGREGATOR_DIGEST_DIGEST_H
+#define ANEFLEET_AGGREGATOR_DIGEST_DIGEST_H
+
+#include "common/bundle/bundle.h"
+#include "common/bundle/run.h"
+
+/* These numbers are stored. */
+typedef enum {
+    INPUT_BUNDLE = 1,
+    INPUT_PROFILER = 2,
+    INPUT_PUBLISHED = 3,
+    INPUT_WITHDRAWAL = 4,
+    INPUT_REFUSED = 5, /* a file that could not be read; never kept on disk */
+} InputType;
+
+typedef enum { FORM_NONE, FORM_LOG, FORM_SUMMARY, FORM_REPORT } ProfilerForm;
+
+/* What a finding is about, and so what its Figures hold.
+ *
+ *                off                on              ratio
+ *     PAIR       control, ns        probe, ns       probe over control
+ *     FIX        the fix, ns        probe, ns       the speed-up
+ *     POINT      control, ns        the point, ns   time per byte over the control's
+ *     WINDOW     width, lines       -               depth
+ *     ENERGY     control, J         the arm, J      the arm over the control */
+typedef enum {
+    TOPIC_PAIR,
+    TOPIC_FIX,     /* `kind` and `cin_off` are the fix's */
+    TOPIC_POINT,   /* `cin_off` is the point's, and `cin_on` its probe's */
+    TOPIC_WINDOW,  /* of a sweep */
+    TOPIC_ENERGY,  /* `kind` and `cin_on` are the arm's */
+    TOPIC_REFUSED, /* an arm that the compiler refused; no figures */
+    TOPIC_NONE,    /* a scan that failed or has no pair; always set aside */
+} Topic;
+
+/* NAN where not known. `low` and `high` bound the ratio. */
+typedef struct {
+    double off, on, ratio;
+    float low, high;
+} Figures;
+
+/* Host and Experiment are compared as bytes: they have no padding, and unused bytes are zero. */
+typedef struct {
+    char chip[CHIP_NAME_CAPACITY]; /* "" if it has none */
+    MacOS os;
+    uint32_t ane_cores;
+} Host;
+
+typedef struct {
+    uint8_t topic;     /* a Topic */
+    uint8_t kind;      /* a Kind */
+    uint16_t protocol; /* 0 for the profiler and published figures */
+    uint32_t scheduled;
+    uint32_t cout, cin_off, cin_on;
+    char route[16], dialect[16]; /* "" if not known */
+} Experiment;
+
+/* A place in the digest's text; 0 is no text. */
+typedef uint32_t DigestText;
+
+typedef struct {
+    Experiment experiment;
+    DigestText reason, detail; /* why it is set aside. A detail alone disputes its file's class */
+    uint8_t scan;              /* its scan's position in the run */
+    bool minor; /* the reason is worth listing only if the run has nothing else; a pair with a minor
+                   reason still joins its row */
+    bool sampled;
+    Figures figures;
+    double off_gbps, on_gbps; /* as printed, for published figures */
+    uint64_t fingerprint;     /* of the samples */
+    uint64_t mark;            /* the same in each of a profiler run's files that has this scan */
+} DigestFinding;
+
+typedef struct {
+    Id id;
+    PublicKey key;
+    RunId run_id;
+    Host host;
+    uint8_t type; /* an InputType */
+    uint8_t form; /* a ProfilerForm */
+    uint8_t anec; /* an AnecOutcome */
+    bool probed;  /* whether `anec` was tried at all */
+    bool simulated, failed, translated;
+    bool declared;             /* a person named the chip, not the file */
+    DigestText reason, detail; /* why the whole input is set aside, if it is */
+    DigestText anec_text;
+    DigestText credit; /* for published figures */
+    int64_t started_s;
+    double floor_ns;
+    uint32_t finding_count, withdrawn_count;
+} DigestHead;
+
+/* A stored digest: the head, the findings, the withdrawn run ids, then the text. */
+typedef struct {
+    DigestHead head;
+    const char *findings;
+    const RunId *withdrawn;
+    const char *text;
+    size_t text_size;
+} Digest;
+
+/* Changes with the layout, the rules and the embedded tables. */
+Id digest_version(void);
+
+/* The digest points into `bytes`. Fails with `corrupt_store`. */
+MUST_CHECK bool digest_read(const void *bytes, size_t size, Digest *digest, Error *err);
+DigestFinding digest_finding(const Digest *digest, size_t index);
+
+/* NULL for no text. */
+const char *digest_text(const Digest *digest, DigestText text);
+
+/* Builds a digest. Failure shows in digest_finish, which also frees the draft. */
+typedef struct {
+    DigestHead head;
+    Buf body, text;
+} DigestDraft;
+
+DigestDraft digest_draft(InputType type, const Id *id);
+DigestText digest_add_text(DigestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+/* Whatever wrote a text may have left paths in it. This takes them out, and only then cuts the text
+ * to length, since "<path>" can be longer than what it stands for. */
+DigestText digest_add_scrubbed(DigestDraft *draft, const char *text);
+
+void digest_add_finding(DigestDraft *draft, const DigestFinding *finding);
+void digest_add_withdrawn(DigestDraft *draft, const RunId *run);
+MUST_CHECK bool digest_finish(DigestDraft *draft, Buf *out, Error *err);
+
+#endif

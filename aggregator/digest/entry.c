@@ -1,0 +1,115 @@
+#include "aggregator/digest/entry.h"
+
+#include <stdio.h>
+
+#include "aggregator/digest/from_published.h"
+#include "aggregator/digest/from_run.h"
+#include "aggregator/digest/json_arena.h"
+#include "common/bundle/withdrawal.h"
+
+/* Always frees the draft. */
+static bool finish(Entry *entry, DigestDraft *draft, bool drafted, const void *bytes, size_t size,
+                   Error *err)
+{
+    Error ignored;
+
+    *entry = (Entry){
+        .type = (InputType)draft->head.type,
+        .id = draft->head.id,
+        .simulated = draft->head.simulated,
+        .bytes = buf_new(size),
+        .digest = buf_new(2 * BUNDLE_MAX_UNPACKED),
+    };
+    buf_add(&entry->bytes, bytes, size);
+    return digest_finish(draft, &entry->digest, drafted ? err : &ignored) && drafted &&
+           buf_check(&entry->bytes, err);
+}
+
+static bool draft_run(DigestDraft *draft, const cJSON *document, Error *err)
+{
+    Run run;
+
+    const bool ok = (draft->head.type == INPUT_BUNDLE ? run_decode(document, &run, err)
+                                                      : run_decode_profiler(document, &run, err)) &&
+                    findings_of_run(draft, &run, err);
+    run_free(&run);
+    return ok;
+}
+
+static bool draft_withdrawal(DigestDraft *draft, const cJSON *document, Error *err)
+{
+    RunIds runs = {0};
+
+    const bool ok = withdrawal_decode(document, &runs, err);
+    for (size_t i = 0; i < runs.count; i++)
+        digest_add_withdrawn(draft, &runs.items[i]);
+    vec_free(&runs);
+    return ok;
+}
+
+static bool digest_bundle(Entry *entry, const Bundle *bundle, const void *bytes, size_t size,
+                          Error *err)
+{
+    const bool is_result = bundle->type == BUNDLE_RESULT;
+    DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle->id);
+    draft.head.key = bundle->signer;
+
+    const bool drafted = is_result ? draft_run(&draft, bundle->document, err)
+                                   : draft_withdrawal(&draft, bundle->document, err);
+    return finish(entry, &draft, drafted, bytes, size, err);
+}
+
+bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size, Error *err)
+{
+    JsonArena arena;
+
+    json_arena_enter(&arena);
+    const bool ok =
+        bundle_open(scratch, bytes, size, err) && digest_bundle(entry, scratch, bytes, size, err);
+    json_arena_leave(scratch->document);
+    scratch->document = NULL;
+    return ok;
+}
+
+bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size, Error *err)
+{
+    cJSON *document = json_parse(json, size, err);
+
+    if (!document)
+        return false;
+    const Id id = id_of(json, size);
+    DigestDraft draft = digest_draft(type, &id);
+    const bool drafted = type == INPUT_PUBLISHED ? published_findings(&draft, document, err)
+                                                 : draft_run(&draft, document, err);
+    cJSON_Delete(document);
+    return finish(entry, &draft, drafted, json, size, err);
+}
+
+bool entry_from_refusal(Entry *entry, const Id *id, const Error *why, Error *err)
+{
+    DigestDraft draft = digest_draft(INPUT_REFUSED, id);
+    char detail[2 * sizeof why->message];
+
+    draft.head.reason = digest_add_text(&draft, "%s", why->code);
+    snprintf(detail, sizeof detail, "It was refused: %s.", why->message);
+    draft.head.detail = digest_add_scrubbed(&draft, detail);
+    if (!finish(entry, &draft, true, "", 0, err))
+        return false;
+    /* Stored under the file's hash, it could take the place of a bundle with that id, or of a
+     * namesake that was refused for another reason. */
+    entry->id = id_of(entry->digest.data, entry->digest.size);
+    return true;
+}
+
+bool entry_admit(const Entry *entry, bool allow_simulated, Error *err)
+{
+    return !entry->simulated || allow_simulated ||
+           error_set(err, "simulated",
+                     "the run is simulated, not measured; only --allow-simulated takes it");
+}
+
+void entry_free(Entry *entry)
+{
+    buf_free(&entry->bytes);
+    buf_free(&entry->digest);
+}

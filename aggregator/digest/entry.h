@@ -1,0 +1,34 @@
+/* An entry: one input, checked and digested, ready for the store. Making one touches nothing
+ * shared, so any thread may. */
+#ifndef ANEFLEET_AGGREGATOR_DIGEST_ENTRY_H
+#define ANEFLEET_AGGREGATOR_DIGEST_ENTRY_H
+
+#include "aggregator/digest/digest.h"
+
+/* Zero it first, and call entry_free whether or not making it worked. */
+typedef struct {
+    InputType type;
+    Id id;
+    bool simulated;
+    Buf bytes;
+    Buf digest;
+} Entry;
+
+/* A result or a withdrawal. `scratch` is the thread's own, and is reused from call to call; its
+ * document is not kept. Fails as bundle_open, run_decode and withdrawal_decode do. */
+MUST_CHECK bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size,
+                                  Error *err);
+
+/* A canonical profiler record or one published run, both JSON. */
+MUST_CHECK bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size,
+                                  Error *err);
+
+/* Stands for a file that was refused, so that the table can list it under `id`. */
+MUST_CHECK bool entry_from_refusal(Entry *entry, const Id *id, const Error *why, Error *err);
+
+/* Fails with `simulated` if the entry is, unless that is allowed. */
+MUST_CHECK bool entry_admit(const Entry *entry, bool allow_simulated, Error *err);
+
+void entry_free(Entry *entry);
+
+#endif

@@ -1,0 +1,258 @@
+#include "aggregator/export/export.h"
+
+#include <string.h>
+
+#include "aggregator/digest/from_published.h"
+#include "aggregator/export/flat.h"
+#include "aggregator/render/report.h"
+#include "aggregator/store/stored_run.h"
+#include "common/base/file.h"
+#include "common/base/json_writer.h"
+
+typedef struct {
+    const Fleet *fleet;
+    Store *store;
+    const char *folder;
+    VEC(const Input *) inputs; /* by id */
+    Buf bytes;
+} Export;
+
+static bool fetch(Export *export, const Id *id, InputType *type, Error *err)
+{
+    buf_clear(&export->bytes);
+    return store_get(export->store, id, type, &export->bytes, err);
+}
+
+/* Spread over 256 folders, since GitHub lists only the first thousand files of one. */
+static bool path_of(const Export *export, InputType type, const Id *id, Path *folder, Path *file,
+                    Error *err)
+{
+    const char *kind = type == INPUT_BUNDLE       ? "bundles"
+                       : type == INPUT_WITHDRAWAL ? "withdrawals"
+                                                  : "profiler";
+    const IdText name = id_format(id);
+
+    return path_format(folder, err, "%s/%s/%.2s", export->folder, kind, name.text) &&
+           path_format(file, err, "%s/%s%s", folder->text, name.text,
+                       type == INPUT_PROFILER ? ".json" : BUNDLE_SUFFIX);
+}
+
+static bool write_input(Export *export, const Id *id, Error *err)
+{
+    Path folder, file;
+    InputType type;
+
+    return fetch(export, id, &type, err) && path_of(export, type, id, &folder, &file, err) &&
+           file_make_folders(folder.text, 0755, err) &&
+           file_write(file.text, export->bytes.data, export->bytes.size, err);
+}
+
+static bool remove_input(const Export *export, InputType type, const Id *id, Error *err)
+{
+    Path folder, file;
+
+    return path_of(export, type, id, &folder, &file, err) && file_remove_tree(file.text, err);
+}
+
+/* The store has dropped these, so the fleet does not know of them. */
+static bool remove_withdrawn(const Export *export, Error *err)
+{
+    Ids ids = {0};
+
+    bool ok = store_withdrawn_ids(export->store, &ids, err);
+    for (size_t i = 0; ok && i < ids.count; i++)
+        ok = remove_input(export, INPUT_BUNDLE, &ids.items[i], err);
+    vec_free(&ids);
+    return ok;
+}
+
+static bool write_inputs(Export *export, Error *err)
+{
+    bool ok = remove_withdrawn(export, err);
+
+    for (size_t i = 0; ok && i < export->fleet->withdrawals.count; i++)
+        ok = write_input(export, &export->fleet->withdrawals.items[i], err);
+    for (size_t i = 0; ok && i < export->inputs.count; i++) {
+        const Input *input = export->inputs.items[i];
+        if (input->type != INPUT_BUNDLE && input->type != INPUT_PROFILER)
+            continue;
+        ok = input->standing != STANDING_WITHDRAWN
+                 ? write_input(export, &input->id, err)
+                 : remove_input(export, (InputType)input->type, &input->id, err);
+    }
+    return ok;
+}
+
+static bool write_text(const Export *export, const char *name, Buf *text, Error *err)
+{
+    Path path;
+
+    const bool ok = buf_check(text, err) &&
+                    path_format(&path, err, "%s/%s", export->folder, name) &&
+                    file_replace(path.text, buf_text(text), text->size, 0644, err);
+    buf_clear(text);
+    return ok;
+}
+
+static bool add_published(Export *export, Buf *text, Error *err)
+{
+    JsonWriter json = json_writer(text, 4);
+    InputType type;
+
+    json_open_object(&json, NULL);
+    json_put_text(&json, "schema", PUBLISHED_SCHEMA);
+    json_open_array(&json, "runs");
+    for (size_t i = 0; i < export->inputs.count; i++) {
+        if (export->inputs.items[i]->type != INPUT_PUBLISHED)
+            continue;
+        cJSON *run = fetch(export, &export->inputs.items[i]->id, &type, err)
+                         ? json_parse(export->bytes.data, export->bytes.size, err)
+                         : NULL;
+        if (!run)
+            return false;
+        json_put_value(&json, NULL, run);
+        cJSON_Delete(run);
+    }
+    json_close(&json);
+    json_close(&json);
+    return true;
+}
+
+/* Simulated inputs go out only where they were allowed in, and then the table is marked. */
+static bool is_exported(const Fleet *fleet, const Input *input)
+{
+    return input->type != INPUT_REFUSED &&
+           (!input->simulated || fleet->simulated || input->standing == STANDING_WITHDRAWN);
+}
+
+/* The folder's table lists only what the folder holds, so that it can be regenerated. */
+static bool write_tables(Export *export, const Table *table, Buf *text, Error *err)
+{
+    Table own = *table;
+    bool ok = true;
+
+    memset(&own.set_aside, 0, sizeof own.set_aside);
+    for (size_t i = 0; ok && i < table->set_aside.count; i++)
+        if (is_exported(export->fleet, table->set_aside.items[i].input))
+            ok = vec_append(&own.set_aside, table->set_aside.items[i]) || error_no_memory(err);
+    report_table(&own, FORMAT_MARKDOWN, text);
+    ok = ok && write_text(export, "TABLE.md", text, err);
+    report_table(&own, FORMAT_JSON, text);
+    ok = ok && write_text(export, "table.json", text, err);
+    vec_free(&own.set_aside);
+    return ok;
+}
+
+static bool write_top_files(Export *export, const Table *table, Error *err)
+{
+    Buf text = buf_new(REPORT_MAX_BYTES);
+
+    bool ok = add_published(export, &text, err) && write_text(export, PUBLISHED_FILE, &text, err);
+    moderation_write(&export->fleet->moderation, &text);
+    ok = ok && write_text(export, MODERATION_FILE, &text, err) &&
+         write_tables(export, table, &text, err);
+    buf_free(&text);
+    return ok;
+}
+
+static bool add_lines(Export *export, FlatTable table, const Input *input, FlatText *text,
+                      Error *err)
+{
+    const bool has_samples = input->type == INPUT_BUNDLE || input->type == INPUT_PROFILER;
+    StoredRun stored = {0};
+
+    const bool ok = table != FLAT_SAMPLES || !has_samples ||
+                    stored_run_open(&stored, export->store, &input->id, err);
+    if (ok)
+        flat_lines(table, export->fleet, input, &stored.run, text);
+    stored_run_close(&stored);
+    return ok;
+}
+
+static bool drain(Buf *text, FILE *file, Error *err)
+{
+    const bool ok = file_print(file, text, err);
+
+    buf_clear(text);
+    return ok;
+}
+
+static bool flat_path(const Export *export, FlatTable table, const char *suffix, Path *path,
+                      Error *err)
+{
+    return path_format(path, err, "%s/flat", export->folder) &&
+           file_make_folders(path->text, 0755, err) &&
+           path_format(path, err, "%s/%s.%s", path->text, flat_table_name(table), suffix);
+}
+
+static FILE *create_flat_file(const Export *export, FlatTable table, const char *suffix, Error *err)
+{
+    Path path;
+
+    if (!flat_path(export, table, suffix, &path, err))
+        return NULL;
+    FILE *file = fopen(path.text, "w");
+    if (!file)
+        error_format_errno(err, "unwritable", "cannot write %s", path.text);
+    return file;
+}
+
+static bool write_flat(Export *export, FlatTable table, Error *err)
+{
+    FlatText text = {buf_new(REPORT_MAX_BYTES), buf_new(REPORT_MAX_BYTES)};
+    FILE *csv = create_flat_file(export, table, "csv", err);
+    FILE *jsonl = csv ? create_flat_file(export, table, "jsonl", err) : NULL;
+    bool ok = jsonl != NULL;
+
+    flat_header(table, &text);
+    for (size_t i = 0; ok && i < export->inputs.count; i++) {
+        const Input *input = export->inputs.items[i];
+        if (input->standing != STANDING_WITHDRAWN)
+            ok = add_lines(export, table, input, &text, err);
+        if (ok && text.jsonl.size >= MIB)
+            ok = drain(&text.csv, csv, err) && drain(&text.jsonl, jsonl, err);
+    }
+    ok = ok && drain(&text.csv, csv, err) && drain(&text.jsonl, jsonl, err);
+    if (csv)
+        fclose(csv);
+    if (jsonl)
+        fclose(jsonl);
+    buf_free(&text.csv);
+    buf_free(&text.jsonl);
+    return ok;
+}
+
+/* An earlier export's samples may be of runs that have since been withdrawn. */
+static bool remove_samples(const Export *export, Error *err)
+{
+    Path path;
+
+    return flat_path(export, FLAT_SAMPLES, "csv", &path, err) && file_remove_tree(path.text, err) &&
+           flat_path(export, FLAT_SAMPLES, "jsonl", &path, err) && file_remove_tree(path.text, err);
+}
+
+static int compare_inputs(const void *a, const void *b)
+{
+    return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
+}
+
+bool export_folder(const Table *table, Store *store, const char *folder, bool with_samples,
+                   Error *err)
+{
+    Export export = {.fleet = &table->fleet,
+                     .store = store,
+                     .folder = folder,
+                     .bytes = buf_new(REPORT_MAX_BYTES)};
+
+    bool ok = file_make_folders(folder, 0755, err);
+    for (size_t i = 0; ok && i < table->fleet.inputs.count; i++)
+        if (is_exported(&table->fleet, &table->fleet.inputs.items[i]))
+            ok = vec_append(&export.inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
+    vec_sort(&export.inputs, compare_inputs);
+    ok = ok && write_inputs(&export, err) && write_top_files(&export, table, err) &&
+         write_flat(&export, FLAT_RUNS, err) && write_flat(&export, FLAT_FINDINGS, err) &&
+         (with_samples ? write_flat(&export, FLAT_SAMPLES, err) : remove_samples(&export, err));
+    vec_free(&export.inputs);
+    buf_free(&export.bytes);
+    return ok;
+}

@@ -1,0 +1,94 @@
+/* The fleet: every input in a store, and where each stands after withdrawals, moderation and the
+ * removal of duplicates. Inputs and findings are in no particular order. */
+#ifndef ANEFLEET_AGGREGATOR_FLEET_FLEET_H
+#define ANEFLEET_AGGREGATOR_FLEET_FLEET_H
+
+#include "aggregator/fleet/interner.h"
+#include "aggregator/store/moderation.h"
+
+/* In the order in which a headline trusts them. */
+typedef enum { SOURCE_REVIEWED, SOURCE_OPEN, SOURCE_LEGACY, SOURCE_PUBLISHED, SOURCE_NONE } Source;
+
+typedef enum {
+    STANDING_USED,
+    STANDING_SET_ASIDE, /* for a reason that the table lists */
+    STANDING_DUPLICATE, /* it says what another input says */
+    STANDING_WITHDRAWN, /* it must not be shown anywhere */
+} Standing;
+
+/* A number for fleet_text; 0 is no text. */
+typedef uint32_t TextId;
+
+typedef struct {
+    Id id;
+    int64_t started_s; /* 0 unless it is a bundle */
+    float floor_ns;
+    uint32_t host;    /* in Fleet.hosts */
+    uint32_t machine; /* for fleet_key. A key on one chip; any other run is a machine of its own */
+    uint32_t run;     /* in Fleet.inputs: itself, or the file that stands for its profiler run */
+    uint32_t first_finding, finding_count;
+    TextId reason, detail; /* if the whole input is set aside */
+    TextId anec_text, credit;
+    uint8_t type;     /* an InputType, never INPUT_WITHDRAWAL */
+    uint8_t source;   /* a Source */
+    uint8_t standing; /* a Standing. A used input may still have findings that are set aside */
+    uint8_t form;     /* a ProfilerForm */
+    uint8_t anec;     /* an AnecOutcome, if `probed` */
+    bool probed, simulated, failed, translated, declared;
+} Input;
+
+typedef struct {
+    Figures figures;
+    uint64_t fingerprint, mark;
+    uint32_t input; /* in Fleet.inputs */
+    uint32_t place; /* in Fleet.places */
+    TextId reason, detail;
+    uint8_t standing; /* a Standing. It counts only if it and its input are STANDING_USED */
+    uint8_t scan;
+    bool minor, sampled;
+} Finding;
+
+/* Findings may be pooled only if they have the same place. */
+typedef struct {
+    uint32_t host;
+    Source source;
+    Experiment experiment;
+    double off_gbps, on_gbps; /* as printed, for published figures */
+} Place;
+
+typedef struct {
+    VEC(Input) inputs;
+    VEC(Finding) findings;
+    VEC(Host) hosts;
+    VEC(Place) places;
+    VEC(Id) withdrawals;
+    Moderation moderation;
+    Interner machines, texts;
+    bool simulated; /* a simulated input is in use */
+} Fleet;
+
+/* Unless they are allowed, simulated inputs are set aside. Call fleet_free either way. */
+MUST_CHECK bool fleet_load(Fleet *fleet, Store *store, bool allow_simulated, Error *err);
+void fleet_free(Fleet *fleet);
+
+/* Gives what fleet_load would, sooner, through a loader that the caller keeps from call to call. */
+typedef struct Loader Loader;
+MUST_CHECK bool fleet_reload(Fleet *fleet, Store *store, Loader *loader, Error *err);
+
+/* NULL for no text. */
+const char *fleet_text(const Fleet *fleet, TextId text);
+
+/* Adds a text while the fleet is being loaded. */
+MUST_CHECK bool fleet_add_text(Fleet *fleet, const char *text, TextId *id, Error *err);
+
+/* A bundle's signer. For any other machine the bytes are those of an input's id. */
+const PublicKey *fleet_key(const Fleet *fleet, uint32_t machine);
+
+const Host *fleet_host(const Fleet *fleet, const Input *input);
+bool fleet_counts(const Fleet *fleet, const Finding *finding);
+
+/* The public names. SOURCE_NONE gives NULL. */
+const char *source_name(Source source);
+const char *standing_name(Standing standing);
+
+#endif

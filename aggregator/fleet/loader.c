@@ -1,0 +1,245 @@
+#include "aggregator/fleet/loader.h"
+
+#include <string.h>
+
+/* These two and RunKey are interned as bytes, and have no padding. */
+typedef struct {
+    PublicKey key;
+    uint32_t chip;
+} MachineKey;
+
+typedef struct {
+    uint32_t host, source;
+    uint32_t alone; /* a published figure shares its row with nothing */
+    Experiment experiment;
+} PlaceKey;
+
+static bool copy_text(Loader *loader, const Digest *digest, DigestText text, TextId *id, Error *err)
+{
+    return fleet_add_text(&loader->fleet, digest_text(digest, text), id, err);
+}
+
+static bool find_host(Loader *loader, const Host *host, uint32_t *number, Error *err)
+{
+    Fleet *fleet = &loader->fleet;
+
+    *number = interner_add(&loader->hosts, host, sizeof *host);
+    if (*number < fleet->hosts.count)
+        return true;
+    Host *added = *number != INTERNER_NONE ? vec_push(&fleet->hosts) : NULL;
+    TextId *chip = added ? vec_push(&loader->chips) : NULL;
+    if (!chip)
+        return error_no_memory(err);
+    *added = *host;
+    return fleet_add_text(fleet, host->chip, chip, err);
+}
+
+static bool find_place(Loader *loader, const Input *input, const DigestFinding *finding,
+                       uint32_t *number, Error *err)
+{
+    Fleet *fleet = &loader->fleet;
+    const uint32_t alone = input->type == INPUT_PUBLISHED ? (uint32_t)fleet->findings.count : 0;
+    const PlaceKey key = {input->host, input->source, alone, finding->experiment};
+
+    *number = interner_add(&loader->places, &key, sizeof key);
+    if (*number < fleet->places.count)
+        return true;
+    Place *added = *number != INTERNER_NONE ? vec_push(&fleet->places) : NULL;
+    if (!added)
+        return error_no_memory(err);
+    *added = (Place){input->host, (Source)input->source, finding->experiment, finding->off_gbps,
+                     finding->on_gbps};
+    return true;
+}
+
+static bool find_run(Loader *loader, const PublicKey *key, const RunId *run_id, uint32_t *number,
+                     Error *err)
+{
+    *number = interner_add(&loader->runs, &(RunKey){*key, *run_id}, sizeof(RunKey));
+    return *number < loader->withdrawn.count ||
+           (*number != INTERNER_NONE && vec_push(&loader->withdrawn)) || error_no_memory(err);
+}
+
+static bool add_finding(Loader *loader, const Input *input, const Digest *digest, size_t index,
+                        Error *err)
+{
+    const DigestFinding stored = digest_finding(digest, index);
+    const bool joins_row = stored.experiment.topic < TOPIC_NONE && (!stored.reason || stored.minor);
+    Finding *finding = vec_push_unset(&loader->fleet.findings);
+
+    if (!finding)
+        return error_no_memory(err);
+    *finding = (Finding){
+        .figures = stored.figures,
+        .fingerprint = stored.fingerprint,
+        .mark = stored.mark,
+        .input = input->run,
+        .standing = joins_row ? STANDING_USED : STANDING_SET_ASIDE,
+        .scan = stored.scan,
+        .minor = stored.minor,
+        .sampled = stored.sampled,
+    };
+    return find_place(loader, input, &stored, &finding->place, err) &&
+           copy_text(loader, digest, stored.reason, &finding->reason, err) &&
+           copy_text(loader, digest, stored.detail, &finding->detail, err);
+}
+
+static Source source_of(const Moderation *log, const DigestHead *head)
+{
+    if (head->type == INPUT_BUNDLE)
+        return moderation_is_reviewed(log, &head->key) ? SOURCE_REVIEWED : SOURCE_OPEN;
+    if (head->type == INPUT_PROFILER)
+        return SOURCE_LEGACY;
+    return head->type == INPUT_PUBLISHED ? SOURCE_PUBLISHED : SOURCE_NONE;
+}
+
+static bool judge_input(Loader *loader, const Digest *digest, Input *input, Error *err)
+{
+    const DigestHead *head = &digest->head;
+    const Ruling *exclusion = moderation_exclusion(loader->log, &head->id,
+                                                   head->type == INPUT_BUNDLE ? &head->key : NULL);
+    const char *reason = digest_text(digest, head->reason);
+    const char *detail = digest_text(digest, head->detail);
+
+    if (exclusion) {
+        reason = "excluded";
+        detail = exclusion->reason;
+    } else if (head->simulated && !loader->allow_simulated) {
+        reason = "simulated";
+        detail = "It is simulated, not measured; only --allow-simulated takes it.";
+    }
+    input->standing = reason ? STANDING_SET_ASIDE : STANDING_USED;
+    return fleet_add_text(&loader->fleet, reason, &input->reason, err) &&
+           fleet_add_text(&loader->fleet, detail, &input->detail, err);
+}
+
+/* These two tables outgrow the processor's cache, and the findings can be read meanwhile. */
+static void prepare_to_identify(const Loader *loader, const DigestHead *head, const Input *input)
+{
+    const MachineKey machine = {head->key, loader->chips.items[input->host]};
+    const RunKey run = {head->key, head->run_id};
+
+    interner_prefetch(&loader->fleet.machines, &machine, sizeof machine);
+    interner_prefetch(&loader->runs, &run, sizeof run);
+}
+
+static bool identify(Loader *loader, const DigestHead *head, Input *input, Error *err)
+{
+    static const RunId no_run_id;
+    MachineKey machine = {head->key, loader->chips.items[input->host]};
+    uint32_t *run = vec_push(&loader->input_runs);
+
+    if (input->type != INPUT_BUNDLE) {
+        memcpy(&machine.key, &head->id, sizeof machine.key);
+        machine.chip = 0; /* so that no key can pass for it */
+    }
+    input->machine = interner_add(&loader->fleet.machines, &machine, sizeof machine);
+    if (!run || input->machine == INTERNER_NONE)
+        return error_no_memory(err);
+    if (input->type == INPUT_BUNDLE)
+        return find_run(loader, &head->key, &head->run_id, run, err);
+    if (memcmp(&head->run_id, &no_run_id, sizeof no_run_id) == 0)
+        return true;
+    SideFile *side = vec_push(&loader->side_files);
+    if (!side)
+        return error_no_memory(err);
+    *side = (SideFile){head->run_id, input->run};
+    return true;
+}
+
+static bool add_input(Loader *loader, const Digest *digest, Error *err)
+{
+    const DigestHead *head = &digest->head;
+    Fleet *fleet = &loader->fleet;
+    Input *input = vec_push_unset(&fleet->inputs);
+
+    if (!input)
+        return error_no_memory(err);
+    *input = (Input){
+        .id = head->id,
+        .started_s = head->started_s,
+        .floor_ns = (float)head->floor_ns,
+        .run = (uint32_t)fleet->inputs.count - 1,
+        .first_finding = (uint32_t)fleet->findings.count,
+        .finding_count = head->finding_count,
+        .type = head->type,
+        .source = (uint8_t)source_of(loader->log, head),
+        .form = head->form,
+        .anec = head->anec,
+        .probed = head->probed,
+        .simulated = head->simulated,
+        .failed = head->failed,
+        .translated = head->translated,
+        .declared = head->declared,
+    };
+    if (!find_host(loader, &head->host, &input->host, err))
+        return false;
+    prepare_to_identify(loader, head, input);
+    bool ok = judge_input(loader, digest, input, err) &&
+              copy_text(loader, digest, head->anec_text, &input->anec_text, err) &&
+              copy_text(loader, digest, head->credit, &input->credit, err);
+    for (size_t i = 0; ok && i < head->finding_count; i++)
+        ok = add_finding(loader, input, digest, i, err);
+    return ok && identify(loader, head, input, err);
+}
+
+static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)
+{
+    Id *id = vec_push(&loader->fleet.withdrawals);
+    uint32_t run;
+
+    if (!id)
+        return error_no_memory(err);
+    *id = digest->head.id;
+    for (size_t i = 0; i < digest->head.withdrawn_count; i++) {
+        if (!find_run(loader, &digest->head.key, &digest->withdrawn[i], &run, err))
+            return false;
+        loader->withdrawn.items[run] = true;
+    }
+    return true;
+}
+
+static bool add_digest(const Digest *digest, void *loader, Error *err)
+{
+    return digest->head.type == INPUT_WITHDRAWAL ? add_withdrawal(loader, digest, err)
+                                                 : add_input(loader, digest, err);
+}
+
+static bool read_on(Loader *loader, Store *store, const Moderation *log, Error *err)
+{
+    loader->log = log;
+    loader->ruling_count = log->rulings.count;
+    const bool ok = store_each_digest(store, &loader->last_read, add_digest, loader, err);
+    loader->log = NULL;
+    if (!ok)
+        loader_free(loader);
+    return ok;
+}
+
+/* Only a ruling or a withdrawal changes what was read before. Either one starts it over. */
+bool loader_catch_up(Loader *loader, Store *store, const Moderation *log, Error *err)
+{
+    const size_t withdrawals = loader->fleet.withdrawals.count;
+
+    if (loader->last_read > 0 && loader->ruling_count == log->rulings.count) {
+        if (!read_on(loader, store, log, err))
+            return false;
+        if (loader->fleet.withdrawals.count == withdrawals)
+            return true;
+    }
+    loader_free(loader);
+    return read_on(loader, store, log, err);
+}
+
+void loader_free(Loader *loader)
+{
+    fleet_free(&loader->fleet);
+    interner_free(&loader->hosts);
+    interner_free(&loader->places);
+    interner_free(&loader->runs);
+    vec_free(&loader->chips);
+    vec_free(&loader->withdrawn);
+    vec_free(&loader->input_runs);
+    vec_free(&loader->side_files);
+    *loader = (Loader){.allow_simulated = loader->allow_simulated};
+}

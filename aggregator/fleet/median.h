@@ -1,0 +1,54 @@
+/* Scratch room for taking the median of one field of many structs. */
+#ifndef ANEFLEET_AGGREGATOR_FLEET_MEDIAN_H
+#define ANEFLEET_AGGREGATOR_FLEET_MEDIAN_H
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "common/base/stats.h"
+#include "common/base/vec.h"
+
+/* Zero is empty. Running out of memory sticks in `failed`, to be checked once. */
+typedef struct {
+    VEC(double) values;
+    bool failed;
+} Column;
+
+/* What is not known is left out. */
+static inline void column_add(Column *column, double value)
+{
+    if (isnan(value))
+        return;
+    double *slot = vec_push_unset(&column->values);
+    if (slot)
+        *slot = value;
+    else
+        column->failed = true;
+}
+
+/* Each of these empties the column. */
+static inline double column_median(Column *column)
+{
+    const size_t count = column->values.count;
+
+    column->values.count = 0;
+    return count == 1 ? column->values.items[0] : stats_median(column->values.items, count);
+}
+
+static inline Estimate column_estimate(Column *column)
+{
+    const size_t count = column->values.count;
+
+    column->values.count = 0;
+    return stats_estimate(column->values.items, count);
+}
+
+/* Sets `result` to the median of `expression`, which may use `i`, for each i below `count`. */
+#define COLUMN_MEDIAN(result, column, count, expression)                                           \
+    do {                                                                                           \
+        for (size_t i = 0; i < (count); i++)                                                       \
+            column_add(column, expression);                                                        \
+        (result) = column_median(column);                                                          \
+    } while (0)
+
+#endif

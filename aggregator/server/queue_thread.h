@@ -1,0 +1,44 @@
+/* A thread that requests are parked with, so that no HTTP thread ever waits for the disk or for
+ * slow work. A parked request's connection sleeps, so there are never more of them than there are
+ * connections. */
+#ifndef ANEFLEET_AGGREGATOR_SERVER_QUEUE_THREAD_H
+#define ANEFLEET_AGGREGATOR_SERVER_QUEUE_THREAD_H
+
+#include <pthread.h>
+
+#include "aggregator/server/request.h"
+
+/* Gets all that were parked since the last call, oldest first and linked by `next`, and must
+ * worker_return or worker_pass each. With a tick, it is also called with none. */
+typedef void WorkerTask(Request *requests, void *context);
+
+/* Zero it first. */
+typedef struct {
+    WorkerTask *task;
+    void *context;
+    int64_t tick_ns;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    Request *first, *last;
+    bool running;
+} Worker;
+
+/* `tick_ns` is the longest time between calls of the task, or 0 for no limit. */
+MUST_CHECK bool worker_start(Worker *worker, WorkerTask *task, void *context, int64_t tick_ns,
+                             Error *err);
+
+/* Finishes what is parked, and ends the thread. It does nothing to one that is not running. */
+void worker_stop(Worker *worker);
+
+/* For the request's HTTP thread, which must then leave it alone. A worker that has stopped answers
+ * with `stopping` instead. Returns whether the request was parked. */
+bool worker_park(Worker *worker, Request *request);
+
+/* Parks the first request with another worker, which must be running, and returns the rest. */
+Request *worker_pass(Worker *other, Request *requests);
+
+/* Gives the first request back to its HTTP thread, and returns the rest. */
+Request *worker_return(Request *requests);
+
+#endif

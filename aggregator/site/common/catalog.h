@@ -1,0 +1,61 @@
+/* What a Site holds: which chips, versions and runs have pages, worked out once from the table. */
+#ifndef ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
+#define ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
+
+#include "aggregator/analysis/wanted.h"
+#include "aggregator/site/common/dots.h"
+#include "aggregator/site/site.h"
+
+enum {
+    CATALOG_MAX_UNKNOWN_CHIPS = 16, /* beyond those of presets/tables/macs.tsv */
+    CATALOG_MAX_VERSIONS = 48,      /* each two have a page */
+    CATALOG_PAGE_LENGTH = 100,      /* of a list */
+};
+
+typedef VEC(const Input *) InputList;
+
+/* A stretch of one of the table's lists. */
+typedef struct {
+    size_t first, end;
+} Stretch;
+
+typedef struct {
+    char name[CHIP_NAME_CAPACITY];
+    char slug[48]; /* lower-case letters, digits and hyphens, and no other chip's */
+    uint32_t ane_cores;
+    const Headline *headline; /* NULL if nobody has run it */
+    Stretch rows, builds;
+    InputList runs; /* the newest first */
+    Dots dots;
+} SiteChip;
+
+struct Site {
+    const Table *table;
+    SiteSettings settings;
+    bool simulated;
+    Comparison changes; /* between consecutive versions */
+    Wanted wanted;
+
+    VEC(SiteChip) chips; /* in display order */
+    size_t chips_left_out;
+    const char *versions[CATALOG_MAX_VERSIONS]; /* the oldest first */
+    size_t version_count, versions_left_out;
+    InputList runs;  /* those with a page, the newest first */
+    InputList by_id; /* every input */
+};
+
+/* NULL if that chip has no page. */
+const SiteChip *catalog_chip(const Site *site, const char *name);
+
+/* The position in Site.versions, or -1. */
+int catalog_version(const Site *site, const char *version);
+
+/* NULL if the table does not have it. */
+const Input *catalog_input(const Site *site, const Id *id);
+
+bool catalog_has_page(const Site *site, const Input *input);
+
+/* How many pages a list of `count` takes: at least one. */
+size_t catalog_page_count(size_t count);
+
+#endif

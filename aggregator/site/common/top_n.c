@@ -1,0 +1,44 @@
+#include "aggregator/site/common/top_n.h"
+
+#include <string.h>
+
+static size_t lightest(const Shortlist *list)
+{
+    size_t found = 0;
+
+    for (size_t i = 1; i < list->count; i++)
+        if (list->weights[i] < list->weights[found])
+            found = i;
+    return found;
+}
+
+static void drop(Shortlist *list, size_t index)
+{
+    const size_t after = --list->count - index;
+
+    memmove(&list->items[index], &list->items[index + 1], after * sizeof list->items[0]);
+    memmove(&list->weights[index], &list->weights[index + 1], after * sizeof list->weights[0]);
+}
+
+void shortlist_offer(Shortlist *list, const void *item, uint64_t weight)
+{
+    if (list->count == list->limit) {
+        const size_t rival = lightest(list);
+        list->left_out++;
+        if (weight < list->weights[rival])
+            return;
+        drop(list, rival);
+    }
+    list->items[list->count] = item;
+    list->weights[list->count++] = weight;
+}
+
+uint64_t shortlist_weight(Source source, uint32_t machines)
+{
+    return (uint64_t)(SOURCE_NONE - source) << 32 | machines;
+}
+
+uint64_t shortlist_favour_newest(const Shortlist *list, size_t index, size_t count)
+{
+    return count - index <= list->limit / 2 ? SHORTLIST_FAVOURED : 0;
+}

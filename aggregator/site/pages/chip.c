@@ -1,0 +1,200 @@
+#include <math.h>
+
+#include "aggregator/site/charts/charts.h"
+#include "aggregator/site/common/components.h"
+#include "aggregator/site/common/top_n.h"
+#include "aggregator/site/pages/chip_sections.h"
+#include "aggregator/site/pages/pages.h"
+#include "common/base/text.h"
+
+enum { MOST_BUILDS = 16, MOST_FAILURES = 5, NEWEST_RUNS = 8 };
+
+static void add_summary(Page *page, const SiteChip *chip)
+{
+    const Headline *headline = chip->headline;
+
+    if (!headline || headline->verdict.source == SOURCE_NONE) {
+        html(page->out, "<p class='lead'>%s</p>\n",
+             headline ? "Runs have come in, but none of them tells whether it has the notch."
+                      : "We have no result for this chip yet.");
+        return;
+    }
+    const Verdict *verdict = &headline->verdict;
+    html(page->out, "<p class='lead'>On the notch, a layer takes %s as long as one just beside it.",
+         label_ratio(verdict->ratio).text);
+    if (headline->disputed)
+        html(page->out, " <b>This is disputed:</b> the %s figure is %s, from %s.",
+             source_name(headline->other.source), label_ratio(headline->other.ratio).text,
+             label_count(headline->other.machines, "machine").text);
+    html(page->out, "</p>\n<dl class='stats'>\n");
+    part_stat(page, "Ratio", label_ratio(verdict->ratio).text,
+              verdict->machines > 1 ? label_range(verdict->ratio_min, verdict->ratio_max).text
+                                    : "");
+    part_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
+    part_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
+    html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os_version ? " on " : "",
+         text_or(verdict->os_version, ""), label_number(verdict->machines).text);
+    part_source(page, verdict->source);
+    html(page->out, "</dd></div></dl>\n");
+}
+
+static void add_machines(Page *page, const SiteChip *chip)
+{
+    if (chip->dots.strips.count == 0) {
+        part_invitation(page, "No machine has a figure yet.", NULL);
+        return;
+    }
+    html(page->out, "<figure>");
+    const size_t left_out = chart_machines(page, chip);
+    html(page->out, "<figcaption>");
+    for (Source source = SOURCE_REVIEWED; source < SOURCE_NONE; source++)
+        html(page->out, "<span class='mark %s'>%s</span> ", source_name(source),
+             source_name(source));
+    if (left_out > 0)
+        html(page->out, "Not shown: %s that few have run.", label_count(left_out, "build").text);
+    html(page->out, "</figcaption></figure>\n");
+}
+
+static uint32_t probes_of(const Build *build)
+{
+    return build->anec_machines[ANEC_UNKNOWN] + build->anec_machines[ANEC_NONE_FOUND] +
+           build->anec_machines[ANEC_FLAG_FOUND];
+}
+
+static uint32_t failures_of(const Build *build)
+{
+    return build->failed_runs;
+}
+
+/* The chip's builds on which `count_of` is not zero. */
+static void choose_builds(Shortlist *builds, const Table *table, const SiteChip *chip,
+                          uint32_t (*count_of)(const Build *))
+{
+    *builds = (Shortlist){.limit = MOST_BUILDS};
+    for (size_t i = chip->builds.first; i < chip->builds.end; i++) {
+        const Build *build = &table->builds.items[i];
+        if (count_of(build) > 0)
+            shortlist_offer(builds, build,
+                            shortlist_favour_newest(builds, i, chip->builds.end) + count_of(build));
+    }
+}
+
+static const char *failure_of(const Fleet *fleet, const Input *run)
+{
+    for (uint32_t i = 0; run->failed && i < run->finding_count; i++) {
+        const Finding *finding = &fleet->findings.items[run->first_finding + i];
+        if (text_equal(fleet_text(fleet, finding->reason), "failed"))
+            return fleet_text(fleet, finding->detail);
+    }
+    return NULL;
+}
+
+static void add_newest_failures(Page *page, const SiteChip *chip)
+{
+    size_t shown = 0;
+
+    html(page->out, "<ul class='reasons'>\n");
+    for (size_t i = 0; i < chip->runs.count && shown < MOST_FAILURES; i++) {
+        const char *failure = failure_of(&page->site->table->fleet, chip->runs.items[i]);
+        if (!failure)
+            continue;
+        html(page->out, "<li>");
+        part_input(page, chip->runs.items[i]);
+        html(page->out, " %s\n", failure);
+        shown++;
+    }
+    html(page->out, "</ul>\n");
+}
+
+static void add_failures(Page *page, const SiteChip *chip)
+{
+    static const char *const columns[] = {"macOS", ">Runs", ">Failed", NULL};
+    Shortlist builds;
+
+    choose_builds(&builds, page->site->table, chip, failures_of);
+    if (builds.count == 0) {
+        html(page->out, "<p class='empty'>No failure has been reported. If the agent fails on your "
+                        "Mac, please send that result too: it says which step went wrong.</p>\n");
+        return;
+    }
+    part_table_begin(page, "Failed runs on each build", columns);
+    for (size_t i = 0; i < builds.count; i++) {
+        const Build *build = builds.items[i];
+        part_row(page);
+        part_os(page, &build->host->os);
+        part_number(page, label_number(build->runs));
+        part_number(page, label_number(build->failed_runs));
+    }
+    part_table_end(page, builds.left_out);
+    add_newest_failures(page, chip);
+}
+
+static void add_options(Page *page, const char *options, const char *earlier)
+{
+    Buf difference = buf_new(page->out->max_size);
+
+    if (!options) {
+        html(page->out, HTML_UNKNOWN);
+    } else if (!earlier) {
+        html(page->out, "<details><summary>show</summary><code>%s</code></details>", options);
+    } else {
+        anec_add_difference(&difference, earlier, options);
+        html(page->out, "%s", difference.size > 0 ? "" : "the same as above");
+        html_take(page->out, &difference);
+    }
+}
+
+static void add_compiler(Page *page, const SiteChip *chip)
+{
+    static const char *const columns[] = {"macOS", "Outcome", ">Machines", "Options", NULL};
+    const char *earlier = NULL;
+    Shortlist builds;
+
+    choose_builds(&builds, page->site->table, chip, probes_of);
+    if (builds.count == 0) {
+        part_invitation(page, "No run on this chip has probed the compiler.", NULL);
+        return;
+    }
+    part_table_begin(page, "The compiler probe on each build", columns);
+    for (size_t i = 0; i < builds.count; i++) {
+        const Build *build = builds.items[i];
+        part_row(page);
+        part_os(page, &build->host->os);
+        html(part_cell(page)->out, "%s", part_anec(build->anec));
+        part_number(page,
+                    label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
+        html(page->out, "<td class='prose'>");
+        add_options(page, build->anec_text, earlier);
+        earlier = text_or(build->anec_text, earlier);
+    }
+    part_table_end(page, builds.left_out);
+}
+
+static void add_runs(Page *page, const SiteChip *chip)
+{
+    if (chip->runs.count == 0) {
+        part_invitation(page, "No run has been sent in for this chip.", NULL);
+        return;
+    }
+    part_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));
+    html(page->out, "<p class='note'><a href='%s%s'>The whole list: %s</a></p>\n", page->root,
+         paths_list((List){LIST_RUNS, chip}, 1).text, label_count(chip->runs.count, "run").text);
+}
+
+void chip_page(Page *page, const SiteChip *chip)
+{
+    page_begin(page, "chip.html", TAB_RESULTS, chip->name);
+    page_text(page, "cores", label_number(chip->ane_cores).text);
+    page_text(page, "name", chip->name);
+    part_class(page_slot(page, "class"), chip->headline ? chip->headline->verdict.ratio : NAN);
+    add_summary(page_slot(page, "summary"), chip);
+    add_machines(page_slot(page, "machines"), chip);
+    chip_lattice(page_slot(page, "lattice"), chip);
+    chip_sweeps(page_slot(page, "sweeps"), chip);
+    chip_fixes(page_slot(page, "fixes"), chip);
+    chip_energy(page_slot(page, "energy"), chip);
+    add_failures(page_slot(page, "failures"), chip);
+    add_compiler(page_slot(page, "compiler"), chip);
+    add_runs(page_slot(page, "runs"), chip);
+    page_end(page);
+}

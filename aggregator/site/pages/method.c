@@ -1,0 +1,42 @@
+#include "aggregator/site/common/components.h"
+#include "aggregator/site/pages/pages.h"
+#include "common/base/text.h"
+
+enum { MOST_CREDITS = 16 };
+
+static void add_credits(Page *page)
+{
+    const Table *table = page->site->table;
+    const char *credits[MOST_CREDITS];
+    size_t count = 0;
+
+    for (size_t i = 0; i < table->rows.count && count < MOST_CREDITS; i++) {
+        const char *credit = table->rows.items[i].credit;
+        if (credit && text_index(credit, credits, count) < 0)
+            credits[count++] = credit;
+    }
+    if (count == 0)
+        return;
+    html(page->out, "<p>The published figures are their authors' work:</p>\n<ul>\n");
+    for (size_t i = 0; i < count; i++)
+        html(page->out, "<li>%s\n", credits[i]);
+    html(page->out, "</ul>\n");
+}
+
+void method_page(Page *page)
+{
+    const Label notch = label_figure(VERDICT_NOTCH_RATIO, 1, "×");
+    const Label milder = label_figure(VERDICT_MILDER_RATIO, 1, "×");
+
+    page_begin(page, "method.html", TAB_METHOD, "Data and method");
+    add_credits(page_slot(page, "credits"));
+    page_text(page, "notch", notch.text);
+    page_text(page, "milder", milder.text);
+    page_text(page, "milder", milder.text);
+    page_text(page, "lowest", label_figure(VERDICT_LOWEST_RATIO, 1, "×").text);
+    page_text(page, "quorum", label_number(VERDICT_QUORUM).text);
+    page_text(page, "margin", label_figure(100 * COMPARE_MARGIN, 0, "%").text);
+    page_text(page, "quorum", label_number(VERDICT_QUORUM).text);
+    page_text(page, "set_aside", label_number(page->site->table->set_aside.count).text);
+    page_end(page);
+}

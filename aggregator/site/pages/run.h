@@ -1,0 +1,28 @@
+/* What the parts of a run's page share. */
+#ifndef ANEFLEET_AGGREGATOR_SITE_PAGES_RUN_H
+#define ANEFLEET_AGGREGATOR_SITE_PAGES_RUN_H
+
+#include "aggregator/site/common/page.h"
+#include "aggregator/store/stored_run.h"
+#include "common/verdict/energy.h"
+#include "common/verdict/sweep.h"
+
+/* A run, read from its stored bytes and judged afresh. */
+typedef struct {
+    const Id *id;
+    const Input *input; /* NULL if the run came after the table */
+    StoredRun stored;
+    Pairs pairs;
+    Fixes fixes;
+    const Pair *deciding; /* may be NULL */
+    Energy energy;        /* no arms unless there is a record, and it was accepted */
+} RunView;
+
+/* Each is a whole section, and is left out if the run has nothing for it. */
+void run_pairs(Page *page, const RunView *view);
+void run_samples(Page *page, const RunView *view);
+void run_fixes(Page *page, const RunView *view);
+void run_energy(Page *page, const RunView *view);
+void run_scans(Page *page, const RunView *view);
+
+#endif

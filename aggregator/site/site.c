@@ -1,0 +1,284 @@
+/* Which path leads to what. catalog.c makes and frees the Site. */
+#include "aggregator/site/site.h"
+
+#include <string.h>
+
+#include "aggregator/render/report.h"
+#include "aggregator/site/pages/pages.h"
+#include "common/base/text.h"
+
+#define JSON "application/json"
+#define CSV "text/csv; charset=utf-8"
+#define MARKDOWN "text/markdown; charset=utf-8"
+
+static void style_sheet(Page *page)
+{
+    buf_add_text(page->out, page_asset("static/chart.css"));
+    buf_add_text(page->out, page_asset("static/site.css"));
+}
+
+static void script(Page *page)
+{
+    buf_add_text(page->out, page_asset("static/site.js"));
+}
+
+static void icon(Page *page)
+{
+    buf_add_text(page->out, page_asset("static/icon.svg"));
+}
+
+static const struct {
+    const char *path, *media_type;
+    void (*write)(Page *page);
+} fixed_paths[] = {
+    {"index.html", SITE_HTML, front_page},
+    {"macos.html", SITE_HTML, macos_page},
+    {"method.html", SITE_HTML, method_page},
+    {"changes.atom", "application/atom+xml; charset=utf-8", feed_page},
+    {"site.css", "text/css; charset=utf-8", style_sheet},
+    {"site.js", "text/javascript; charset=utf-8", script},
+    {"icon.svg", "image/svg+xml", icon},
+};
+
+static void table_report(const Site *site, Format format, Buf *out)
+{
+    report_table(site->table, format, out);
+}
+
+static void changes_report(const Site *site, Format format, Buf *out)
+{
+    report_comparison(site->table, &site->changes, format, out);
+}
+
+static void wanted_report(const Site *site, Format format, Buf *out)
+{
+    report_wanted(site->table, &site->wanted, format, out);
+}
+
+static const struct {
+    const char *path, *media_type;
+    void (*write)(const Site *site, Format format, Buf *out);
+    Format format;
+} reports[] = {
+    {"data/table.json", JSON, table_report, FORMAT_JSON},
+    {"data/table.csv", CSV, table_report, FORMAT_CSV},
+    {"data/table.md", MARKDOWN, table_report, FORMAT_MARKDOWN},
+    {"data/compare.json", JSON, changes_report, FORMAT_JSON},
+    {"data/compare.csv", CSV, changes_report, FORMAT_CSV},
+    {"data/compare.md", MARKDOWN, changes_report, FORMAT_MARKDOWN},
+    {"data/wanted.json", JSON, wanted_report, FORMAT_JSON},
+    {"data/wanted.csv", CSV, wanted_report, FORMAT_CSV},
+    {"data/wanted.md", MARKDOWN, wanted_report, FORMAT_MARKDOWN},
+};
+
+/* The pages whose number depends on the data, runs apart. */
+typedef struct {
+    enum { ROUTE_CHIP, ROUTE_COMPARISON, ROUTE_LIST } to;
+    SitePath path;
+    const SiteChip *chip;
+    size_t older, newer;
+    List list;
+    size_t page_number;
+} Route;
+
+/* Returns whether to go on. */
+typedef bool RouteVisitor(const Route *route, void *context);
+
+static bool each_list_page(const Site *site, List list, RouteVisitor *visit, void *context)
+{
+    for (size_t i = 1; i <= catalog_page_count(list_length(site, list)); i++)
+        if (!visit(&(Route){ROUTE_LIST, paths_list(list, i), .list = list, .page_number = i},
+                   context))
+            return false;
+    return true;
+}
+
+/* Both the static writer and a request go through this walk, so they cannot disagree. */
+static bool each_route(const Site *site, RouteVisitor *visit, void *context)
+{
+    bool more = true;
+
+    for (size_t i = 0; more && i < site->chips.count; i++)
+        more = visit(
+            &(Route){ROUTE_CHIP, paths_chip(&site->chips.items[i]), .chip = &site->chips.items[i]},
+            context);
+    for (size_t newer = 1; more && newer < site->version_count; newer++)
+        for (size_t older = 0; more && older < newer; older++)
+            more = visit(&(Route){ROUTE_COMPARISON, paths_comparison(site, older, newer),
+                                  .older = older, .newer = newer},
+                         context);
+    more = more && each_list_page(site, (List){LIST_RUNS, NULL}, visit, context) &&
+           each_list_page(site, (List){LIST_SET_ASIDE, NULL}, visit, context);
+    for (size_t i = 0; more && i < site->chips.count; i++)
+        if (site->chips.items[i].runs.count > 0)
+            more = each_list_page(site, (List){LIST_RUNS, &site->chips.items[i]}, visit, context);
+    return more;
+}
+
+static bool not_found(Error *err)
+{
+    return error_set(err, "not_found", "there is no such page");
+}
+
+static bool gone(Error *err)
+{
+    return error_set(err, "gone",
+                     "this run was withdrawn by its sender or excluded by a maintainer");
+}
+
+typedef struct {
+    const char *path;
+    Route found;
+} Search;
+
+static bool keep_searching(const Route *route, void *context)
+{
+    Search *search = context;
+
+    search->found = *route;
+    return !text_equal(route->path.text, search->path);
+}
+
+static bool render_route(Page *page, const char *path, Error *err)
+{
+    Search search = {.path = path};
+    const Route *route = &search.found;
+
+    if (each_route(page->site, keep_searching, &search))
+        return not_found(err);
+    if (route->to == ROUTE_COMPARISON)
+        return comparison_page(page, route->older, route->newer, err);
+    if (route->to == ROUTE_CHIP)
+        chip_page(page, route->chip);
+    else
+        list_page(page, route->list, route->page_number);
+    return true;
+}
+
+/* An exclusion must take effect at once, not when the table is next made. */
+static bool check_rulings(Store *store, const Id *id, InputType type, const Buf *bytes, Error *err)
+{
+    Moderation log = {0};
+    Bundle bundle = {0};
+    const bool is_signed = type == INPUT_BUNDLE;
+
+    const bool ok =
+        moderation_load(&log, store, err) &&
+        (!is_signed || bundle_open(&bundle, bytes->data, bytes->size, err)) &&
+        (!moderation_exclusion(&log, id, is_signed ? &bundle.signer : NULL) || gone(err));
+    bundle_free(&bundle);
+    moderation_free(&log);
+    return ok;
+}
+
+static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *type, Buf *bytes,
+                      Error *err)
+{
+    const Input *input = catalog_input(site, id);
+
+    if (!store_get(store, id, type, bytes, err)) {
+        if (error_is(err, "withdrawn"))
+            return gone(err);
+        return error_is(err, "not_found") && not_found(err);
+    }
+    if (*type != INPUT_BUNDLE && *type != INPUT_PROFILER)
+        return not_found(err);
+    if (input && !catalog_has_page(site, input))
+        return gone(err);
+    return !site->settings.live || check_rulings(store, id, *type, bytes, err);
+}
+
+static bool render_run(Page *page, Store *store, const char *path, const char **media_type,
+                       Error *err)
+{
+    Buf bytes = buf_new(BUNDLE_MAX_UNPACKED * 2);
+    InputType type;
+    IdText name;
+    Id id;
+
+    text_copy(name.text, sizeof name.text, path + strlen(PATHS_RUNS));
+    bool ok = (id_parse(name.text, &id) || not_found(err)) &&
+              fetch_run(page->site, store, &id, &type, &bytes, err);
+    if (ok && text_equal(path, paths_download(&id, type).text)) {
+        *media_type = type == INPUT_BUNDLE ? "application/zstd" : JSON;
+        buf_add(page->out, bytes.data, bytes.size);
+    } else if (ok) {
+        ok = text_equal(path, site_run_path(&id).text) ? run_page(page, &id, type, &bytes, err)
+                                                       : not_found(err);
+    }
+    buf_free(&bytes);
+    return ok;
+}
+
+static bool render(Page *page, Store *store, const char *path, const char **media_type, Error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_paths); i++)
+        if (text_equal(path, fixed_paths[i].path)) {
+            *media_type = fixed_paths[i].media_type;
+            fixed_paths[i].write(page);
+            return true;
+        }
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (text_equal(path, reports[i].path)) {
+            *media_type = reports[i].media_type;
+            reports[i].write(page->site, reports[i].format, page->out);
+            return true;
+        }
+    *media_type = SITE_HTML;
+    return text_starts_with(path, PATHS_RUNS) ? render_run(page, store, path, media_type, err)
+                                              : render_route(page, path, err);
+}
+
+bool site_render(const Site *site, Store *store, const char *path, Buf *out,
+                 const char **media_type, Error *err)
+{
+    Page page = page_new(site, path, out);
+
+    return render(&page, store, text_or(path, "index.html"), media_type, err) &&
+           buf_check(out, err);
+}
+
+void site_render_failure(const Site *site, const char *path, const Error *why, Buf *out)
+{
+    const bool is_gone = error_is(why, "gone"), is_missing = error_is(why, "not_found");
+    const char *title = is_gone ? "This run is gone" : is_missing ? "No such page" : "Not just now";
+    Page page = page_new(site, path, out);
+
+    page_begin(&page, "failure.html", TAB_NONE, title);
+    page_text(&page, "title", title);
+    page_text(&page, "text",
+              is_gone ? "It was withdrawn by its sender, or excluded by a maintainer."
+              : is_missing
+                  ? "Nothing is at this address. A run's address needs the whole of its id."
+                  : "The page could not be made. Please try again in a moment.");
+    page_end(&page);
+}
+
+typedef struct {
+    SiteVisitor *visit;
+    void *context;
+    Error *err;
+} Walk;
+
+static bool visit_route(const Route *route, void *context)
+{
+    const Walk *walk = context;
+    return walk->visit(route->path.text, walk->context, walk->err);
+}
+
+bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < site->runs.count; i++) {
+        const Input *run = site->runs.items[i];
+        ok = visit(paths_download(&run->id, run->type).text, context, err) &&
+             visit(site_run_path(&run->id).text, context, err);
+    }
+    ok = ok && each_route(site, visit_route, &(Walk){visit, context, err});
+    for (size_t i = 0; ok && i < COUNT_OF(reports); i++)
+        ok = visit(reports[i].path, context, err);
+    for (size_t i = 0; ok && i < COUNT_OF(fixed_paths); i++)
+        ok = visit(fixed_paths[i].path, context, err);
+    return ok;
+}

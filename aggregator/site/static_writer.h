@@ -1,0 +1,19 @@
+/* Writes a site into a folder that may hold an earlier one, and other people's files. */
+#ifndef ANEFLEET_AGGREGATOR_SITE_STATIC_WRITER_H
+#define ANEFLEET_AGGREGATOR_SITE_STATIC_WRITER_H
+
+#include "aggregator/site/site.h"
+
+/* The line "anefleet.site/1", then each path that we wrote, a line each. */
+#define FOLDER_MANIFEST ".anefleet-site"
+
+typedef struct {
+    size_t written, removed;
+} FolderCounts;
+
+/* Replaces and removes only what the manifest lists. If another file is in the way, it fails with
+ * `in_the_way` before it writes anything. After any failure, running it again completes it. */
+MUST_CHECK bool folder_write(const Site *site, Store *store, const char *folder,
+                             FolderCounts *counts, Error *err);
+
+#endif

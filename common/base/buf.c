@@ -1,0 +1,121 @@
+#include "common/base/buf.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 256 };
+
+Buf buf_new(size_t max_size)
+{
+    return (Buf){.max_size = MIN_OF(max_size, SIZE_MAX / 2)};
+}
+
+void buf_free(Buf *buf)
+{
+    free(buf->data);
+    *buf = buf_new(buf->max_size);
+}
+
+void buf_truncate(Buf *buf, size_t size)
+{
+    if (size < buf->size) {
+        buf->size = size;
+        buf->data[size] = '\0';
+    }
+}
+
+void buf_clear(Buf *buf)
+{
+    buf_truncate(buf, 0);
+    buf->state = BUF_OK;
+}
+
+void *buf_extend(Buf *buf, size_t size)
+{
+    if (buf->state != BUF_OK)
+        return NULL;
+    if (size > buf->max_size - buf->size) {
+        buf->state = BUF_TOO_LARGE;
+        return NULL;
+    }
+    const size_t needed = buf->size + size + 1;
+    if (!buf->data || needed > buf->capacity) {
+        const size_t doubled = MAX_OF(2 * buf->capacity, (size_t)FIRST_CAPACITY);
+        const size_t capacity = MAX_OF(needed, MIN_OF(doubled, buf->max_size + 1));
+        char *data = realloc(buf->data, capacity);
+        if (!data) {
+            buf->state = BUF_NO_MEMORY;
+            return NULL;
+        }
+        buf->data = data;
+        buf->capacity = capacity;
+    }
+    char *added = buf->data + buf->size;
+    buf->size += size;
+    buf->data[buf->size] = '\0';
+    return added;
+}
+
+void buf_add(Buf *buf, const void *bytes, size_t size)
+{
+    void *added = buf_extend(buf, size);
+    if (added && size > 0)
+        memcpy(added, bytes, size);
+}
+
+void buf_add_char(Buf *buf, char c)
+{
+    char *added = buf_extend(buf, 1);
+    if (added)
+        *added = c;
+}
+
+void buf_add_text(Buf *buf, const char *text)
+{
+    buf_add(buf, text, strlen(text));
+}
+
+void buf_add_repeated(Buf *buf, char c, size_t count)
+{
+    void *added = buf_extend(buf, count);
+    if (added)
+        memset(added, c, count);
+}
+
+void buf_printf(Buf *buf, const char *format, ...)
+{
+    char small[256];
+    va_list args;
+
+    va_start(args, format);
+    const int length = vsnprintf(small, sizeof small, format, args);
+    va_end(args);
+    if (length < 0) {
+        buf->state = BUF_NO_MEMORY;
+    } else if ((size_t)length < sizeof small) {
+        buf_add(buf, small, (size_t)length);
+    } else {
+        char *added = buf_extend(buf, (size_t)length);
+        va_start(args, format);
+        if (added)
+            vsnprintf(added, (size_t)length + 1, format, args);
+        va_end(args);
+    }
+}
+
+const char *buf_text(const Buf *buf)
+{
+    return buf->data ? buf->data : "";
+}
+
+bool buf_check(const Buf *buf, Error *err)
+{
+    if (buf->state == BUF_NO_MEMORY)
+        return error_no_memory(err);
+    if (buf->state == BUF_TOO_LARGE)
+        return error_set(err, "too_large", "it is larger than the limit of %zu bytes",
+                         buf->max_size);
+    return true;
+}

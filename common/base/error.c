@@ -1,0 +1,46 @@
+#include "common/base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/text.h"
+
+static void record(Error *err, const char *code, const char *message)
+{
+    if (code != err->code)
+        text_copy(err->code, sizeof err->code, code);
+    text_copy(err->message, sizeof err->message, message);
+}
+
+void error_format(Error *err, const char *code, const char *format, ...)
+{
+    char message[2 * sizeof err->message];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    record(err, code, message);
+}
+
+void error_format_errno(Error *err, const char *code, const char *format, ...)
+{
+    const int number = errno;
+    char what[sizeof err->message], why[96];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(what, sizeof what, format, args);
+    va_end(args);
+    if (strerror_r(number, why, sizeof why) != 0)
+        snprintf(why, sizeof why, "error %d", number);
+    error_format(err, number == ENOMEM ? ERROR_NO_MEMORY : code, "%s: %s", what, why);
+    errno = number;
+}
+
+bool error_is(const Error *err, const char *code)
+{
+    return strcmp(err->code, code) == 0;
+}

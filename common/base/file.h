@@ -1,0 +1,66 @@
+/* Whole files and folders. Errors name the path, so they are for the terminal and not for
+ * anything that is published. */
+#ifndef ANEFLEET_COMMON_BASE_FILE_H
+#define ANEFLEET_COMMON_BASE_FILE_H
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "common/base/buf.h"
+#include "common/base/vec.h"
+
+enum { PATH_CAPACITY = 4096 };
+
+typedef struct {
+    char text[PATH_CAPACITY];
+} Path;
+
+/* Formats a path, and fails if it is too long. The arguments may include path->text. */
+MUST_CHECK bool path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+bool file_is_in(const char *folder, const char *name);
+
+/* Appends the file to `out`. Fails with `not_found`, `unreadable`, or `too_large` past the
+ * buffer's maximum. */
+MUST_CHECK bool file_read(const char *path, Buf *out, Error *err);
+
+/* file_read, then text_normalise: for any text file that a person may have saved. */
+MUST_CHECK bool file_read_text(const char *path, Buf *out, Error *err);
+
+/* Creates or overwrites a file that nothing depends on after a crash. Fails with `unwritable`. */
+MUST_CHECK bool file_write(const char *path, const void *bytes, size_t size, Error *err);
+
+/* Puts the whole file in place, on disk, or leaves the old one. Fails with `unwritable`. */
+MUST_CHECK bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
+                             Error *err);
+
+/* Copies a file of any size, as file_write would write it. A failed copy is removed. */
+MUST_CHECK bool file_copy(const char *source, const char *copy, Error *err);
+
+/* Writes all the bytes, through short writes and signals. On failure errno says why. */
+MUST_CHECK bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* Checks `text`, writes it to the stream and flushes. */
+MUST_CHECK bool file_print(FILE *stream, const Buf *text, Error *err);
+
+/* mkdir -p. */
+MUST_CHECK bool file_make_folders(const char *path, mode_t mode, Error *err);
+
+/* rm -rf. It follows no link, and a path that is not there is no failure. */
+MUST_CHECK bool file_remove_tree(const char *path, Error *err);
+
+/* file_remove_tree, for cleaning up where nothing more could be done about a failure. */
+void file_discard_tree(const char *path);
+
+typedef VEC(char *) FileNames;
+
+/* The names in a folder, in byte order, without "." and "..". */
+MUST_CHECK bool file_list(const char *folder, FileNames *names, Error *err);
+void file_names_free(FileNames *names);
+
+#endif

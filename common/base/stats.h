@@ -1,0 +1,26 @@
+/* Order statistics. Each function reorders the values that it is given, and its result does not
+ * depend on their order. No value may be NAN. */
+#ifndef ANEFLEET_COMMON_BASE_STATS_H
+#define ANEFLEET_COMMON_BASE_STATS_H
+
+#include <stddef.h>
+
+/* A median with its 95% interval. `low` and `high` are NAN where there is none. */
+typedef struct {
+    double value, low, high;
+} Estimate;
+
+/* The quantile `q` from 0 to 1, interpolated between neighbours. NAN for no values. */
+double stats_quantile(double *values, size_t count, double q);
+
+/* The middle value, or the mean of the middle two. NAN for no values. */
+double stats_median(double *values, size_t count);
+
+/* The median, and the narrowest symmetric pair of sorted values that covers it 95% of the time:
+ * the 3rd and 10th of 12. That needs six values, and assumes only that they are independent. */
+Estimate stats_estimate(double *values, size_t count);
+
+/* The chance of at least `successes` in `trials`, each with the given chance between 0 and 1. */
+double stats_binomial_tail(size_t trials, size_t successes, double chance);
+
+#endif

@@ -1,0 +1,65 @@
+/* The signed, compressed envelope around a result or a withdrawal (docs/bundle.md).
+ *
+ *     0    a zstd skippable frame's header
+ *     8    the frame's signature: an armoured SSHSIG, then newlines to fill the space
+ *     512  one zstd frame of JSON */
+#ifndef ANEFLEET_COMMON_BUNDLE_BUNDLE_H
+#define ANEFLEET_COMMON_BUNDLE_BUNDLE_H
+
+#include <zstd.h>
+
+#include "common/base/buf.h"
+#include "common/base/json.h"
+#include "common/bundle/signature.h"
+
+#define BUNDLE_SUFFIX ".anefleet.zst"
+#define BUNDLE_HEADER_SIZE ((size_t)512)
+#define BUNDLE_MAX_PACKED MIB
+#define BUNDLE_MAX_UNPACKED (8 * MIB)
+#define BUNDLE_LEVEL 9 /* zstd's */
+
+typedef enum { BUNDLE_RESULT, BUNDLE_WITHDRAWAL } BundleType;
+
+/* A SHA-256. A bundle's is that of its signed bytes. */
+typedef struct {
+    uint8_t bytes[32];
+} Id;
+
+typedef struct {
+    char text[65];
+} IdText;
+
+Id id_of(const void *bytes, size_t size);
+IdText id_format(const Id *id);
+MUST_CHECK bool id_parse(const char *text, Id *id);
+int id_compare(const Id *a, const Id *b);
+
+/* Compresses and signs `json`, and appends the bundle to `out`. Fails with `too_large`. */
+MUST_CHECK bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_t size,
+                            Buf *out, Id *id, Error *err);
+
+/* The same at another of zstd's levels, for making bundles by the million. */
+MUST_CHECK bool bundle_seal_at_level(BundleType type, const SigningKey *key, const char *json,
+                                     size_t size, int level, Buf *out, Id *id, Error *err);
+
+/* Whether the bytes start as a bundle does. It proves nothing. */
+bool bundle_looks_like(const void *bytes, size_t size);
+
+/* Zero it before the first use. It may be opened many times, which reuses its memory. */
+typedef struct {
+    BundleType type;
+    Id id;
+    PublicKey signer;
+    Buf json;        /* the very bytes that were signed, unpacked */
+    cJSON *document; /* and parsed; its "key" is the signer */
+    ZSTD_DCtx *unpacker;
+} Bundle;
+
+/* Verifies, and only then unpacks and parses. Fails with `not_a_bundle`, `too_large`,
+ * `bad_signature`, `bad_compression`, `wrong_key` or an error of json_parse. Call bundle_free
+ * either way. Go on with run_decode or withdrawal_decode. */
+MUST_CHECK bool bundle_open(Bundle *bundle, const void *bytes, size_t size, Error *err);
+
+void bundle_free(Bundle *bundle);
+
+#endif

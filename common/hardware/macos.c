@@ -1,0 +1,181 @@
+#include "common/hardware/macos.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/base/timestamp.h"
+
+/* Version numbers jumped from 15 to 26, while build prefixes went on from 24 to 25. */
+enum { FIRST_MAJOR = 11, FIRST_PREFIX = 20, LAST_OLD_MAJOR = 15, FIRST_NEW_MAJOR = 26 };
+
+typedef struct {
+    const char *build;
+    const char *version;
+    const char *released;
+} KnownBuild;
+
+static const KnownBuild known_builds[] = {
+#include "gen/macos-builds.inc"
+};
+
+typedef struct {
+    uint32_t part[3];
+    size_t count; /* 0 if malformed */
+} Version;
+
+typedef enum { STAGE_MALFORMED, STAGE_BETA, STAGE_RELEASE, STAGE_SECURITY_RESPONSE } Stage;
+
+typedef struct {
+    Stage stage;
+    uint32_t prefix, number;
+    char train, letter;
+} Build;
+
+/* Takes from one to `most` digits off the text. */
+static bool take_number(const char **text, size_t most, uint32_t *number)
+{
+    const size_t digits = strspn(*text, "0123456789");
+
+    *number = 0;
+    for (size_t i = 0; i < digits && i < most; i++)
+        *number = *number * 10 + (uint32_t)(*(*text)++ - '0');
+    return digits >= 1 && digits <= most;
+}
+
+static Version parse_version(const char *text)
+{
+    Version version = {0};
+
+    while (take_number(&text, 3, &version.part[version.count])) {
+        version.count++;
+        /* A security response shows as "13.3.1 (a)". */
+        if (*text == '\0' || (text_starts_with(text, " (") && strlen(text) == 4))
+            return version;
+        if (*text++ != '.' || version.count == COUNT_OF(version.part))
+            break;
+    }
+    return (Version){0};
+}
+
+static Build parse_build(const char *text)
+{
+    Build build = {0};
+
+    if (!take_number(&text, 2, &build.prefix) || *text < 'A' || *text > 'Z')
+        return (Build){0};
+    build.train = *text++;
+    if (!take_number(&text, 7, &build.number))
+        return (Build){0};
+    if (*text >= 'a' && *text <= 'z')
+        build.letter = *text++;
+    if (*text)
+        return (Build){0};
+    /* Four digits alone prove nothing: 25D2128 was a general release. */
+    build.stage = !build.letter          ? STAGE_RELEASE
+                  : build.number > 99999 ? STAGE_SECURITY_RESPONSE
+                                         : STAGE_BETA;
+    return build;
+}
+
+static const KnownBuild *find_build(const char *build)
+{
+    for (size_t i = 0; i < COUNT_OF(known_builds); i++)
+        if (strcmp(known_builds[i].build, build) == 0)
+            return &known_builds[i];
+    return NULL;
+}
+
+static bool is_real(Version version)
+{
+    const uint32_t major = version.part[0];
+    return major >= FIRST_NEW_MAJOR || (major >= FIRST_MAJOR && major <= LAST_OLD_MAJOR);
+}
+
+static Version version_of_build(const char *text)
+{
+    const KnownBuild *known = find_build(text);
+    const Build build = parse_build(text);
+
+    if (known)
+        return parse_version(known->version);
+    if (build.prefix < FIRST_PREFIX)
+        return (Version){0};
+    uint32_t major = build.prefix - FIRST_PREFIX + FIRST_MAJOR;
+    if (major > LAST_OLD_MAJOR)
+        major += FIRST_NEW_MAJOR - LAST_OLD_MAJOR - 1;
+    return (Version){{major}, 1};
+}
+
+static void set_version(MacOS *os, Version version)
+{
+    const size_t count = version.count == 3 && version.part[2] == 0 ? 2 : version.count;
+
+    for (size_t i = 0, used = 0; i < count; i++, used = strlen(os->version))
+        snprintf(os->version + used, sizeof os->version - used, "%s%" PRIu32, i ? "." : "",
+                 version.part[i]);
+}
+
+MacOS macos_identify(const char *version, const char *build)
+{
+    const Version stated = parse_version(text_or(version, ""));
+    MacOS os = {0};
+
+    if (parse_build(text_or(build, "")).stage != STAGE_MALFORMED)
+        text_copy(os.build, sizeof os.build, build);
+    set_version(&os, is_real(stated) ? stated : version_of_build(os.build));
+    return os;
+}
+
+bool macos_parse(const char *text, MacOS *os)
+{
+    char copy[sizeof *os];
+
+    *os = (MacOS){0};
+    text_copy(copy, sizeof copy, text);
+    char *slash = strchr(copy, '/');
+    if (slash)
+        *slash = '\0';
+    const char *build = slash ? slash + 1 : copy;
+    const bool has_build = parse_build(build).stage != STAGE_MALFORMED;
+    const bool has_version = is_real(parse_version(copy));
+    if (has_build)
+        text_copy(os->build, sizeof os->build, build);
+    if (has_version)
+        set_version(os, parse_version(copy));
+    return slash ? has_build && has_version : has_build || has_version;
+}
+
+int macos_compare_versions(const char *a, const char *b)
+{
+    if (text_equal(a, b))
+        return 0;
+    const Version left = parse_version(a), right = parse_version(b);
+
+    for (size_t i = 0; i < COUNT_OF(left.part); i++)
+        if (left.part[i] != right.part[i])
+            return ORDER_OF(left.part[i], right.part[i]);
+    return ORDER_OF(left.count, right.count);
+}
+
+int macos_compare(const MacOS *a, const MacOS *b)
+{
+    int order = macos_compare_versions(a->version, b->version);
+
+    if (order != 0)
+        return order;
+    const Build left = parse_build(a->build), right = parse_build(b->build);
+    THEN_BY(order, ORDER_OF(left.stage, right.stage));
+    THEN_BY(order, ORDER_OF(left.prefix, right.prefix));
+    THEN_BY(order, ORDER_OF(left.train, right.train));
+    THEN_BY(order, ORDER_OF(left.number, right.number));
+    THEN_BY(order, strcmp(a->build, b->build));
+    return order;
+}
+
+bool macos_released(const char *build, int64_t *seconds)
+{
+    const KnownBuild *known = find_build(build);
+    return known && calendar_parse(known->released, seconds);
+}

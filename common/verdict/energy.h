@@ -1,0 +1,66 @@
+/* From power samples to joules per evaluation: the one implementation, for both programs.
+ * docs/energy.md gives the method.
+ *
+ * A record is a bundle's "energy" (schemas/result.schema.json). Its arms run in blocks, in mirrored
+ * cycles (A B C C B A), with the Mac idle before and after each block. Any flaw rejects the whole
+ * record: no sample is dropped or clipped.
+ *
+ * Results point into the record, which must outlive them. Their strings are the submitter's. */
+#ifndef ANEFLEET_COMMON_VERDICT_ENERGY_H
+#define ANEFLEET_COMMON_VERDICT_ENERGY_H
+
+#include "common/base/stats.h"
+#include "common/bundle/run.h"
+
+enum {
+    ENERGY_MAX_ARMS = 8,
+    ENERGY_MAX_CYCLES = 16,
+    ENERGY_MAX_SAMPLES = 50000,
+    ENERGY_CYCLES_FOR_AN_INTERVAL = 3,
+
+    /* The sensor changes once a second and trails the load by about two. So this much of each idle
+     * period counts towards the block before it, and only the rest is taken for idle. */
+    ENERGY_LAG_ALLOWANCE_S = 4,
+    ENERGY_MIN_IDLE_S = ENERGY_LAG_ALLOWANCE_S + 2,
+    ENERGY_MIN_BLOCK_S = 5,
+};
+
+typedef struct {
+    const cJSON *json;
+    const char *role; /* "control", "probe" or "fix"; "model" for a compiled model */
+    Shape shape;      /* 0x0 and KIND_UNKNOWN for a compiled model */
+    uint64_t evaluations;
+    double mean_ns;
+
+    /* For one evaluation. Intervals come from resampling whole cycles. */
+    Estimate joules;        /* above idle; it keeps its sign */
+    Estimate system_joules; /* of the whole Mac */
+
+    /* The baseline's `joules` over this arm's. It already contains the gain in speed. NAN unless
+     * both are above zero, and so is its interval unless they are in every resample. */
+    Estimate gain;
+} EnergyArm;
+
+typedef struct {
+    const char *route, *dialect;
+    EnergyArm arms[ENERGY_MAX_ARMS];
+    size_t arm_count;
+    size_t baseline; /* the first arm with the role "probe", else the first arm */
+    size_t cycle_count;
+    double idle_w; /* the mean over the blocks */
+} Energy;
+
+/* The run's record, or NULL if it has none. */
+const cJSON *energy_record(const Run *run);
+
+/* Judges a record. Fails with `out_of_memory`, or with the reason for rejecting it:
+ *
+ *     energy_failed       the agent could not finish
+ *     energy_malformed    a field is missing, of the wrong type, out of order or past a limit
+ *     energy_unbalanced   the blocks are not whole mirrored cycles
+ *     energy_too_short    a block or an idle period is too short for this sensor
+ *     power_missing, power_implausible, power_gap    see power.h
+ *     wrong_output, slept                            as for a pair */
+MUST_CHECK bool energy_judge(const cJSON *record, Energy *energy, Error *err);
+
+#endif

@@ -1,0 +1,233 @@
+#include "common/verdict/pair.h"
+
+#include <math.h>
+
+#include "common/base/buf.h"
+#include "common/base/text.h"
+
+static const char *const class_names[] = {
+    [CLASS_NO_NOTCH] = "no_notch",
+    [CLASS_MILDER] = "milder_1mib_slowdown",
+    [CLASS_NOTCH] = "m3_class_notch",
+    [CLASS_HOST_DOMINATED] = "host_dominated_invalid",
+};
+
+static const struct {
+    const char *code, *text;
+} objections[] = {
+    [OBJECTION_WRONG_OUTPUT] = {"wrong_output", "the output was not the expected one"},
+    [OBJECTION_SLEPT] = {"slept", "the Mac slept during the scan"},
+    [OBJECTION_HOST_DOMINATED] = {"host_dominated",
+                                  "the calls took so long that they timed the host, not the ANE"},
+    [OBJECTION_TOO_FAST] = {"implausible_bandwidth",
+                            "the weights moved at over twice the chip's memory bandwidth"},
+    [OBJECTION_RATIO_TOO_LOW] = {"implausible_ratio", "the control was far slower than the probe"},
+    [OBJECTION_NOISY] = {"noisy", "the timings vary too much to tell"},
+    [OBJECTION_OFF_LATTICE] = {"off_lattice", "a flat 16-core pair says nothing of a 32-core chip; "
+                                              "run again with --preset dual"},
+};
+
+NotchClass verdict_class(double ratio)
+{
+    if (isnan(ratio))
+        return CLASS_UNKNOWN;
+    if (ratio >= VERDICT_NOTCH_RATIO)
+        return CLASS_NOTCH;
+    return verdict_is_affected(ratio) ? CLASS_MILDER : CLASS_NO_NOTCH;
+}
+
+bool verdict_is_affected(double ratio)
+{
+    return ratio >= VERDICT_MILDER_RATIO;
+}
+
+bool verdict_is_off_lattice(Shape probe, uint32_t cores, double ratio)
+{
+    return cores >= LATTICE_DUAL_CORES && !lattice_on_notch(probe, cores) &&
+           !lattice_on_notch(probe, LATTICE_DUAL_CORES) && !verdict_is_affected(ratio);
+}
+
+/* No real call takes no time, and a zero must not make a ratio infinite. */
+static double quotient(double a_ns, double b_ns)
+{
+    return fmax(a_ns, 1) / fmax(b_ns, 1);
+}
+
+Estimate verdict_ratio(const Arm *a, const Arm *b)
+{
+    const size_t rounds = MIN_OF(a->round_count, b->round_count);
+    double ratios[RUN_MAX_ROUNDS];
+
+    if (rounds == 0)
+        return (Estimate){quotient(a->median_ns, b->median_ns), NAN, NAN};
+    for (size_t i = 0; i < rounds; i++)
+        ratios[i] = quotient(a->round_median_ns[i], b->round_median_ns[i]);
+    return stats_estimate(ratios, rounds);
+}
+
+static const Arm *find_control(const Scan *scan, const Arm *probe, uint32_t cores)
+{
+    const double probe_bytes = (double)shape_bytes(probe->shape);
+    const Arm *best = NULL;
+    double best_gap = probe_bytes * VERDICT_CONTROL_BYTES;
+
+    for (const Arm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
+        if (arm->shape.kind != probe->shape.kind || arm->shape.cout != probe->shape.cout ||
+            lattice_in_window(arm->shape, cores))
+            continue;
+        const double gap = fabs((double)shape_bytes(arm->shape) - probe_bytes);
+        if (gap < best_gap || (gap == best_gap && (!best || arm->shape.cin < best->shape.cin))) {
+            best = arm;
+            best_gap = gap;
+        }
+    }
+    return best;
+}
+
+static bool is_host_dominated(const Arm *arm)
+{
+    const double units = (double)shape_bytes(arm->shape) / (double)(16 * MIB);
+    return arm->median_ns >= VERDICT_HOST_DOMINATED_NS * fmax(1, units);
+}
+
+static bool is_too_fast(const Arm *arm, const Chip *chip)
+{
+    const double limit_gbps = VERDICT_BANDWIDTH_FACTOR * chip->memory_gbps;
+    return arm->median_ns < 1 ||
+           (limit_gbps > 0 && shape_gbps(arm->shape, arm->median_ns) > limit_gbps);
+}
+
+static Confidence confidence_of(const Pair *pair)
+{
+    const double low = pair->ratio.low, high = pair->ratio.high;
+
+    if (isnan(low))
+        return pair->control->spread > VERDICT_NOISE_LIMIT ||
+                       pair->probe->spread > VERDICT_NOISE_LIMIT
+                   ? CONFIDENCE_NOISY
+                   : CONFIDENCE_SINGLE;
+    if (verdict_class(low) == verdict_class(high))
+        return CONFIDENCE_CLEAR;
+    if (verdict_is_affected(low) || high <= low * (1 + VERDICT_NOISE_LIMIT))
+        return CONFIDENCE_BORDERLINE;
+    return CONFIDENCE_NOISY;
+}
+
+static Objection objection_to(const Pair *pair, const Run *run)
+{
+    if (pair->control->wrong_output || pair->probe->wrong_output)
+        return OBJECTION_WRONG_OUTPUT;
+    if (pair->scan->slept)
+        return OBJECTION_SLEPT;
+    if (pair->notch_class == CLASS_HOST_DOMINATED)
+        return OBJECTION_HOST_DOMINATED;
+    if (is_too_fast(pair->control, &run->chip) || is_too_fast(pair->probe, &run->chip))
+        return OBJECTION_TOO_FAST;
+    if (pair->ratio.value < VERDICT_LOWEST_RATIO)
+        return OBJECTION_RATIO_TOO_LOW;
+    if (pair->confidence == CONFIDENCE_NOISY)
+        return OBJECTION_NOISY;
+    if (verdict_is_off_lattice(pair->probe->shape, run->ane_cores, pair->ratio.value))
+        return OBJECTION_OFF_LATTICE;
+    return OBJECTION_NONE;
+}
+
+static void judge(Pair *pair, const Run *run)
+{
+    pair->ratio = verdict_ratio(pair->probe, pair->control);
+    pair->notch_class = is_host_dominated(pair->control) || is_host_dominated(pair->probe)
+                            ? CLASS_HOST_DOMINATED
+                            : verdict_class(pair->ratio.value);
+    pair->confidence = confidence_of(pair);
+    pair->objection = objection_to(pair, run);
+}
+
+bool verdict_pairs(const Run *run, Pairs *pairs, Error *err)
+{
+    for (size_t s = 0; s < run->scan_count; s++) {
+        const Scan *scan = &run->scans[s];
+        for (size_t a = 0; a < scan->arm_count; a++) {
+            const Arm *probe = &scan->arms[a];
+            const uint32_t cores = lattice_probe_cores(probe->shape, run->ane_cores);
+            const Arm *control = cores ? find_control(scan, probe, cores) : NULL;
+            if (!control)
+                continue;
+            Pair *pair = vec_push(pairs);
+            if (!pair)
+                return error_no_memory(err);
+            *pair = (Pair){.scan = scan, .control = control, .probe = probe, .cores = cores};
+            judge(pair, run);
+        }
+    }
+    return true;
+}
+
+bool verdict_vote_add(LatticeVote *vote, Shape probe, uint32_t cores, double ratio)
+{
+    const int index = lattice_index(probe, cores);
+
+    if (index < 0 || verdict_is_off_lattice(probe, cores, ratio))
+        return false;
+    vote->measured |= 1u << index;
+    if (!(ratio > vote->ratio))
+        return false;
+    vote->ratio = ratio;
+    return true;
+}
+
+bool verdict_vote_is_complete(const LatticeVote *vote, uint32_t cores)
+{
+    for (uint32_t i = 0; cores >= LATTICE_DUAL_CORES && i < LATTICE_PAIR_COUNT; i++)
+        if (lattice_pair(i)->decisive && !(vote->measured & 1u << i))
+            return false;
+    return vote->measured != 0;
+}
+
+const Pair *verdict_deciding_pair(const Run *run, const Pairs *pairs)
+{
+    LatticeVote vote = {0};
+    const Pair *worst = NULL;
+
+    for (size_t i = 0; i < pairs->count; i++) {
+        const Pair *pair = &pairs->items[i];
+        if (pair->objection == OBJECTION_NONE &&
+            verdict_vote_add(&vote, pair->probe->shape, run->ane_cores, pair->ratio.value))
+            worst = pair;
+    }
+    return verdict_vote_is_complete(&vote, run->ane_cores) || verdict_is_affected(vote.ratio)
+               ? worst
+               : NULL;
+}
+
+const char *verdict_class_name(NotchClass notch_class)
+{
+    return class_names[notch_class];
+}
+
+NotchClass verdict_class_named(const char *name)
+{
+    const int index = text_index(name, class_names, COUNT_OF(class_names));
+    return index < 0 ? CLASS_UNKNOWN : (NotchClass)index;
+}
+
+const char *verdict_class_label(NotchClass notch_class)
+{
+    static const char *const labels[] = {"no verdict", "flat", "milder", "notch", "invalid"};
+    return labels[notch_class];
+}
+
+const char *verdict_confidence_name(Confidence confidence)
+{
+    static const char *const names[] = {"clear", "borderline", "single", "noisy"};
+    return names[confidence];
+}
+
+const char *verdict_objection_code(Objection objection)
+{
+    return objections[objection].code;
+}
+
+const char *verdict_objection_text(Objection objection)
+{
+    return objections[objection].text;
+}

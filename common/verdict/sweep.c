@@ -1,0 +1,125 @@
+#include "common/verdict/sweep.h"
+
+#include <math.h>
+
+#include "common/base/text.h"
+
+/* Further out than this, a shape says more about the dispatch cost than about the notch. */
+enum { SWEEP_REACH_LINES = 8 * LATTICE_WINDOW_LINES };
+
+static bool has_point(const Sweep *sweep, Shape shape)
+{
+    for (size_t i = 0; i < sweep->point_count; i++)
+        if (shape_equal(sweep->points[i].arm->shape, shape))
+            return true;
+    return false;
+}
+
+static void add_points(Sweep *sweep, const Pair *pair)
+{
+    const Shape probe = pair->probe->shape;
+
+    for (size_t i = 0; i < pair->scan->arm_count; i++) {
+        const Arm *arm = &pair->scan->arms[i];
+        const double bytes = (double)shape_bytes(arm->shape);
+        const double offset_lines =
+            (bytes - (double)shape_bytes(probe)) / pair->cores / LATTICE_LINE_BYTES;
+        if (arm->shape.kind != probe.kind || arm->shape.cout != probe.cout || arm->wrong_output ||
+            fabs(offset_lines) > SWEEP_REACH_LINES || has_point(sweep, arm->shape) ||
+            sweep->point_count == SWEEP_MAX_POINTS)
+            continue;
+        const double size = bytes / (double)shape_bytes(pair->control->shape);
+        sweep->points[sweep->point_count++] =
+            (SweepPoint){arm, offset_lines, verdict_ratio(arm, pair->control).value / size};
+    }
+}
+
+static int compare_points(const void *a, const void *b)
+{
+    return ORDER_OF(((const SweepPoint *)a)->offset_lines, ((const SweepPoint *)b)->offset_lines);
+}
+
+/* Walks from the probe towards `edge`, whose slowdown stands for full speed. */
+static double side_width(const SweepPoint *probe, const SweepPoint *edge)
+{
+    const ptrdiff_t step = edge < probe ? -1 : 1;
+    const double half = (probe->slowdown + edge->slowdown) / 2;
+
+    if (fabs(edge->offset_lines) < LATTICE_WINDOW_LINES ||
+        !verdict_is_affected(probe->slowdown / edge->slowdown))
+        return NAN;
+    const SweepPoint *inner = probe;
+    while (inner[step].slowdown > half)
+        inner += step;
+    const SweepPoint *outer = inner + step;
+    const double share = (inner->slowdown - half) / (inner->slowdown - outer->slowdown);
+    return 2 * fabs(inner->offset_lines + share * (outer->offset_lines - inner->offset_lines));
+}
+
+static void measure_window(Sweep *sweep, const SweepPoint *probe)
+{
+    const double below = side_width(probe, &sweep->points[0]);
+    const double above = side_width(probe, &sweep->points[sweep->point_count - 1]);
+
+    sweep->depth = probe->slowdown;
+    sweep->below_lines = below;
+    sweep->above_lines = above;
+    sweep->width_lines = isnan(below) ? above : isnan(above) ? below : (below + above) / 2;
+}
+
+bool remedy_sweep(const Pairs *pairs, size_t index, Sweep *sweep)
+{
+    sweep->pair = &pairs->items[index];
+    sweep->point_count = 0;
+    if (sweep->pair->objection != OBJECTION_NONE)
+        return false;
+    for (size_t i = 0; i < pairs->count; i++) {
+        const Pair *pair = &pairs->items[i];
+        if (pair->objection != OBJECTION_NONE || pair->scan->arm_count <= 2 ||
+            !shape_equal(pair->probe->shape, sweep->pair->probe->shape))
+            continue;
+        if (i < index || (i > index && sweep->point_count == 0))
+            return false;
+        add_points(sweep, pair);
+    }
+    if (sweep->point_count < SWEEP_MIN_POINTS)
+        return false;
+    qsort(sweep->points, sweep->point_count, sizeof *sweep->points, compare_points);
+    for (size_t i = 0; i < sweep->point_count; i++)
+        if (sweep->points[i].offset_lines == 0)
+            measure_window(sweep, &sweep->points[i]);
+    return true;
+}
+
+bool remedy_fixes(const Pairs *pairs, Fixes *fixes, Error *err)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        const Pair *pair = &pairs->items[i];
+        if (i > 0 && pair->scan == pairs->items[i - 1].scan)
+            continue;
+        for (size_t a = 0; a < pair->scan->arm_count; a++) {
+            const Arm *arm = &pair->scan->arms[a];
+            if (!text_equal(arm->role, "fix") || arm == pair->probe ||
+                arm->shape.kind == KIND_UNKNOWN)
+                continue;
+            Fix *fix = vec_push(fixes);
+            if (!fix)
+                return error_no_memory(err);
+            *fix = (Fix){pair, arm, verdict_ratio(pair->probe, arm),
+                         arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
+        }
+    }
+    return true;
+}
+
+const char *remedy_name(Kind kind)
+{
+    if (kind == KIND_SPLIT_COUT || kind == KIND_SPLIT_CIN)
+        return kind == KIND_SPLIT_COUT ? "split_cout" : "split_cin";
+    return kind == KIND_FP16 ? "pad" : kind_name(kind);
+}
+
+bool remedy_works(double speedup)
+{
+    return verdict_is_affected(speedup);
+}

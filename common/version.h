@@ -1,7 +1,0 @@
-/* The release number of both programs. The Makefile reads it from here. */
-#ifndef ANEFLEET_COMMON_VERSION_H
-#define ANEFLEET_COMMON_VERSION_H
-
-#define ANEFLEET_VERSION "0.1.0"
-
-#endif
