@@ -42,7 +42,7 @@ static cJSON *read_table(const char *origin, Error *err)
     return NULL;
 }
 
-static ChipEvidence *find_chip(const ChipTable *table, const char *name)
+static ChipEvidence *find_chip(const FleetTable *table, const char *name)
 {
     for (size_t i = 0; i < table->chips.count; i++)
         if (text_equal(table->chips.items[i].name, name))
@@ -51,7 +51,7 @@ static ChipEvidence *find_chip(const ChipTable *table, const char *name)
 }
 
 /* Finds the chip, or adds it with no verdict. */
-static ChipEvidence *need_chip(ChipTable *table, const Chip *known, Error *err)
+static ChipEvidence *need_chip(FleetTable *table, const Chip *known, Error *err)
 {
     ChipEvidence *chip = find_chip(table, known->name);
 
@@ -71,7 +71,7 @@ static ChipEvidence *need_chip(ChipTable *table, const Chip *known, Error *err)
     return chip;
 }
 
-static ChipEvidence *chip_of(ChipTable *table, const cJSON *json, Error *err)
+static ChipEvidence *chip_of(FleetTable *table, const cJSON *json, Error *err)
 {
     const char *name;
 
@@ -81,7 +81,7 @@ static ChipEvidence *chip_of(ChipTable *table, const cJSON *json, Error *err)
     return need_chip(table, &known, err);
 }
 
-static bool add_headline(ChipTable *table, const cJSON *json, Error *err)
+static bool add_headline(FleetTable *table, const cJSON *json, Error *err)
 {
     ChipEvidence *chip = chip_of(table, json, err);
     uint64_t cores;
@@ -138,7 +138,7 @@ static int source_trust(const ChipEvidence *chip, const char *source)
     return text_index(source, least_trusted_first, COUNT_OF(least_trusted_first));
 }
 
-int evidence_compare_trust(const ChipEvidence *chip, const Measurement *a, const Measurement *b)
+int fleet_table_compare_trust(const ChipEvidence *chip, const Measurement *a, const Measurement *b)
 {
     int order = ORDER_OF(source_trust(chip, a->source), source_trust(chip, b->source));
 
@@ -155,7 +155,7 @@ static bool keep_most_trusted(ChipEvidence *chip, const Measurement *measurement
         Measurement *held = &chip->measurements.items[i];
         if (!shape_equal(held->shape, measurement->shape))
             continue;
-        if (evidence_compare_trust(chip, measurement, held) > 0)
+        if (fleet_table_compare_trust(chip, measurement, held) > 0)
             *held = *measurement;
         return true;
     }
@@ -169,7 +169,7 @@ static bool keep_most_trusted(ChipEvidence *chip, const Measurement *measurement
     return true;
 }
 
-static bool add_row(ChipTable *table, const cJSON *row, Error *err)
+static bool add_row(FleetTable *table, const cJSON *row, Error *err)
 {
     const char *kind = json_get_text(row, "kind");
     Measurement measurement;
@@ -183,7 +183,7 @@ static bool add_row(ChipTable *table, const cJSON *row, Error *err)
            (!(measurement.ratio > 0) || keep_most_trusted(chip, &measurement, err));
 }
 
-static bool decode_table(ChipTable *table, Error *err)
+static bool decode_table(FleetTable *table, Error *err)
 {
     const cJSON *chips, *rows, *item;
 
@@ -206,9 +206,9 @@ static int compare_chips(const void *a, const void *b)
     return chip_compare_names(((const ChipEvidence *)a)->name, ((const ChipEvidence *)b)->name);
 }
 
-bool evidence_load(ChipTable *table, const char *origin, Error *err)
+bool fleet_table_load(FleetTable *table, const char *origin, Error *err)
 {
-    *table = (ChipTable){.document = read_table(origin, err)};
+    *table = (FleetTable){.document = read_table(origin, err)};
     if (!table->document)
         return false;
     if (!decode_table(table, err))
@@ -223,7 +223,7 @@ bool evidence_load(ChipTable *table, const char *origin, Error *err)
     return true;
 }
 
-bool evidence_select(ChipTable *table, const char *names, Error *err)
+bool fleet_table_select(FleetTable *table, const char *names, Error *err)
 {
     bool chosen[MAX_CHIPS] = {false};
     size_t kept = 0;
@@ -251,7 +251,7 @@ bool evidence_select(ChipTable *table, const char *names, Error *err)
     return true;
 }
 
-void evidence_free(ChipTable *table)
+void fleet_table_free(FleetTable *table)
 {
     for (size_t i = 0; i < table->chips.count; i++)
         vec_free(&table->chips.items[i].measurements);

@@ -4,7 +4,7 @@
 
 #include "common/verdict/pair.h"
 
-/* A row of the table: an FP16 probe against its control. Strings point into the ChipTable. */
+/* A row of the table: an FP16 probe against its control. Strings point into the FleetTable. */
 typedef struct {
     Shape shape;
     double ratio;
@@ -28,19 +28,19 @@ typedef struct {
     cJSON *document;
     bool simulated;
     VEC(ChipEvidence) chips; /* the table's and all others that we know, in order of display */
-} ChipTable;
+} FleetTable;
 
 /* From a file, a URL, or with NULL the table that was built in. Fails as json_read_file or http_get
- * does, or with `unknown_schema` or `bad_field`. Call evidence_free either way. */
-MUST_CHECK bool evidence_load(ChipTable *table, const char *origin, Error *err);
+ * does, or with `unknown_schema` or `bad_field`. Call fleet_table_free either way. */
+MUST_CHECK bool fleet_table_load(FleetTable *table, const char *origin, Error *err);
 
 /* Keeps only the chips of a list such as "M1,m4-pro". Fails with `usage`. */
-MUST_CHECK bool evidence_select(ChipTable *table, const char *names, Error *err);
+MUST_CHECK bool fleet_table_select(FleetTable *table, const char *names, Error *err);
 
-void evidence_free(ChipTable *table);
+void fleet_table_free(FleetTable *table);
 
 /* Above zero if `a` is to be believed rather than `b`: by source, then the newest macOS that has
  * enough machines. */
-int evidence_compare_trust(const ChipEvidence *chip, const Measurement *a, const Measurement *b);
+int fleet_table_compare_trust(const ChipEvidence *chip, const Measurement *a, const Measurement *b);
 
 #endif

@@ -96,7 +96,7 @@ static const Measurement *find_cost(const ChipEvidence *chip)
     for (size_t i = 0; i < chip->measurements.count; i++) {
         const Measurement *measurement = &chip->measurements.items[i];
         if (verdict_is_affected(measurement->ratio) && measurement->lost_ns_per_byte > 0 &&
-            (!best || evidence_compare_trust(chip, measurement, best) > 0))
+            (!best || fleet_table_compare_trust(chip, measurement, best) > 0))
             best = measurement;
     }
     return best;

@@ -9,25 +9,25 @@
 
 #define TOO_LARGE "too_large"
 
-static bool is_planned(const Proof *proof, Shape shape)
+static bool is_planned(const MeasuredFixes *timed, Shape shape)
 {
-    for (size_t i = 0; i < proof->scans.count; i++)
-        if (shape_equal(proof->scans.items[i].layer->shape, shape))
+    for (size_t i = 0; i < timed->scans.count; i++)
+        if (shape_equal(timed->scans.items[i].layer->shape, shape))
             return true;
     return false;
 }
 
-static void add_arm(ProofScan *scan, Conv conv)
+static void add_arm(MeasuredShape *scan, Conv conv)
 {
     conv.live_cin = scan->layer->shape.cin;
     scan->arms[scan->arm_count++] =
-        (ProofArm){.conv = conv, .median_ns = NAN, .speedup = {NAN, NAN, NAN}};
+        (MeasuredArm){.conv = conv, .median_ns = NAN, .speedup = {NAN, NAN, NAN}};
 }
 
-static bool plan_scan(Proof *proof, const LayerReview *item, Error *err)
+static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
 {
     const Advice *advice = &item->advice;
-    ProofScan *scan = vec_push(&proof->scans);
+    MeasuredShape *scan = vec_push(&timed->scans);
 
     if (!scan)
         return error_no_memory(err);
@@ -42,7 +42,7 @@ static bool plan_scan(Proof *proof, const LayerReview *item, Error *err)
 }
 
 /* The arms that can be built. Without the original there are none. */
-static PresetScan to_preset(ProofScan *scan)
+static PresetScan to_preset(MeasuredShape *scan)
 {
     const Shape shape = scan->layer->shape;
     PresetScan preset = {0};
@@ -75,7 +75,7 @@ static Failure find_failure(const Scan *timed, Shape shape)
     return timed->ok ? (Failure){.step = "scan", .code = NAN} : timed->failure;
 }
 
-static void read_arm(const Scan *timed, const Arm *original, ProofArm *arm)
+static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
 {
     const Arm *own = find_timed(timed, arm->conv.shape);
 
@@ -94,13 +94,14 @@ static void read_arm(const Scan *timed, const Arm *original, ProofArm *arm)
         arm->speedup = verdict_ratio(original, own);
 }
 
-static bool measure_scan(Scanner *scanner, const PresetScan *preset, ProofScan *scan, Error *err)
+static bool measure_scan(Fallbacks *fallbacks, const PresetScan *preset, MeasuredShape *scan,
+                         Error *err)
 {
     Buf text = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&text, 0);
     Scan timed = {0};
 
-    scanner_run(scanner, preset, &json);
+    fallbacks_run_scan(fallbacks, preset, &json);
     cJSON *document = buf_check(&text, err) ? json_parse(text.data, text.size, err) : NULL;
     const bool ok = document && scan_decode(document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
@@ -112,64 +113,66 @@ static bool measure_scan(Scanner *scanner, const PresetScan *preset, ProofScan *
     return ok;
 }
 
-static double expected_s(Proof *proof)
+static double expected_s(MeasuredFixes *timed)
 {
     double total_s = 0;
 
-    for (size_t i = 0; i < proof->scans.count; i++) {
-        const PresetScan preset = to_preset(&proof->scans.items[i]);
-        total_s += scanner_expected_s(&preset, PROTOCOL_DEFAULT);
+    for (size_t i = 0; i < timed->scans.count; i++) {
+        const PresetScan preset = to_preset(&timed->scans.items[i]);
+        total_s += fallbacks_expected_s(&preset, PROTOCOL_DEFAULT);
     }
     return total_s;
 }
 
-static bool measure_scans(Proof *proof, Local *local, Error *err)
+static bool measure_scans(MeasuredFixes *timed, PrivateRun *local, Error *err)
 {
-    Progress progress = progress_new(&local->system, expected_s(proof));
-    Scanner scanner = {&local->system, &progress, PROTOCOL_DEFAULT, .seed = randombytes_random()};
+    Progress progress = progress_new(&local->system, expected_s(timed));
+    Fallbacks fallbacks = {&local->system, &progress, PROTOCOL_DEFAULT,
+                           .seed = randombytes_random()};
     bool ok = true;
 
-    for (size_t i = 0; ok && i < proof->scans.count; i++) {
-        const PresetScan preset = to_preset(&proof->scans.items[i]);
+    for (size_t i = 0; ok && i < timed->scans.count; i++) {
+        const PresetScan preset = to_preset(&timed->scans.items[i]);
         if (preset.arm_count == 0)
             continue;
-        progress_stage(&progress, scanner_expected_s(&preset, scanner.protocol),
-                       "Shape %zu of %zu, %s", i + 1, proof->scans.count, preset.name);
-        ok = measure_scan(&scanner, &preset, &proof->scans.items[i], err) && local_may_go_on(err);
+        progress_stage(&progress, fallbacks_expected_s(&preset, fallbacks.protocol),
+                       "Shape %zu of %zu, %s", i + 1, timed->scans.count, preset.name);
+        ok = measure_scan(&fallbacks, &preset, &timed->scans.items[i], err) &&
+             private_run_may_go_on(err);
     }
     progress_clear(&progress);
     return ok;
 }
 
-bool proof_run(Proof *proof, const Review *review, Error *err)
+bool measure_fixes_run(MeasuredFixes *timed, const CheckResult *result, Error *err)
 {
-    Local local;
+    PrivateRun local;
 
-    *proof = (Proof){0};
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const LayerReview *item = &review->layers.items[i];
-        if (item->has_advice && !is_planned(proof, item->layer->shape) &&
-            !plan_scan(proof, item, err))
+    *timed = (MeasuredFixes){0};
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const LayerResult *item = &result->layers.items[i];
+        if (item->has_advice && !is_planned(timed, item->layer->shape) &&
+            !plan_scan(timed, item, err))
             return false;
     }
-    if (!local_open(&local, err))
+    if (!private_run_open(&local, err))
         return false;
-    proof->mac = local.mac;
+    timed->mac = local.mac;
 
-    const bool ok = measure_scans(proof, &local, err);
-    local_close(&local);
+    const bool ok = measure_scans(timed, &local, err);
+    private_run_close(&local);
     return ok;
 }
 
-void proof_free(Proof *proof)
+void measure_fixes_free(MeasuredFixes *timed)
 {
-    vec_free(&proof->scans);
+    vec_free(&timed->scans);
 }
 
-bool proof_check(const Proof *proof, Error *err)
+bool measure_fixes_check(const MeasuredFixes *timed, Error *err)
 {
-    for (size_t i = 0; i < proof->scans.count; i++) {
-        const ProofScan *scan = &proof->scans.items[i];
+    for (size_t i = 0; i < timed->scans.count; i++) {
+        const MeasuredShape *scan = &timed->scans.items[i];
         const Error *failure = &scan->arms[0].error;
         if (failure->code[0] && !error_is(failure, TOO_LARGE))
             return error_set(err, "run_failed", "%s could not be timed: %s", scan->layer->name,

@@ -11,25 +11,25 @@ typedef struct {
     double median_ns; /* NAN if it was not timed */
     Estimate speedup; /* the original's time over this one's */
     Error error;      /* why there is no time, or why it does not count; else no code */
-} ProofArm;
+} MeasuredArm;
 
 typedef struct {
-    const Layer *layer;            /* the first of that shape */
-    ProofArm arms[2 + AXIS_COUNT]; /* the original, then the fixes */
+    const Layer *layer;               /* the first of that shape */
+    MeasuredArm arms[2 + AXIS_COUNT]; /* the original, then the fixes */
     size_t arm_count;
-} ProofScan;
+} MeasuredShape;
 
 typedef struct {
     LocalMac mac;
-    VEC(ProofScan) scans;
-} Proof;
+    VEC(MeasuredShape) scans;
+} MeasuredFixes;
 
-/* Fails as local_open does, or with `interrupted`. A shape or fix that fails costs no other. Call
- * proof_free either way. */
-MUST_CHECK bool proof_run(Proof *proof, const Review *review, Error *err);
-void proof_free(Proof *proof);
+/* Fails as private_run_open does, or with `interrupted`. A shape or fix that fails costs no other.
+ * Call measure_fixes_free either way. */
+MUST_CHECK bool measure_fixes_run(MeasuredFixes *timed, const CheckResult *result, Error *err);
+void measure_fixes_free(MeasuredFixes *timed);
 
 /* Fails with `run_failed` if an original that the engine can take could not be timed. */
-MUST_CHECK bool proof_check(const Proof *proof, Error *err);
+MUST_CHECK bool measure_fixes_check(const MeasuredFixes *timed, Error *err);
 
 #endif

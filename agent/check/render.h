@@ -4,9 +4,9 @@
 
 #include "agent/check/measure_fixes.h"
 
-void check_render_text(const Review *review, const Proof *proof, Buf *out);
+void check_render_text(const CheckResult *result, const MeasuredFixes *timed, Buf *out);
 
 /* As schemas/check.schema.json. */
-void check_render_json(const Review *review, const Proof *proof, Buf *out);
+void check_render_json(const CheckResult *result, const MeasuredFixes *timed, Buf *out);
 
 #endif

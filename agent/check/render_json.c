@@ -54,7 +54,7 @@ static void write_forecast(const ChipEvidence *chip, Shape shape, JsonWriter *js
     json_close(json);
 }
 
-static void write_padding(const Review *review, const LayerReview *item, JsonWriter *json)
+static void write_padding(const CheckResult *result, const LayerResult *item, JsonWriter *json)
 {
     const Padding *padding = &item->advice.padding;
 
@@ -64,8 +64,8 @@ static void write_padding(const Review *review, const LayerReview *item, JsonWri
     json_put_uint(json, "from", padding->dimension.size);
     json_put_uint(json, "to", padding->size);
     json_open_array(json, "layers");
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const Layer *layer = review->layers.items[i].layer;
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const Layer *layer = result->layers.items[i].layer;
         if (!padding_touches(padding, layer))
             continue;
         json_open_object(json, NULL);
@@ -91,7 +91,7 @@ static void write_split(const Conv *split, JsonWriter *json)
     json_close(json);
 }
 
-static void write_layer(const Review *review, const LayerReview *item, JsonWriter *json)
+static void write_layer(const CheckResult *result, const LayerResult *item, JsonWriter *json)
 {
     const Layer *layer = item->layer;
 
@@ -112,12 +112,12 @@ static void write_layer(const Review *review, const LayerReview *item, JsonWrite
     }
     json_close(json);
     json_open_array(json, "chips");
-    for (size_t i = 0; i < review->table->chips.count; i++)
-        write_forecast(&review->table->chips.items[i], layer->shape, json);
+    for (size_t i = 0; i < result->table->chips.count; i++)
+        write_forecast(&result->table->chips.items[i], layer->shape, json);
     json_close(json);
     json_open_array(json, "fixes");
     if (item->advice.padding.size)
-        write_padding(review, item, json);
+        write_padding(result, item, json);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         if (item->advice.splits[axis].parts)
             write_split(&item->advice.splits[axis], json);
@@ -125,7 +125,7 @@ static void write_layer(const Review *review, const LayerReview *item, JsonWrite
     json_close(json);
 }
 
-static void write_chip(const Review *review, const ChipEvidence *chip, JsonWriter *json)
+static void write_chip(const CheckResult *result, const ChipEvidence *chip, JsonWriter *json)
 {
     json_open_object(json, NULL);
     json_put_text(json, "chip", chip->name);
@@ -133,30 +133,30 @@ static void write_chip(const Review *review, const ChipEvidence *chip, JsonWrite
     json_put_text(json, "class", verdict_class_name(chip->notch_class));
     json_put_text(json, "source", chip->source);
     json_put_bool(json, "disputed", chip->disputed);
-    json_put_bool(json, "hit", review_hits(review, chip));
-    json_put_fixed(json, "lost_us_per_token", review_lost_ns(review, chip) / NS_PER_US, 1);
+    json_put_bool(json, "hit", result_hits(result, chip));
+    json_put_fixed(json, "lost_us_per_token", result_lost_ns(result, chip) / NS_PER_US, 1);
     json_close(json);
 }
 
-static void write_proof_arm(const ProofArm *arm, bool is_fix, JsonWriter *json)
+static void write_proof_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *json)
 {
     json_open_object(json, NULL);
     json_put_text(json, "fix", is_fix ? remedy_name(arm->conv.shape.kind) : NULL);
     write_shape(arm->conv.shape, json);
     json_put_uint(json, "parts", arm->conv.parts);
     json_put_fixed(json, "median_us", arm->median_ns / NS_PER_US, 1);
-    json_parts_estimate(json, "speedup", arm->speedup, 4);
-    json_parts_error(json, "error", &arm->error);
+    json_fields_estimate(json, "speedup", arm->speedup, 4);
+    json_fields_error(json, "error", &arm->error);
     json_close(json);
 }
 
-static void write_proof(const Proof *proof, JsonWriter *json)
+static void write_proof(const MeasuredFixes *timed, JsonWriter *json)
 {
     json_open_object(json, "measured");
-    local_write_mac(&proof->mac, json);
+    private_run_write_mac(&timed->mac, json);
     json_open_array(json, "shapes");
-    for (size_t i = 0; i < proof->scans.count; i++) {
-        const ProofScan *scan = &proof->scans.items[i];
+    for (size_t i = 0; i < timed->scans.count; i++) {
+        const MeasuredShape *scan = &timed->scans.items[i];
         json_open_object(json, NULL);
         write_shape(scan->layer->shape, json);
         json_open_array(json, "arms");
@@ -181,26 +181,26 @@ static void write_notes(const Network *network, JsonWriter *json)
     json_close(json);
 }
 
-void check_render_json(const Review *review, const Proof *proof, Buf *out)
+void check_render_json(const CheckResult *result, const MeasuredFixes *timed, Buf *out)
 {
     JsonWriter json = json_writer(out, 4);
 
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", CHECK_SCHEMA);
-    json_put_bool(&json, "simulated", review->table->simulated || (proof && proof->mac.simulated));
-    json_put_text(&json, "model_type", text_or(review->network->model_type, NULL));
-    json_put_bool(&json, "fused", review->fused);
-    json_put_bool(&json, "hit", review->hit);
-    write_notes(review->network, &json);
+    json_put_bool(&json, "simulated", result->table->simulated || (timed && timed->mac.simulated));
+    json_put_text(&json, "model_type", text_or(result->network->model_type, NULL));
+    json_put_bool(&json, "fused", result->fused);
+    json_put_bool(&json, "hit", result->hit);
+    write_notes(result->network, &json);
     json_open_array(&json, "chips");
-    for (size_t i = 0; i < review->table->chips.count; i++)
-        write_chip(review, &review->table->chips.items[i], &json);
+    for (size_t i = 0; i < result->table->chips.count; i++)
+        write_chip(result, &result->table->chips.items[i], &json);
     json_close(&json);
     json_open_array(&json, "layers");
-    for (size_t i = 0; i < review->layers.count; i++)
-        write_layer(review, &review->layers.items[i], &json);
+    for (size_t i = 0; i < result->layers.count; i++)
+        write_layer(result, &result->layers.items[i], &json);
     json_close(&json);
-    if (proof)
-        write_proof(proof, &json);
+    if (timed)
+        write_proof(timed, &json);
     json_close(&json);
 }

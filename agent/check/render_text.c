@@ -13,12 +13,12 @@ enum { NAME_COLUMNS = 12, SHAPE_COLUMNS = 12, POSITION_COLUMNS = 25, LABEL_COLUM
 
 /* Text is gathered in `line`, and wrapped into `out` a paragraph at a time. */
 typedef struct {
-    const Review *review;
+    const CheckResult *result;
     Buf line;
     Buf *out;
-} Page;
+} CheckText;
 
-static void end_paragraph(Page *page, const char *label, int indent)
+static void end_paragraph(CheckText *page, const char *label, int indent)
 {
     buf_printf(page->out, "%-*s", indent, label);
     text_add_wrapped(page->out, buf_text(&page->line), (size_t)indent);
@@ -26,7 +26,7 @@ static void end_paragraph(Page *page, const char *label, int indent)
 }
 
 /* As end_paragraph, but it breaks lines only at commas, since names of chips have blanks. */
-static void end_list(Page *page, const char *label, int indent)
+static void end_list(CheckText *page, const char *label, int indent)
 {
     size_t column = (size_t)indent;
 
@@ -46,7 +46,7 @@ static void end_list(Page *page, const char *label, int indent)
     buf_truncate(&page->line, 0);
 }
 
-static void add_listed(Page *page, const char *item)
+static void add_listed(CheckText *page, const char *item)
 {
     buf_printf(&page->line, "%s%s", page->line.size ? ", " : "", item);
 }
@@ -73,61 +73,61 @@ static const char *form_label(const Layer *layer)
     return layer->optional ? " (if apart)" : "";
 }
 
-static void add_layers(const Review *review, Buf *out)
+static void add_layers(const CheckResult *result, Buf *out)
 {
     enum { OFFSET_COLUMNS = 16 };
     int width = NAME_COLUMNS;
 
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const Layer *layer = review->layers.items[i].layer;
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const Layer *layer = result->layers.items[i].layer;
         width = MAX_OF(width, snprintf(NULL, 0, "%s%s", layer->name, form_label(layer)));
     }
     buf_add_text(out, "MiB of FP16 weights per core, and lines from the nearest notch:\n");
     buf_printf(out, "  %-*s  %-*s %5s  %-*s%s\n", width, "Layer", SHAPE_COLUMNS, "Cout x Cin",
                "Count", POSITION_COLUMNS, "   16 cores", "   32 cores");
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const Layer *layer = review->layers.items[i].layer;
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const Layer *layer = result->layers.items[i].layer;
         buf_printf(out, "  %s%-*s  %-*s %5" PRIu32 "  ", layer->name,
                    width - (int)strlen(layer->name), form_label(layer), SHAPE_COLUMNS,
-                   tables_shape_cell(layer->shape).text, layer->count);
+                   run_tables_shape_cell(layer->shape).text, layer->count);
         add_position(layer->shape, LATTICE_STOCK_CORES, OFFSET_COLUMNS, out);
         add_position(layer->shape, LATTICE_DUAL_CORES, 0, out);
         buf_add_char(out, '\n');
     }
 }
 
-typedef bool Alike(const LayerReview *a, const LayerReview *b);
+typedef bool Alike(const LayerResult *a, const LayerResult *b);
 
-static bool same_shape(const LayerReview *a, const LayerReview *b)
+static bool same_shape(const LayerResult *a, const LayerResult *b)
 {
     return shape_equal(a->layer->shape, b->layer->shape) && a->counts == b->counts;
 }
 
-static bool same_padding(const LayerReview *a, const LayerReview *b)
+static bool same_padding(const LayerResult *a, const LayerResult *b)
 {
     return b->has_advice && padding_touches(&a->advice.padding, b->layer);
 }
 
 /* Whether `item` is the first of the layers that are like it. */
-static bool leads(const Review *review, const LayerReview *item, Alike *alike)
+static bool leads(const CheckResult *result, const LayerResult *item, Alike *alike)
 {
-    for (const LayerReview *other = review->layers.items; other < item; other++)
+    for (const LayerResult *other = result->layers.items; other < item; other++)
         if (alike(item, other))
             return false;
     return true;
 }
 
-static void list_alike(Page *page, const LayerReview *item, Alike *alike)
+static void list_alike(CheckText *page, const LayerResult *item, Alike *alike)
 {
-    for (size_t i = 0; i < page->review->layers.count; i++)
-        if (alike(item, &page->review->layers.items[i]))
-            add_listed(page, page->review->layers.items[i].layer->name);
+    for (size_t i = 0; i < page->result->layers.count; i++)
+        if (alike(item, &page->result->layers.items[i]))
+            add_listed(page, page->result->layers.items[i].layer->name);
 }
 
 /* Most chips have no verdict, and add_unjudged names those once. */
-static void add_outcome(Page *page, Shape shape, Outcome outcome)
+static void add_outcome(CheckText *page, Shape shape, Outcome outcome)
 {
-    const ChipTable *table = page->review->table;
+    const FleetTable *table = page->result->table;
     size_t unjudged = 0;
     char text[48];
 
@@ -152,9 +152,9 @@ static void add_outcome(Page *page, Shape shape, Outcome outcome)
         end_list(page, text, LABEL_COLUMNS + 2);
 }
 
-static void add_unjudged(Page *page)
+static void add_unjudged(CheckText *page)
 {
-    const ChipTable *table = page->review->table;
+    const FleetTable *table = page->result->table;
 
     for (size_t i = 0; i < table->chips.count; i++)
         if (table->chips.items[i].notch_class == CLASS_UNKNOWN)
@@ -165,33 +165,33 @@ static void add_unjudged(Page *page)
     }
 }
 
-static void add_outcomes(Page *page)
+static void add_outcomes(CheckText *page)
 {
-    const Review *review = page->review;
+    const CheckResult *result = page->result;
     size_t clear = 0;
 
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const LayerReview *item = &review->layers.items[i];
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const LayerResult *item = &result->layers.items[i];
         clear += !item->notable;
-        if (!item->notable || !leads(review, item, same_shape))
+        if (!item->notable || !leads(result, item, same_shape))
             continue;
         buf_add_char(page->out, '\n');
         list_alike(page, item, same_shape);
-        buf_printf(&page->line, " (%s)%s:", tables_shape_cell(item->layer->shape).text,
+        buf_printf(&page->line, " (%s)%s:", run_tables_shape_cell(item->layer->shape).text,
                    item->counts ? "" : ", not counted since the checkpoint has another form");
         end_paragraph(page, "", 0);
         for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
             add_outcome(page, item->layer->shape, outcome);
     }
-    if (clear > 0 && clear < review->layers.count)
+    if (clear > 0 && clear < result->layers.count)
         buf_add_text(page->out, "\nThe other layers are clear on every chip.\n");
-    if (clear < review->layers.count)
+    if (clear < result->layers.count)
         add_unjudged(page);
 }
 
-static void add_cost(Page *page, const ChipEvidence *chip)
+static void add_cost(CheckText *page, const ChipEvidence *chip)
 {
-    const double lost_ns = review_lost_ns(page->review, chip);
+    const double lost_ns = result_lost_ns(page->result, chip);
     size_t measured, misses;
 
     if (isnan(lost_ns))
@@ -206,19 +206,19 @@ static void add_cost(Page *page, const ChipEvidence *chip)
     buf_add_text(page->out, chip->disputed ? "  (its verdict is disputed)\n" : "\n");
 }
 
-static void add_costs(Page *page)
+static void add_costs(CheckText *page)
 {
-    const Review *review = page->review;
+    const CheckResult *result = page->result;
 
     buf_printf(page->out, "\nEstimated time lost per %s%s:\n",
-               review->network->is_bare_shape ? "evaluation" : "token",
-               review->fused && !review->network->is_bare_shape ? ", with every fusion made" : "");
-    for (size_t i = 0; i < review->table->chips.count; i++)
-        if (review_hits(review, &review->table->chips.items[i]))
-            add_cost(page, &review->table->chips.items[i]);
+               result->network->is_bare_shape ? "evaluation" : "token",
+               result->fused && !result->network->is_bare_shape ? ", with every fusion made" : "");
+    for (size_t i = 0; i < result->table->chips.count; i++)
+        if (result_hits(result, &result->table->chips.items[i]))
+            add_cost(page, &result->table->chips.items[i]);
 }
 
-static void add_padding(Page *page, const LayerReview *item)
+static void add_padding(CheckText *page, const LayerResult *item)
 {
     const Padding *padding = &item->advice.padding;
 
@@ -231,7 +231,7 @@ static void add_padding(Page *page, const LayerReview *item)
     end_paragraph(page, "  -", 4);
 }
 
-static void add_split(Page *page, const Conv *split)
+static void add_split(CheckText *page, const Conv *split)
 {
     buf_printf(&page->line, " %s as", split->shape.kind == KIND_SPLIT_CIN ? "Cin" : "Cout");
     for (uint32_t i = 0; i < split->parts; i++) {
@@ -241,7 +241,7 @@ static void add_split(Page *page, const Conv *split)
     }
 }
 
-static void add_splits(Page *page, const LayerReview *item)
+static void add_splits(CheckText *page, const LayerResult *item)
 {
     const Conv *splits = item->advice.splits;
 
@@ -259,26 +259,26 @@ static void add_splits(Page *page, const LayerReview *item)
     end_paragraph(page, "  -", 4);
 }
 
-static void add_fixes(Page *page)
+static void add_fixes(CheckText *page)
 {
-    const Review *review = page->review;
+    const CheckResult *result = page->result;
     bool first = true;
 
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const LayerReview *item = &review->layers.items[i];
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const LayerResult *item = &result->layers.items[i];
         if (!item->has_advice)
             continue;
         if (first)
             buf_add_text(page->out, "\nFixes that keep the function and clear 16 and 32 cores:\n");
         first = false;
-        if (item->advice.padding.size && leads(review, item, same_padding))
+        if (item->advice.padding.size && leads(result, item, same_padding))
             add_padding(page, item);
-        if (leads(review, item, same_shape))
+        if (leads(result, item, same_shape))
             add_splits(page, item);
     }
 }
 
-static void add_proof_arm(Page *page, const ProofArm *arm, bool is_fix)
+static void add_measured_arm(CheckText *page, const MeasuredArm *arm, bool is_fix)
 {
     const Shape shape = arm->conv.shape;
     char label[64];
@@ -287,7 +287,7 @@ static void add_proof_arm(Page *page, const ProofArm *arm, bool is_fix)
         snprintf(label, sizeof label, "%s in %" PRIu32, kind_label(shape.kind), arm->conv.parts);
     else
         snprintf(label, sizeof label, "%s %s", is_fix ? "padded to" : "original",
-                 tables_shape_cell(shape).text);
+                 run_tables_shape_cell(shape).text);
     buf_printf(page->out, "  %s%-*s", is_fix ? "  " : "", is_fix ? 24 : 26, label);
     if (arm->error.code[0])
         buf_printf(page->out, "no result: %s", arm->error.message);
@@ -295,31 +295,31 @@ static void add_proof_arm(Page *page, const ProofArm *arm, bool is_fix)
         buf_printf(page->out, "%9.1f µs", arm->median_ns / NS_PER_US);
     if (!isnan(arm->speedup.value))
         buf_printf(page->out, "  %.2fx (%s)  %s", arm->speedup.value,
-                   tables_interval_cell(arm->speedup).text,
+                   run_tables_interval_cell(arm->speedup).text,
                    remedy_works(arm->speedup.value) ? "a gain" : "no clear gain");
     buf_add_char(page->out, '\n');
 }
 
-static void add_proof(Page *page, const Proof *proof)
+static void add_measured(CheckText *page, const MeasuredFixes *timed)
 {
-    if (proof->scans.count == 0) {
+    if (timed->scans.count == 0) {
         buf_add_text(page->out, "\nNo layer needs a fix, so nothing was timed.\n");
         return;
     }
-    buf_printf(page->out, "\nTimed on %s%s:\n", proof->mac.simulated ? "a simulated " : "",
-               proof->mac.description);
-    for (size_t i = 0; i < proof->scans.count; i++) {
-        const ProofScan *scan = &proof->scans.items[i];
+    buf_printf(page->out, "\nTimed on %s%s:\n", timed->mac.simulated ? "a simulated " : "",
+               timed->mac.description);
+    for (size_t i = 0; i < timed->scans.count; i++) {
+        const MeasuredShape *scan = &timed->scans.items[i];
         const size_t count = scan->arms[0].error.code[0] ? 1 : scan->arm_count;
         for (size_t arm = 0; arm < count; arm++)
-            add_proof_arm(page, &scan->arms[arm], arm > 0);
+            add_measured_arm(page, &scan->arms[arm], arm > 0);
     }
 }
 
 /* Returns whether there were any. */
-static bool add_notes(Page *page, NoteKind kind, const char *heading)
+static bool add_notes(CheckText *page, NoteKind kind, const char *heading)
 {
-    const Network *network = page->review->network;
+    const Network *network = page->result->network;
     bool any = false;
 
     for (size_t i = 0; i < network->notes.count; i++) {
@@ -334,20 +334,20 @@ static bool add_notes(Page *page, NoteKind kind, const char *heading)
     return any;
 }
 
-static void add_verdict(Page *page, bool partial)
+static void add_verdict(CheckText *page, bool partial)
 {
-    const Review *review = page->review;
+    const CheckResult *result = page->result;
     bool unknown = false, if_fused = false;
 
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const LayerReview *item = &review->layers.items[i];
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const LayerResult *item = &result->layers.items[i];
         unknown |= item->has_advice;
         if_fused |= item->hit && layer_is_fused(item->layer);
     }
-    for (size_t i = 0; i < review->table->chips.count; i++)
-        if (review_hits(review, &review->table->chips.items[i]))
-            add_listed(page, review->table->chips.items[i].name);
-    if (!review->hit)
+    for (size_t i = 0; i < result->table->chips.count; i++)
+        if (result_hits(result, &result->table->chips.items[i]))
+            add_listed(page, result->table->chips.items[i].name);
+    if (!result->hit)
         buf_printf(&page->line, "%s%s%s",
                    unknown ? "no known hit, but a layer is in the window of a chip with no verdict"
                            : "no hit",
@@ -356,23 +356,23 @@ static void add_verdict(Page *page, bool partial)
     buf_add_char(&page->line, '.');
     buf_add_char(page->out, '\n');
 
-    const char *label = review->hit ? "Verdict: hit on " : "Verdict: ";
+    const char *label = result->hit ? "Verdict: hit on " : "Verdict: ";
     end_list(page, label, (int)strlen(label));
 }
 
-void check_render_text(const Review *review, const Proof *proof, Buf *out)
+void check_render_text(const CheckResult *result, const MeasuredFixes *timed, Buf *out)
 {
-    Page page = {review, buf_new(out->max_size), out};
+    CheckText page = {result, buf_new(out->max_size), out};
 
-    if (review->table->simulated || (proof && proof->mac.simulated))
-        buf_add_text(out, PROSE_SIMULATED);
-    add_layers(review, out);
+    if (result->table->simulated || (timed && timed->mac.simulated))
+        buf_add_text(out, RUN_TEXT_SIMULATED);
+    add_layers(result, out);
     add_outcomes(&page);
-    if (review->hit)
+    if (result->hit)
         add_costs(&page);
     add_fixes(&page);
-    if (proof)
-        add_proof(&page, proof);
+    if (timed)
+        add_measured(&page, timed);
     add_notes(&page, NOTE_ASSUMED, "Assumed");
 
     const bool partial = add_notes(&page, NOTE_NOT_CHECKED, "Not checked");

@@ -1,59 +1,59 @@
 #include "agent/check/result.h"
 
-static LayerReview review_layer(const Review *review, const Layer *layer)
+static LayerResult result_layer(const CheckResult *result, const Layer *layer)
 {
-    LayerReview result = {.layer = layer, .counts = layer_counts(layer, review->fused)};
+    LayerResult item = {.layer = layer, .counts = layer_counts(layer, result->fused)};
     bool unknown = false;
 
-    for (size_t i = 0; i < review->table->chips.count; i++) {
+    for (size_t i = 0; i < result->table->chips.count; i++) {
         const Outcome outcome =
-            forecast_shape(&review->table->chips.items[i], layer->shape).outcome;
-        result.notable |= outcome != OUTCOME_CLEAR;
-        result.hit |= outcome_is_hit(outcome);
+            forecast_shape(&result->table->chips.items[i], layer->shape).outcome;
+        item.notable |= outcome != OUTCOME_CLEAR;
+        item.hit |= outcome_is_hit(outcome);
         unknown |= outcome == OUTCOME_UNKNOWN;
     }
-    result.has_advice = result.counts && (result.hit || unknown);
-    if (result.has_advice)
-        result.advice = advice_for(review->network, layer);
-    return result;
+    item.has_advice = item.counts && (item.hit || unknown);
+    if (item.has_advice)
+        item.advice = advice_for(result->network, layer);
+    return item;
 }
 
-bool review_make(Review *review, const Network *network, const ChipTable *table, bool fused,
+bool result_make(CheckResult *result, const Network *network, const FleetTable *table, bool fused,
                  Error *err)
 {
-    *review = (Review){.network = network, .table = table, .fused = fused};
+    *result = (CheckResult){.network = network, .table = table, .fused = fused};
     for (size_t i = 0; i < network->layers.count; i++) {
-        LayerReview *layer = vec_push(&review->layers);
+        LayerResult *layer = vec_push(&result->layers);
         if (!layer)
             return error_no_memory(err);
-        *layer = review_layer(review, &network->layers.items[i]);
-        review->hit |= layer->counts && layer->hit;
+        *layer = result_layer(result, &network->layers.items[i]);
+        result->hit |= layer->counts && layer->hit;
     }
     return true;
 }
 
-void review_free(Review *review)
+void result_free(CheckResult *result)
 {
-    vec_free(&review->layers);
+    vec_free(&result->layers);
 }
 
-bool review_hits(const Review *review, const ChipEvidence *chip)
+bool result_hits(const CheckResult *result, const ChipEvidence *chip)
 {
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const LayerReview *item = &review->layers.items[i];
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const LayerResult *item = &result->layers.items[i];
         if (item->counts && outcome_is_hit(forecast_shape(chip, item->layer->shape).outcome))
             return true;
     }
     return false;
 }
 
-double review_lost_ns(const Review *review, const ChipEvidence *chip)
+double result_lost_ns(const CheckResult *result, const ChipEvidence *chip)
 {
     double lost_ns = 0;
 
-    for (size_t i = 0; i < review->layers.count; i++) {
-        const Layer *layer = review->layers.items[i].layer;
-        if (layer->per_token > 0 && layer_runs(layer, review->fused))
+    for (size_t i = 0; i < result->layers.count; i++) {
+        const Layer *layer = result->layers.items[i].layer;
+        if (layer->per_token > 0 && layer_runs(layer, result->fused))
             lost_ns += layer->per_token * forecast_shape(chip, layer->shape).lost_ns;
     }
     return lost_ns;

@@ -12,25 +12,25 @@ typedef struct {
     bool hit;        /* on some chip */
     bool has_advice; /* it counts, and on some chip it is hit or may be */
     Advice advice;
-} LayerReview;
+} LayerResult;
 
 typedef struct {
     const Network *network;
-    const ChipTable *table;
+    const FleetTable *table;
     bool fused;
-    VEC(LayerReview) layers; /* in the network's order */
+    VEC(LayerResult) layers; /* in the network's order */
     bool hit;                /* a layer that counts is hit on some chip */
-} Review;
+} CheckResult;
 
-/* Call review_free either way. */
-MUST_CHECK bool review_make(Review *review, const Network *network, const ChipTable *table,
+/* Call result_free either way. */
+MUST_CHECK bool result_make(CheckResult *result, const Network *network, const FleetTable *table,
                             bool fused, Error *err);
-void review_free(Review *review);
+void result_free(CheckResult *result);
 
 /* Whether a layer that counts is hit on that chip. */
-bool review_hits(const Review *review, const ChipEvidence *chip);
+bool result_hits(const CheckResult *result, const ChipEvidence *chip);
 
 /* The time that the notch adds to one token on that chip. NAN if a part of it is not known. */
-double review_lost_ns(const Review *review, const ChipEvidence *chip);
+double result_lost_ns(const CheckResult *result, const ChipEvidence *chip);
 
 #endif

@@ -46,27 +46,27 @@ static bool read_network(const CliArgs *args, Network *network, Error *err)
            transformer_read(network, args->operands[0], head_parts, err);
 }
 
-static bool read_table(const CliArgs *args, ChipTable *table, Error *err)
+static bool read_table(const CliArgs *args, FleetTable *table, Error *err)
 {
     const char *chips = args->values[OPTION_CHIP];
 
-    return evidence_load(table, args->values[OPTION_TABLE], err) &&
-           (!chips || evidence_select(table, chips, err));
+    return fleet_table_load(table, args->values[OPTION_TABLE], err) &&
+           (!chips || fleet_table_select(table, chips, err));
 }
 
-static bool report(const CliArgs *args, const Review *review, Error *err)
+static bool report(const CliArgs *args, const CheckResult *result, Error *err)
 {
     const bool measure = args->values[OPTION_MEASURE];
     Buf out = buf_new(MAX_OUTPUT);
-    Proof proof = {0};
+    MeasuredFixes timed = {0};
 
-    bool ok = !measure || proof_run(&proof, review, err);
+    bool ok = !measure || measure_fixes_run(&timed, result, err);
     if (ok && args->values[OPTION_JSON])
-        check_render_json(review, measure ? &proof : NULL, &out);
+        check_render_json(result, measure ? &timed : NULL, &out);
     else if (ok)
-        check_render_text(review, measure ? &proof : NULL, &out);
-    ok = ok && file_print(stdout, &out, err) && proof_check(&proof, err);
-    proof_free(&proof);
+        check_render_text(result, measure ? &timed : NULL, &out);
+    ok = ok && file_print(stdout, &out, err) && measure_fixes_check(&timed, err);
+    measure_fixes_free(&timed);
     buf_free(&out);
     return ok;
 }
@@ -74,15 +74,15 @@ static bool report(const CliArgs *args, const Review *review, Error *err)
 static CliStatus run_check(const CliArgs *args, Error *err)
 {
     Network network = {0};
-    ChipTable table = {0};
-    Review review = {0};
+    FleetTable table = {0};
+    CheckResult result = {0};
 
     const bool ok = read_network(args, &network, err) && read_table(args, &table, err) &&
-                    review_make(&review, &network, &table, args->values[OPTION_FUSED], err) &&
-                    report(args, &review, err);
-    const bool finding = ok && review.hit && args->values[OPTION_FAIL_ON_HIT];
-    review_free(&review);
-    evidence_free(&table);
+                    result_make(&result, &network, &table, args->values[OPTION_FUSED], err) &&
+                    report(args, &result, err);
+    const bool finding = ok && result.hit && args->values[OPTION_FAIL_ON_HIT];
+    result_free(&result);
+    fleet_table_free(&table);
     network_free(&network);
     return finding ? CLI_FINDING : cli_status(ok);
 }

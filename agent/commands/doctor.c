@@ -100,7 +100,7 @@ static void add_method(Buf *out, const cJSON *classes, const MethodInfo *method)
     begin_line(out, "method");
     buf_printf(out, "%c[%s %s] ", method->selector[0], method->class_name, method->selector + 1);
     text_add_printable(out, encoding ? encoding : class ? "MISSING" : "MISSING CLASS");
-    if (encoding && !checkup_types_match(encoding, method->types))
+    if (encoding && !doctor_report_types_match(encoding, method->types))
         buf_printf(out, " DIFFERS from our %s", method->types);
     buf_add_char(out, '\n');
 }
@@ -171,7 +171,7 @@ static void add_probe(Buf *out, const cJSON *anec)
     const char *serialized = json_get_text(anec, "serialized");
 
     begin_line(out, "anec");
-    buf_printf(out, "%s: ", anec_outcome_name(anec_outcome(serialized)));
+    buf_printf(out, "%s: ", compiler_flag_name(compiler_flag_outcome(serialized)));
     if (serialized)
         buf_printf(out, "%s\n", serialized);
     else
@@ -211,7 +211,7 @@ static bool examine(const System *system, const Host *host, bool as_json, Error 
     cJSON *report = NULL;
 
     interrupt_catch();
-    checkup_write(system, host, &json);
+    doctor_report_write(system, host, &json);
     interrupt_release();
     if (interrupt_requested())
         error_format(err, ERROR_INTERRUPTED, "interrupted");

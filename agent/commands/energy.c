@@ -44,23 +44,23 @@ static const CliOption options[] = {
     {0},
 };
 
-static bool read_schedule(const CliArgs *args, size_t arms, MeterPlan *schedule, Error *err)
+static bool read_schedule(const CliArgs *args, size_t arms, EnergyPlan *schedule, Error *err)
 {
-    *schedule = METER_PLAN_DEFAULT;
+    *schedule = ENERGY_PLAN_DEFAULT;
     if (!cli_uint(args, OPTION_CYCLES, 1, ENERGY_MAX_CYCLES, &schedule->cycles, err) ||
-        !cli_uint(args, OPTION_SECONDS, ENERGY_MIN_BLOCK_S, METER_MAX_PERIOD_S, &schedule->block_s,
-                  err) ||
-        !cli_uint(args, OPTION_IDLE_SECONDS, ENERGY_MIN_IDLE_S, METER_MAX_PERIOD_S,
+        !cli_uint(args, OPTION_SECONDS, ENERGY_MIN_BLOCK_S, ENERGY_PLAN_MAX_PERIOD_S,
+                  &schedule->block_s, err) ||
+        !cli_uint(args, OPTION_IDLE_SECONDS, ENERGY_MIN_IDLE_S, ENERGY_PLAN_MAX_PERIOD_S,
                   &schedule->idle_s, err))
         return false;
-    return meter_plan_s(*schedule, arms) <= METER_MAX_TOTAL_S ||
+    return energy_plan_s(*schedule, arms) <= ENERGY_PLAN_MAX_TOTAL_S ||
            error_set(err, ERROR_USAGE, "that would take %" PRIu32 " s, and the limit is %d s",
-                     meter_plan_s(*schedule, arms), METER_MAX_TOTAL_S);
+                     energy_plan_s(*schedule, arms), ENERGY_PLAN_MAX_TOTAL_S);
 }
 
-static void announce(MeterPlan schedule, size_t arms)
+static void announce(EnergyPlan schedule, size_t arms)
 {
-    const uint32_t total_s = meter_plan_s(schedule, arms);
+    const uint32_t total_s = energy_plan_s(schedule, arms);
 
     fprintf(
         stderr,
@@ -97,53 +97,53 @@ static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, Fi
 
 typedef struct {
     Preset preset; /* a scan for 16 cores, and one for 32 */
-    MeterPlan schedule;
-} Experiment;
+    EnergyPlan schedule;
+} EnergyRequest;
 
-/* The timed scan came first, so the scanner knows a way that works. */
-static void add_energy(Scanner *scanner, const Host *host, JsonWriter *payload, void *context)
+/* The timed scan came first, so the fallbacks know a way that works. */
+static void add_energy(Fallbacks *fallbacks, const Host *host, JsonWriter *payload, void *context)
 {
-    const Experiment *experiment = context;
+    const EnergyRequest *experiment = context;
     const PresetScan *scan = experiment->preset.scans.items;
 
-    if (!scanner->way_found)
+    if (!fallbacks->way_found)
         return;
 
     Attempt attempt = {
         .scan = preset_scan_suits(scan, host_lattice_cores(host)) ? scan : scan + 1,
-        .way = attempt_ways[scanner->way],
-        .protocol = scanner->protocol,
-        .seed = scanner->seed,
-        .rest_owed = scanner->rest_owed,
+        .way = attempt_ways[fallbacks->way],
+        .protocol = fallbacks->protocol,
+        .seed = fallbacks->seed,
+        .rest_owed = fallbacks->rest_owed,
         .schedule = experiment->schedule,
     };
-    metering_run(&attempt, scanner->system, payload, "energy");
+    energy_attempt_run(&attempt, fallbacks->system, payload, "energy");
 }
 
-static bool read_handover(const CliArgs *args, HandoverSettings *settings, Error *err)
+static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *err)
 {
     const char *const *values = args->values;
 
     if (values[OPTION_FUNCTION])
         return error_set(err, ERROR_USAGE, "--function needs a model");
-    *settings = (HandoverSettings){
+    *settings = (FinishSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
         .out = values[OPTION_OUT],
         .json = values[OPTION_JSON],
     };
-    return handover_choose_upload(settings, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD], err);
+    return finish_choose_upload(settings, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD], err);
 }
 
 static bool measure_notch(const CliArgs *args, Error *err)
 {
-    Experiment experiment = {.preset.name = "energy"};
+    EnergyRequest experiment = {.preset.name = "energy"};
     Preset *preset = &experiment.preset;
-    MeasureRequest request = {preset, PROTOCOL_DEFAULT, .add = add_energy, .context = &experiment};
+    RunRequest request = {preset, PROTOCOL_DEFAULT, .add = add_energy, .context = &experiment};
     int fix = FIX_PAD;
     System system;
 
-    bool ok = read_handover(args, &request.handover, err) &&
+    bool ok = read_finish(args, &request.finish, err) &&
               read_schedule(args, OWN_ARMS, &experiment.schedule, err) &&
               cli_choice(args, OPTION_FIX, &fix, err) &&
               add_scan(preset, lattice_pair(0), LATTICE_STOCK_CORES, (FixChoice)fix, err) &&
@@ -151,7 +151,7 @@ static bool measure_notch(const CliArgs *args, Error *err)
               preset_complete(preset, err) && system_open(&system, err);
     if (ok) {
         announce(experiment.schedule, OWN_ARMS);
-        ok = measure_run(&request, err);
+        ok = run_preset(&request, err);
     }
     preset_free(preset);
     return ok;
@@ -162,14 +162,14 @@ static void render(const CliArgs *args, const LocalMac *mac, const Joules *joule
     JsonWriter json = json_writer(out, 3);
 
     if (!args->values[OPTION_JSON]) {
-        buf_printf(out, "%s%s\n", mac->simulated ? PROSE_SIMULATED : "", mac->description);
+        buf_printf(out, "%s%s\n", mac->simulated ? RUN_TEXT_SIMULATED : "", mac->description);
         joules_add_text(joules, out);
         return;
     }
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", ENERGY_SCHEMA);
     json_put_bool(&json, "simulated", mac->simulated);
-    local_write_mac(mac, &json);
+    private_run_write_mac(mac, &json);
     joules_write(joules, &json);
     json_close(&json);
 }
@@ -212,21 +212,21 @@ static bool measure_models(const CliArgs *args, Error *err)
         .seed = randombytes_random(),
     };
     uint64_t bytes;
-    Local local;
+    PrivateRun local;
 
     if (!check_model_options(args, err) ||
         !read_schedule(args, attempt.models.count, &attempt.schedule, err) ||
-        !compiled_inspect(&attempt.models, &bytes, err) || !local_open(&local, err))
+        !user_model_inspect(&attempt.models, &bytes, err) || !private_run_open(&local, err))
         return false;
 
     Buf record = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&record, 0);
     announce(attempt.schedule, attempt.models.count);
-    bool ok = compiled_prepare(&local.system, bytes, err);
+    bool ok = user_model_prepare(&local.system, bytes, err);
     if (ok)
-        metering_run(&attempt, &local.system, &json, NULL);
-    local_close(&local);
-    ok = ok && local_may_go_on(err) && report(args, &local.mac, &record, err);
+        energy_attempt_run(&attempt, &local.system, &json, NULL);
+    private_run_close(&local);
+    ok = ok && private_run_may_go_on(err) && report(args, &local.mac, &record, err);
     buf_free(&record);
     return ok;
 }

@@ -46,12 +46,12 @@ static const CliOption options[] = {
 
 enum { MAX_CORES = 1024 };
 
-static bool read_options(const CliArgs *args, MeasureRequest *request, Error *err)
+static bool read_options(const CliArgs *args, RunRequest *request, Error *err)
 {
     const char *const *values = args->values;
     Protocol *protocol = &request->protocol;
 
-    request->handover = (HandoverSettings){
+    request->finish = (FinishSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
         .out = values[OPTION_OUT],
@@ -59,9 +59,9 @@ static bool read_options(const CliArgs *args, MeasureRequest *request, Error *er
         .json = values[OPTION_JSON],
         .probe_anec = values[OPTION_PROBE_ANEC],
     };
-    return handover_choose_upload(&request->handover, values[OPTION_UPLOAD],
-                                  values[OPTION_NO_UPLOAD], err) &&
-           cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->handover.cores, err) &&
+    return finish_choose_upload(&request->finish, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD],
+                                err) &&
+           cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->finish.cores, err) &&
            cli_uint(args, OPTION_WARM, 0, PROTOCOL_MAX_WARM, &protocol->warm, err) &&
            cli_uint(args, OPTION_TIMED, 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) &&
            cli_uint(args, OPTION_ROUNDS, 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err);
@@ -139,15 +139,15 @@ static bool choose_preset(const CliArgs *args, Preset *preset, Error *err)
 
 static CliStatus run(const CliArgs *args, Error *err)
 {
-    MeasureRequest request = {.protocol = PROTOCOL_DEFAULT};
+    RunRequest request = {.protocol = PROTOCOL_DEFAULT};
     Preset preset = {0};
 
     bool ok = read_options(args, &request, err) && choose_preset(args, &preset, err);
     request.preset = preset.scans.count > 0 ? &preset : NULL;
     if (ok && args->values[OPTION_HOST_ONLY])
-        ok = measure_print_plan(&request, err);
+        ok = run_print_plan(&request, err);
     else if (ok)
-        ok = measure_run(&request, err);
+        ok = run_preset(&request, err);
     preset_free(&preset);
     return cli_status(ok);
 }

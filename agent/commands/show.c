@@ -21,50 +21,50 @@ typedef struct {
     int64_t started_s;
     Id id;
     char text[160];
-} Line;
+} ListLine;
 
 static int compare_lines(const void *a, const void *b)
 {
-    const Line *first = a, *second = b;
+    const ListLine *first = a, *second = b;
     const int order = ORDER_OF(first->started_s, second->started_s);
 
     return order ? order : id_compare(&first->id, &second->id);
 }
 
-static void describe(const Home *home, const ShelfItem *item, Line *line)
+static void describe(const Home *home, const SavedBundle *item, ListLine *line)
 {
-    Sealed sealed = {0};
+    BundleFile sealed = {0};
     Findings findings = {0};
     const Run *run = &sealed.run;
     char preset[16];
     Error err;
 
     line->id = item->id;
-    if (shelf_read(home, item, &sealed, &err) && findings_make(&findings, run, &err)) {
+    if (saved_read(home, item, &sealed, &err) && findings_make(&findings, run, &err)) {
         const Pair *pair = findings.deciding;
         line->started_s = run->started_s;
         text_copy(preset, sizeof preset, run->preset);
         snprintf(line->text, sizeof line->text, "%-9s  %s  %-8s  %-7s  %s%s",
-                 shelf_name(item->shelf), calendar_format(run->started_s).text,
+                 saved_state_name(item->state), timestamp_format(run->started_s).text,
                  text_or(run->os.build, "-"), preset,
                  verdict_class_label(pair ? pair->notch_class : CLASS_UNKNOWN),
                  run->simulated ? " (simulated)" : "");
     } else {
-        snprintf(line->text, sizeof line->text, "%-9s  cannot be read: %s", shelf_name(item->shelf),
-                 err.code);
+        snprintf(line->text, sizeof line->text, "%-9s  cannot be read: %s",
+                 saved_state_name(item->state), err.code);
     }
     findings_free(&findings);
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
 }
 
 static bool add_list(const Home *home, Buf *out, Error *err)
 {
-    ShelfItems items = {0};
-    VEC(Line) lines = {0};
+    SavedBundles items = {0};
+    VEC(ListLine) lines = {0};
 
-    bool ok = shelf_list(home, &items, err);
+    bool ok = saved_list(home, &items, err);
     for (size_t i = 0; ok && i < items.count; i++) {
-        Line *line = vec_push(&lines);
+        ListLine *line = vec_push(&lines);
         if (line)
             describe(home, &items.items[i], line);
         else
@@ -72,7 +72,7 @@ static bool add_list(const Home *home, Buf *out, Error *err)
     }
     vec_sort(&lines, compare_lines);
     for (size_t i = 0; i < lines.count; i++)
-        buf_printf(out, "%.*s  %s\n", SHELF_SHORT_ID, id_format(&lines.items[i].id).text,
+        buf_printf(out, "%.*s  %s\n", SAVED_SHORT_ID, id_format(&lines.items[i].id).text,
                    lines.items[i].text);
     if (ok && lines.count == 0)
         fputs("No bundles are saved.\n", stderr);
@@ -106,12 +106,12 @@ static bool add_withdrawal(const Bundle *bundle, Buf *out, Error *err)
     return ok;
 }
 
-static void add_prose(const Sealed *sealed, const Findings *findings, const Whereabouts *where,
-                      Buf *out)
+static void add_prose(const BundleFile *sealed, const Findings *findings,
+                      const BundleLocation *where, Buf *out)
 {
-    prose_findings(findings, out);
+    run_text_findings(findings, out);
     buf_add_char(out, '\n');
-    prose_contents(&sealed->run, sealed->file.size, out);
+    run_text_contents(&sealed->run, sealed->file.size, out);
     buf_printf(out, "\nBundle  %s\nRun     %s\nKey     %s (the signature is good)\n",
                id_format(&where->id).text, run_id_format(&sealed->run.run_id).text,
                signature_key_format(&sealed->bundle.signer).text);
@@ -119,20 +119,20 @@ static void add_prose(const Sealed *sealed, const Findings *findings, const Wher
         buf_printf(out, "State   %s\n", where->state);
 }
 
-static bool add_result(const Home *home, const Sealed *sealed, bool json, Buf *out, Error *err)
+static bool add_result(const Home *home, const BundleFile *sealed, bool json, Buf *out, Error *err)
 {
-    Whereabouts where = {.id = sealed->bundle.id};
+    BundleLocation where = {.id = sealed->bundle.id};
     Findings findings;
-    ShelfItem item;
+    SavedBundle item;
     Path path;
 
-    if (shelf_holds(home, &where.id, &item) && shelf_path(home, &item, &path, err)) {
-        where.state = shelf_name(item.shelf);
+    if (saved_holds(home, &where.id, &item) && saved_path(home, &item, &path, err)) {
+        where.state = saved_state_name(item.state);
         where.path = path.text;
     }
     const bool ok = findings_make(&findings, &sealed->run, err);
     if (ok && json)
-        verdict_json(&findings, &where, out);
+        run_json(&findings, &where, out);
     else if (ok)
         add_prose(sealed, &findings, &where, out);
     findings_free(&findings);
@@ -142,16 +142,16 @@ static bool add_result(const Home *home, const Sealed *sealed, bool json, Buf *o
 static bool add_bundle(const Home *home, const CliArgs *args, Buf *out, Error *err)
 {
     const bool json = args->values[OPTION_JSON];
-    Sealed sealed = {0};
+    BundleFile sealed = {0};
 
-    bool ok = shelf_find(home, args->operands[0], &sealed, err);
+    bool ok = saved_find(home, args->operands[0], &sealed, err);
     const bool result = sealed.bundle.type == BUNDLE_RESULT;
     if (ok && (args->values[OPTION_RAW] || (json && !result)))
         add_raw(&sealed.bundle.json, out);
     else if (ok)
         ok = result ? add_result(home, &sealed, json, out, err)
                     : add_withdrawal(&sealed.bundle, out, err);
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
     return ok;
 }
 
@@ -165,7 +165,7 @@ static CliStatus run_show(const CliArgs *args, Error *err)
     if (list + !!args->values[OPTION_JSON] + !!args->values[OPTION_RAW] > 1)
         return cli_status(error_set(err, ERROR_USAGE, "give only one of --json, --raw and --list"));
 
-    Buf out = buf_new(BUNDLE_MAX_UNPACKED + PROSE_MAX_BYTES);
+    Buf out = buf_new(BUNDLE_MAX_UNPACKED + RUN_TEXT_MAX_BYTES);
     const bool ok = home_find(&home, err) &&
                     (list ? add_list(&home, &out, err) : add_bundle(&home, args, &out, err)) &&
                     file_print(stdout, &out, err);

@@ -45,38 +45,39 @@ static bool explain(const Attempt *attempt, const AttemptOutcome *outcome, Error
                      outcome->fault.step, outcome->fault.text);
 }
 
-static bool measure(Attempt *attempt, const Local *local, uint64_t bytes, Timings *timings,
+static bool measure(Attempt *attempt, const PrivateRun *local, uint64_t bytes, TimeReport *timings,
                     Error *err)
 {
     const System *system = &local->system;
 
     fputs("`time` is experimental: no Mac is known to have run it yet.\n", stderr);
-    if (!compiled_prepare(system, bytes, err))
+    if (!user_model_prepare(system, bytes, err))
         return false;
 
     const Conditions before = conditions_read(system);
     AttemptOutcome outcome =
         attempt_run_shown(attempt, system, "Compiling and timing",
-                          scanner_guess_s(attempt->models.count, bytes, attempt->protocol));
+                          fallbacks_guess_s(attempt->models.count, bytes, attempt->protocol));
     const Conditions after = conditions_read(system);
 
-    *timings = (Timings){local->mac, attempt->way.route, attempt->protocol,
-                         .conditions = conditions_between(&before, &after)};
-    const bool ok = local_may_go_on(err) &&
-                    (outcome.result ? timings_read(timings, &attempt->models, outcome.result, err)
-                                    : explain(attempt, &outcome, err));
+    *timings = (TimeReport){local->mac, attempt->way.route, attempt->protocol,
+                            .conditions = conditions_between(&before, &after)};
+    const bool ok =
+        private_run_may_go_on(err) &&
+        (outcome.result ? time_report_read(timings, &attempt->models, outcome.result, err)
+                        : explain(attempt, &outcome, err));
     attempt_free_outcome(&outcome);
     return ok;
 }
 
-static bool report(const Timings *timings, bool json, Error *err)
+static bool report(const TimeReport *timings, bool json, Error *err)
 {
     Buf out = buf_new(MIB);
 
     if (json)
-        timings_add_json(timings, &out);
+        time_report_add_json(timings, &out);
     else
-        timings_add_text(timings, &out);
+        time_report_add_text(timings, &out);
 
     bool ok = file_print(stdout, &out, err);
     for (size_t i = 0; ok && i < timings->count; i++)
@@ -89,16 +90,16 @@ static bool report(const Timings *timings, bool json, Error *err)
 static CliStatus run_time(const CliArgs *args, Error *err)
 {
     Attempt attempt;
-    Timings timings;
+    TimeReport timings;
     uint64_t bytes;
-    Local local;
+    PrivateRun local;
 
-    if (!read_options(args, &attempt, err) || !compiled_inspect(&attempt.models, &bytes, err) ||
-        !local_open(&local, err))
+    if (!read_options(args, &attempt, err) || !user_model_inspect(&attempt.models, &bytes, err) ||
+        !private_run_open(&local, err))
         return CLI_FAILED;
 
     const bool ok = measure(&attempt, &local, bytes, &timings, err);
-    local_close(&local);
+    private_run_close(&local);
     return cli_status(ok && report(&timings, args->values[OPTION_JSON], err));
 }
 

@@ -12,120 +12,123 @@ static const CliOption options[] = {
 
 /* One bad bundle does not stop the others, but a server that cannot be reached does. */
 typedef struct {
-    Courier courier;
+    Uploader uploader;
     Buf text;
     size_t sent;
     bool stopped;
-} Batch;
+} Delivery;
 
-static bool send_withdrawal(Batch *batch, const Sealed *sealed, Error *err)
+static bool send_withdrawal(Delivery *delivery, const BundleFile *sealed, Error *err)
 {
     const IdText id = id_format(&sealed->bundle.id);
-    ServerReceipt receipt;
+    ApiReceipt receipt;
 
-    if (!server_deliver(&batch->courier.server, SERVER_WITHDRAWALS, &sealed->file, id.text,
-                        &receipt, err))
+    if (!api_client_deliver(&delivery->uploader.server, API_WITHDRAWALS, &sealed->file, id.text,
+                            &receipt, err))
         return false;
-    buf_printf(&batch->text, "Delivered the withdrawal %s.\n", id.text);
+    buf_printf(&delivery->text, "Delivered the withdrawal %s.\n", id.text);
     return true;
 }
 
-static bool send_one(Batch *batch, const Sealed *sealed, Error *err)
+static bool send_one(Delivery *delivery, const BundleFile *sealed, Error *err)
 {
-    ServerReceipt receipt;
+    ApiReceipt receipt;
 
     if (sealed->bundle.type == BUNDLE_WITHDRAWAL)
-        return send_withdrawal(batch, sealed, err);
-    if (!courier_send(&batch->courier, sealed, &receipt, err))
+        return send_withdrawal(delivery, sealed, err);
+    if (!upload_send(&delivery->uploader, sealed, &receipt, err))
         return false;
-    courier_add_receipt(sealed, &receipt, &batch->text);
+    upload_add_receipt(sealed, &receipt, &delivery->text);
     return true;
 }
 
 /* Sends the bundle that `name` names, or else `item`, and prints what became of it. */
-static void attempt(Batch *batch, const char *name, const ShelfItem *item)
+static void attempt(Delivery *delivery, const char *name, const SavedBundle *item)
 {
-    const Home *home = &batch->courier.home;
-    Sealed sealed = {0};
+    const Home *home = &delivery->uploader.home;
+    BundleFile sealed = {0};
     Error err = {0};
 
-    buf_clear(&batch->text);
-    if ((name ? shelf_find(home, name, &sealed, &err) : shelf_read(home, item, &sealed, &err)) &&
-        send_one(batch, &sealed, &err) && file_print(stdout, &batch->text, &err)) {
-        batch->sent++;
+    buf_clear(&delivery->text);
+    if ((name ? saved_find(home, name, &sealed, &err) : saved_read(home, item, &sealed, &err)) &&
+        send_one(delivery, &sealed, &err) && file_print(stdout, &delivery->text, &err)) {
+        delivery->sent++;
     } else {
         fprintf(stderr, "anefleet-agent: %s\n", err.message);
-        batch->stopped = error_is(&err, "unreachable") || error_is(&err, "server_busy") ||
-                         error_is(&err, "bad_receipt") || error_is(&err, "bad_certificate");
+        delivery->stopped = error_is(&err, "unreachable") || error_is(&err, "server_busy") ||
+                            error_is(&err, "bad_receipt") || error_is(&err, "bad_certificate");
     }
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
 }
 
-static bool conclude(const Batch *batch, size_t wanted, Error *err)
+static bool conclude(const Delivery *delivery, size_t wanted, Error *err)
 {
-    return batch->sent == wanted ||
+    return delivery->sent == wanted ||
            error_set(err, "not_sent", "%zu of %zu not sent; nothing is lost, so you can try again",
-                     wanted - batch->sent, wanted);
+                     wanted - delivery->sent, wanted);
 }
 
-static bool send_named(Batch *batch, const CliArgs *args, Error *err)
+static bool send_named(Delivery *delivery, const CliArgs *args, Error *err)
 {
-    if (!server_require(&batch->courier.server, err))
+    if (!api_client_require(&delivery->uploader.server, err))
         return false;
-    for (size_t i = 0; i < args->operand_count && !batch->stopped; i++)
-        attempt(batch, args->operands[i], NULL);
-    return conclude(batch, args->operand_count, err);
+    for (size_t i = 0; i < args->operand_count && !delivery->stopped; i++)
+        attempt(delivery, args->operands[i], NULL);
+    return conclude(delivery, args->operand_count, err);
 }
 
-static size_t count_on(const ShelfItems *items, Shelf shelf)
+static size_t count_on(const SavedBundles *items, SavedState state)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < items->count; i++)
-        count += items->items[i].shelf == shelf;
+        count += items->items[i].state == state;
     return count;
 }
 
-static void mention_kept(Batch *batch, const ShelfItems *items)
+static void mention_kept(Delivery *delivery, const SavedBundles *items)
 {
-    if (count_on(items, SHELF_KEPT) == 0)
+    if (count_on(items, SAVED_KEPT) == 0)
         return;
-    buf_clear(&batch->text);
-    buf_add_text(&batch->text, "Runs that you did not agree to publish are sent only by name:\n");
+    buf_clear(&delivery->text);
+    buf_add_text(&delivery->text,
+                 "Runs that you did not agree to publish are sent only by name:\n");
     for (size_t i = 0; i < items->count; i++)
-        if (items->items[i].shelf == SHELF_KEPT)
-            courier_add_command(&batch->courier, "upload", &items->items[i].id, true, &batch->text);
-    buf_add_text(&batch->text, prose_terms);
-    terminal_tell(&batch->text);
+        if (items->items[i].state == SAVED_KEPT)
+            upload_add_command(&delivery->uploader, "upload", &items->items[i].id, true,
+                               &delivery->text);
+    buf_add_text(&delivery->text, run_text_terms);
+    terminal_tell(&delivery->text);
 }
 
-static bool send_waiting(Batch *batch, const ShelfItems *items, Error *err)
+static bool send_waiting(Delivery *delivery, const SavedBundles *items, Error *err)
 {
-    const size_t waiting = count_on(items, SHELF_UNSENT);
+    const size_t waiting = count_on(items, SAVED_UNSENT);
 
     if (waiting == 0)
         fputs("No bundle is waiting to be sent.\n", stderr);
-    else if (!server_require(&batch->courier.server, err))
+    else if (!api_client_require(&delivery->uploader.server, err))
         return false;
-    for (size_t i = 0; i < items->count && !batch->stopped; i++)
-        if (items->items[i].shelf == SHELF_UNSENT)
-            attempt(batch, NULL, &items->items[i]);
-    mention_kept(batch, items);
-    return conclude(batch, waiting, err);
+    for (size_t i = 0; i < items->count && !delivery->stopped; i++)
+        if (items->items[i].state == SAVED_UNSENT)
+            attempt(delivery, NULL, &items->items[i]);
+    mention_kept(delivery, items);
+    return conclude(delivery, waiting, err);
 }
 
 static CliStatus run_upload(const CliArgs *args, Error *err)
 {
-    Batch batch = {.text = buf_new(PROSE_MAX_BYTES)};
-    ShelfItems items = {0};
+    Delivery delivery = {.text = buf_new(RUN_TEXT_MAX_BYTES)};
+    SavedBundles items = {0};
 
-    bool ok = courier_init(&batch.courier, args->program, args->values[OPTION_SERVER], err);
+    bool ok = upload_init(&delivery.uploader, args->program, args->values[OPTION_SERVER], err);
     if (ok && args->operand_count > 0)
-        ok = send_named(&batch, args, err);
+        ok = send_named(&delivery, args, err);
     else if (ok)
-        ok = shelf_list(&batch.courier.home, &items, err) && send_waiting(&batch, &items, err);
+        ok = saved_list(&delivery.uploader.home, &items, err) &&
+             send_waiting(&delivery, &items, err);
     vec_free(&items);
-    buf_free(&batch.text);
+    buf_free(&delivery.text);
     return cli_status(ok);
 }
 

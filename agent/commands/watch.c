@@ -67,12 +67,12 @@ static bool add_status(const Home *home, Buf *out, Error *err)
     return true;
 }
 
-static bool ask(const Server *server)
+static bool ask(const ApiClient *server)
 {
-    Buf question = buf_new(PROSE_MAX_BYTES);
+    Buf question = buf_new(RUN_TEXT_MAX_BYTES);
 
     buf_printf(&question, "%sUpload each of these runs to %s, without asking again? [y/N] ",
-               prose_terms, server->url.text);
+               run_text_terms, server->url.text);
     const bool agreed = terminal_ask(&question) == TERMINAL_YES;
     buf_free(&question);
     return agreed;
@@ -81,12 +81,12 @@ static bool ask(const Server *server)
 static bool agree(const CliArgs *args, Watch *watch, Error *err)
 {
     const bool yes = args->values[OPTION_UPLOAD], no = args->values[OPTION_NO_UPLOAD];
-    Server server;
+    ApiClient server;
 
     if (yes && no)
         return error_set(err, ERROR_USAGE, "give --upload or --no-upload, not both");
-    if (!server_choose(&server, args->values[OPTION_SERVER], err) ||
-        (yes && !server_require(&server, err)))
+    if (!api_client_choose(&server, args->values[OPTION_SERVER], err) ||
+        (yes && !api_client_require(&server, err)))
         return false;
 
     fputs("This adds a background job that measures now and after each macOS update, on mains\n"
@@ -160,7 +160,7 @@ static bool act(const CliArgs *args, Home *home, Buf *out, Error *err)
 
 static CliStatus run_watch(const CliArgs *args, Error *err)
 {
-    Buf out = buf_new(PROSE_MAX_BYTES);
+    Buf out = buf_new(RUN_TEXT_MAX_BYTES);
     Home home;
 
     const bool ok =

@@ -7,16 +7,16 @@
 
 static bool measure(const Watch *watch, const Schedule *schedule, Error *err)
 {
-    const MeasureRequest request = {
+    const RunRequest request = {
         .protocol = PROTOCOL_DEFAULT,
         .scheduled = true,
-        .handover = {.program = watch->program.text,
-                     .server = watch->upload ? watch->server.text : NULL,
-                     .upload = watch->upload ? UPLOAD_YES : UPLOAD_NO},
+        .finish = {.program = watch->program.text,
+                   .server = watch->upload ? watch->server.text : NULL,
+                   .upload = watch->upload ? UPLOAD_YES : UPLOAD_NO},
     };
 
-    fprintf(stderr, "%s: a run is due.\n", calendar_format(schedule->now_s).text);
-    return measure_run(&request, err);
+    fprintf(stderr, "%s: a run is due.\n", timestamp_format(schedule->now_s).text);
+    return run_preset(&request, err);
 }
 
 static bool act(const Home *home, Error *err)

@@ -19,27 +19,27 @@ static const CliOption options[] = {
 };
 
 typedef struct {
-    Courier courier;
+    Uploader uploader;
     SigningKey key;
     RunIds runs;
-    ShelfItems saved; /* the bundles of those runs, all in the home folder */
+    SavedBundles saved; /* the bundles of those runs, all in the home folder */
     size_t unreadable;
-} Request;
+} Withdrawing;
 
-static bool is_own(const Request *request, const Sealed *sealed)
+static bool is_own(const Withdrawing *request, const BundleFile *sealed)
 {
     return memcmp(&sealed->bundle.signer, &request->key.public_key, sizeof(PublicKey)) == 0;
 }
 
 /* A run that is being withdrawn must not go out with the next `upload`, whatever happens now. */
-static bool add_run(Request *request, const Sealed *sealed, Error *err)
+static bool add_run(Withdrawing *request, const BundleFile *sealed, Error *err)
 {
-    const Home *home = &request->courier.home;
-    ShelfItem item;
+    const Home *home = &request->uploader.home;
+    SavedBundle item;
 
-    if (!shelf_holds(home, &sealed->bundle.id, &item) || item.shelf == SHELF_UNSENT) {
-        item = (ShelfItem){SHELF_KEPT, sealed->bundle.id};
-        if (!shelf_put(home, item.shelf, sealed, err))
+    if (!saved_holds(home, &sealed->bundle.id, &item) || item.state == SAVED_UNSENT) {
+        item = (SavedBundle){SAVED_KEPT, sealed->bundle.id};
+        if (!saved_put(home, item.state, sealed, err))
             return false;
     }
     for (size_t i = 0; i < request->saved.count; i++)
@@ -47,7 +47,7 @@ static bool add_run(Request *request, const Sealed *sealed, Error *err)
             return true;
 
     RunId *run = vec_push(&request->runs);
-    ShelfItem *slot = vec_push(&request->saved);
+    SavedBundle *slot = vec_push(&request->saved);
     if (!run || !slot)
         return error_no_memory(err);
     *run = sealed->run.run_id;
@@ -56,30 +56,31 @@ static bool add_run(Request *request, const Sealed *sealed, Error *err)
 }
 
 /* For a bundle that was deleted here: its page on the server gives its id, but not its run's. */
-static bool fetch(const Server *server, const char *name, const Id *id, Sealed *sealed, Error *err)
+static bool fetch(const ApiClient *server, const char *name, const Id *id, BundleFile *sealed,
+                  Error *err)
 {
     Path route;
     Url url;
 
     sealed->file = buf_new(BUNDLE_MAX_PACKED);
-    if (!path_format(&route, err, SERVER_BUNDLES "/%s", id_format(id).text) ||
+    if (!path_format(&route, err, API_BUNDLES "/%s", id_format(id).text) ||
         !url_join(&url, &server->url, route.text, err) || !http_get(url.text, &sealed->file, err))
-        return error_set(err, err->code, "%.*s is not saved here, and %s", SHELF_SHORT_ID, name,
+        return error_set(err, err->code, "%.*s is not saved here, and %s", SAVED_SHORT_ID, name,
                          err->message);
-    return sealed_open(sealed, err) &&
+    return bundle_file_open(sealed, err) &&
            (id_compare(&sealed->bundle.id, id) == 0 ||
             error_set(err, "bad_receipt", "the server sent another bundle than %s", name));
 }
 
-static bool add_named(Request *request, const char *name, Error *err)
+static bool add_named(Withdrawing *request, const char *name, Error *err)
 {
-    const Courier *courier = &request->courier;
-    Sealed sealed = {0};
+    const Uploader *uploader = &request->uploader;
+    BundleFile sealed = {0};
     Id id;
 
-    bool ok = shelf_find(&courier->home, name, &sealed, err);
-    if (!ok && error_is(err, "not_found") && courier->server.known && id_parse(name, &id))
-        ok = fetch(&courier->server, name, &id, &sealed, err);
+    bool ok = saved_find(&uploader->home, name, &sealed, err);
+    if (!ok && error_is(err, "not_found") && uploader->server.known && id_parse(name, &id))
+        ok = fetch(&uploader->server, name, &id, &sealed, err);
     if (ok && sealed.bundle.type != BUNDLE_RESULT)
         ok = error_set(err, "not_a_result", "%s is a withdrawal; `upload` sends it", name);
     if (ok && !is_own(request, &sealed))
@@ -88,31 +89,31 @@ static bool add_named(Request *request, const char *name, Error *err)
                        "withdraw it",
                        name);
     ok = ok && add_run(request, &sealed, err);
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
     return ok;
 }
 
-/* Every shelf counts: a kept bundle may have been published by hand, an unsent one may have arrived
+/* Every state counts: a kept bundle may have been published by hand, an unsent one may have arrived
  * without a receipt, and a withdrawn one may be on a second server. */
-static bool add_all(Request *request, Error *err)
+static bool add_all(Withdrawing *request, Error *err)
 {
-    ShelfItems items = {0};
+    SavedBundles items = {0};
 
-    bool ok = shelf_list(&request->courier.home, &items, err);
+    bool ok = saved_list(&request->uploader.home, &items, err);
     for (size_t i = 0; ok && i < items.count; i++) {
-        Sealed sealed = {0};
+        BundleFile sealed = {0};
         Error why;
 
-        if (!shelf_read(&request->courier.home, &items.items[i], &sealed, &why)) {
+        if (!saved_read(&request->uploader.home, &items.items[i], &sealed, &why)) {
             fprintf(stderr, "anefleet-agent: %s\n", why.message);
             request->unreadable++;
         } else if (is_own(request, &sealed)) {
             ok = add_run(request, &sealed, err);
         } else {
-            fprintf(stderr, "Leaving %.*s, which another key signed.\n", SHELF_SHORT_ID,
+            fprintf(stderr, "Leaving %.*s, which another key signed.\n", SAVED_SHORT_ID,
                     id_format(&sealed.bundle.id).text);
         }
-        sealed_free(&sealed);
+        bundle_file_free(&sealed);
     }
     vec_free(&items);
     return ok;
@@ -138,26 +139,26 @@ static void tell_undelivered(const char *path)
     buf_free(&note);
 }
 
-static bool deliver(const Request *request, size_t first, size_t count, Error *err)
+static bool deliver(const Withdrawing *request, size_t first, size_t count, Error *err)
 {
-    const Courier *courier = &request->courier;
+    const Uploader *uploader = &request->uploader;
     Buf file = buf_new(BUNDLE_MAX_PACKED);
-    ServerReceipt receipt;
+    ApiReceipt receipt;
     Path path;
     Id id;
 
     const bool saved =
         withdrawal_seal(&request->key, request->runs.items + first, count, &file, &id, err) &&
-        save(&courier->home, &file, &id, &path, err);
-    const bool ok = saved && server_deliver(&courier->server, SERVER_WITHDRAWALS, &file,
-                                            id_format(&id).text, &receipt, err);
+        save(&uploader->home, &file, &id, &path, err);
+    const bool ok = saved && api_client_deliver(&uploader->server, API_WITHDRAWALS, &file,
+                                                id_format(&id).text, &receipt, err);
     if (saved && !ok)
         tell_undelivered(path.text);
     buf_free(&file);
     return ok;
 }
 
-static bool withdraw(Request *request, Error *err)
+static bool withdraw(Withdrawing *request, Error *err)
 {
     for (size_t first = 0; first < request->runs.count; first += WITHDRAWAL_MAX_RUNS) {
         const size_t count = MIN_OF(request->runs.count - first, (size_t)WITHDRAWAL_MAX_RUNS);
@@ -165,7 +166,8 @@ static bool withdraw(Request *request, Error *err)
             return false;
         for (size_t i = first; i < first + count; i++) {
             printf("Withdrew %s.\n", id_format(&request->saved.items[i].id).text);
-            if (!shelf_move(&request->courier.home, &request->saved.items[i], SHELF_WITHDRAWN, err))
+            if (!saved_move(&request->uploader.home, &request->saved.items[i], SAVED_WITHDRAWN,
+                            err))
                 return false;
         }
     }
@@ -181,14 +183,14 @@ static bool withdraw(Request *request, Error *err)
 static CliStatus run_withdraw(const CliArgs *args, Error *err)
 {
     const bool all = args->values[OPTION_ALL];
-    Request request = {0};
+    Withdrawing request = {0};
 
     if (all == (args->operand_count > 0))
         return cli_status(
             error_set(err, ERROR_USAGE, "give the id of a bundle or a run, or --all"));
 
-    bool ok = courier_init(&request.courier, args->program, args->values[OPTION_SERVER], err) &&
-              key_read(&request.courier.home, &request.key, err) &&
+    bool ok = upload_init(&request.uploader, args->program, args->values[OPTION_SERVER], err) &&
+              key_read(&request.uploader.home, &request.key, err) &&
               (!all || add_all(&request, err));
     for (size_t i = 0; ok && i < args->operand_count; i++)
         ok = add_named(&request, args->operands[i], err);

@@ -12,7 +12,7 @@
 #include "common/base/text.h"
 
 static const JobKind *const jobs[] = {
-    &attempt_job,       &checkup_survey_job,  &compiler_probe_job,
+    &scan_job,          &doctor_report_survey_job, &compiler_probe_job,
     &program_purge_job, &readings_device_job,
 };
 

@@ -4,7 +4,7 @@
 
 #include "agent/engine/rounds.h"
 
-#define SAMPLE_INTERVAL_S (1.0 / METER_SAMPLES_PER_S)
+#define SAMPLE_INTERVAL_S (1.0 / ENERGY_PLAN_SAMPLES_PER_S)
 
 /* A report wakes the parent and the terminal, which costs power. They come at one pace through idle
  * periods and blocks, so that cost is subtracted with the rest of idle. */
@@ -12,40 +12,40 @@
 
 enum { WATT_DECIMALS = 4 };
 
-uint32_t meter_plan_s(MeterPlan schedule, size_t arm_count)
+uint32_t energy_plan_s(EnergyPlan schedule, size_t arm_count)
 {
     const uint32_t blocks = 2 * (uint32_t)arm_count * schedule.cycles;
 
     return schedule.idle_s + blocks * (schedule.block_s + schedule.idle_s);
 }
 
-bool meter_open(Meter *meter, Job *job, const System *system, Fault *fault)
+bool energy_blocks_open(EnergyBlocks *meter, Job *job, const System *system, Fault *fault)
 {
-    *meter = (Meter){.job = job, .system = system};
+    *meter = (EnergyBlocks){.job = job, .system = system};
     job_step(job, "sensor", JOB_NO_ARM);
     return smc_open(&meter->smc, fault);
 }
 
-void meter_close(Meter *meter)
+void energy_blocks_close(EnergyBlocks *meter)
 {
     smc_close(&meter->smc);
     vec_free(&meter->record.trace);
 }
 
-static double now_s(const Meter *meter)
+static double now_s(const EnergyBlocks *meter)
 {
     const uint64_t now_ns = system_clock_ns(meter->system, SYSTEM_CLOCK_AWAKE);
 
     return (double)(now_ns - meter->zero_ns) / (double)NS_PER_SECOND;
 }
 
-static double last_sample_s(const Meter *meter)
+static double last_sample_s(const EnergyBlocks *meter)
 {
     return meter->record.trace.items[meter->record.trace.count - 1].at_s;
 }
 
 /* A sample's time is when its answer came, so that a stalled sensor shows as a gap. */
-static bool sample(Meter *meter, Fault *fault)
+static bool sample(EnergyBlocks *meter, Fault *fault)
 {
     PowerTrace *trace = &meter->record.trace;
     PowerSample *slot = vec_push(trace);
@@ -68,7 +68,7 @@ static bool sample(Meter *meter, Fault *fault)
 }
 
 /* It ends on a sample past the period's end, so the samples cover all of it. */
-static bool idle(Meter *meter, uint32_t seconds, Fault *fault)
+static bool idle(EnergyBlocks *meter, uint32_t seconds, Fault *fault)
 {
     const double end_s = now_s(meter) + seconds;
 
@@ -83,7 +83,7 @@ static bool idle(Meter *meter, uint32_t seconds, Fault *fault)
 }
 
 /* The sensor is read between two calls, so one process does both and shares no clock. */
-static bool work(Meter *meter, const LiveArm *arm, uint32_t seconds, Fault *fault)
+static bool work(EnergyBlocks *meter, const LiveArm *arm, uint32_t seconds, Fault *fault)
 {
     EnergyBlock *block = &meter->record.blocks[meter->record.block_count++];
     uint64_t elapsed_ns;
@@ -102,12 +102,12 @@ static bool work(Meter *meter, const LiveArm *arm, uint32_t seconds, Fault *faul
     return true;
 }
 
-static bool run_schedule(Meter *meter, const LiveArm *arms, uint32_t count, MeterPlan schedule,
-                         Rng *rng, Fault *fault)
+static bool run_schedule(EnergyBlocks *meter, const LiveArm *arms, uint32_t count,
+                         EnergyPlan schedule, Rng *rng, Fault *fault)
 {
     uint32_t order[2 * ENERGY_MAX_ARMS] = {0};
 
-    meter->total_s = meter_plan_s(schedule, count);
+    meter->total_s = energy_plan_s(schedule, count);
     job_step(meter->job, "sensor", JOB_NO_ARM);
     if (!sample(meter, fault) || !idle(meter, schedule.idle_s, fault))
         return false;
@@ -132,12 +132,12 @@ static bool step_each(LiveArm *arms, size_t count, bool (*step)(LiveArm *), Faul
     return true;
 }
 
-bool meter_run(Meter *meter, LiveArm *arms, size_t count, MeterPlan schedule, Rng *rng,
-               Fault *fault)
+bool energy_blocks_run(EnergyBlocks *meter, LiveArm *arms, size_t count, EnergyPlan schedule,
+                       Rng *rng, Fault *fault)
 {
-    return step_each(arms, count, arm_load, fault) &&
+    return step_each(arms, count, live_arm_load, fault) &&
            run_schedule(meter, arms, (uint32_t)count, schedule, rng, fault) &&
-           step_each(arms, count, arm_unload, fault);
+           step_each(arms, count, live_arm_unload, fault);
 }
 
 static void write_time(JsonWriter *json, const char *name, double at_s)
@@ -145,7 +145,7 @@ static void write_time(JsonWriter *json, const char *name, double at_s)
     json_put_int(json, name, llround(at_s * (double)NS_PER_SECOND));
 }
 
-void meter_write(const Meter *meter, JsonWriter *json)
+void energy_blocks_write(const EnergyBlocks *meter, JsonWriter *json)
 {
     const EnergyRecord *record = &meter->record;
 

@@ -1,5 +1,5 @@
 /* Sampling the Mac's power while arms run in mirrored cycles of blocks. It records, and
- * common/verdict/energy.h judges. meter_run is for use in a worker. */
+ * common/verdict/energy.h judges. energy_blocks_run is for use in a worker. */
 #ifndef ANEFLEET_AGENT_ENGINE_ENERGY_BLOCKS_H
 #define ANEFLEET_AGENT_ENGINE_ENERGY_BLOCKS_H
 
@@ -9,20 +9,20 @@
 #include "common/verdict/energy_record.h"
 
 enum {
-    METER_SAMPLES_PER_S = 4,
-    METER_MAX_PERIOD_S = 600,
-    METER_MAX_TOTAL_S = 3 * 3600, /* within ENERGY_MAX_SAMPLES */
+    ENERGY_PLAN_SAMPLES_PER_S = 4,
+    ENERGY_PLAN_MAX_PERIOD_S = 600,
+    ENERGY_PLAN_MAX_TOTAL_S = 3 * 3600, /* within ENERGY_MAX_SAMPLES */
 };
 
 typedef struct {
     uint32_t cycles;
     uint32_t block_s, idle_s;
-} MeterPlan;
+} EnergyPlan;
 
 /* That of the energy study in mizorewww/laya-coreml. */
-#define METER_PLAN_DEFAULT ((MeterPlan){.cycles = 3, .block_s = 20, .idle_s = 10})
+#define ENERGY_PLAN_DEFAULT ((EnergyPlan){.cycles = 3, .block_s = 20, .idle_s = 10})
 
-uint32_t meter_plan_s(MeterPlan schedule, size_t arm_count);
+uint32_t energy_plan_s(EnergyPlan schedule, size_t arm_count);
 
 typedef struct {
     Job *job;
@@ -32,18 +32,19 @@ typedef struct {
     uint64_t zero_ns;
     double total_s, reported_s;
     bool spoilt; /* the last sample is one that rejects the record */
-} Meter;
+} EnergyBlocks;
 
-/* Opens the sensor. Call meter_close either way. */
-MUST_CHECK bool meter_open(Meter *meter, Job *job, const System *system, Fault *fault);
-void meter_close(Meter *meter);
+/* Opens the sensor. Call energy_blocks_close either way. */
+MUST_CHECK bool energy_blocks_open(EnergyBlocks *meter, Job *job, const System *system,
+                                   Fault *fault);
+void energy_blocks_close(EnergyBlocks *meter);
 
 /* Loads at most ENERGY_MAX_ARMS compiled arms, runs the schedule, then checks and unloads them. A
  * sample that rejects the record ends the schedule early, and is no failure here. */
-MUST_CHECK bool meter_run(Meter *meter, LiveArm *arms, size_t count, MeterPlan schedule, Rng *rng,
-                          Fault *fault);
+MUST_CHECK bool energy_blocks_run(EnergyBlocks *meter, LiveArm *arms, size_t count,
+                                  EnergyPlan schedule, Rng *rng, Fault *fault);
 
 /* Writes the members "blocks" and "samples". */
-void meter_write(const Meter *meter, JsonWriter *json);
+void energy_blocks_write(const EnergyBlocks *meter, JsonWriter *json);
 
 #endif

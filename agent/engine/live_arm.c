@@ -35,7 +35,7 @@ static bool compile(LiveArm *arm, Job *job, const Ane *ane, int index)
     return program_compile(&arm->program, &arm->fault);
 }
 
-bool arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int index)
+bool live_arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int index)
 {
     Conv *conv = &arm->model.conv;
 
@@ -60,14 +60,14 @@ bool arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int i
 }
 
 /* Sent before the first evaluation, since they may be what explains a crash or a hang in it. */
-static void report_strides(Job *job, const Layout *layout, const Fault *doubt)
+static void report_strides(Job *job, const TensorLayout *layout, const Fault *doubt)
 {
     JsonWriter *json = job_report(job);
 
     json_open_object(json, "strides");
     if (layout) {
-        layout_write_tensor(layout->inputs.items, json, "input");
-        layout_write_tensor(layout->outputs.items, json, "output");
+        tensor_layout_write_tensor(layout->inputs.items, json, "input");
+        tensor_layout_write_tensor(layout->outputs.items, json, "output");
     }
     if (fault_is_set(doubt))
         fault_write(doubt, json, "error");
@@ -79,18 +79,18 @@ static void report_strides(Job *job, const Layout *layout, const Fault *doubt)
 static bool find_layout(LiveArm *arm)
 {
     const Shape shape = arm->model.conv.shape;
-    Layout *layout = &arm->program.layout;
+    TensorLayout *layout = &arm->program.layout;
     Fault doubt = {0};
     Error err;
 
     const bool read = program_read_layout(&arm->program, NULL, &doubt);
-    if (read && !layout_is_vectors(layout, shape.cin, shape.cout))
+    if (read && !tensor_layout_is_vectors(layout, shape.cin, shape.cout))
         fault_format(&doubt, "attributes", "the tensors are not the ones we declared");
     report_strides(arm->program.job, read ? layout : NULL, &doubt);
     if (!fault_is_set(&doubt))
         return true;
-    layout_free(layout);
-    return layout_assume(layout, shape.cin, shape.cout, &err) ||
+    tensor_layout_free(layout);
+    return tensor_layout_assume(layout, shape.cin, shape.cout, &err) ||
            fault_from_error(&arm->fault, "attributes", &err);
 }
 
@@ -102,7 +102,7 @@ static bool fill_input(LiveArm *arm)
     if (!bytes)
         return false;
     for (uint32_t i = 0; i < arm->model.conv.shape.cin; i++)
-        memcpy(bytes + layout_offset(arm->program.layout.inputs.items, i), &arm->input[i],
+        memcpy(bytes + tensor_layout_offset(arm->program.layout.inputs.items, i), &arm->input[i],
                sizeof(Half));
     surface_unlock(surface, SURFACE_WRITE);
     return true;
@@ -115,7 +115,7 @@ static bool poison_output(LiveArm *arm)
 
     if (!bytes)
         return false;
-    output_poison(bytes, surface->size);
+    output_check_poison(bytes, surface->size);
     surface_unlock(surface, SURFACE_WRITE);
     return true;
 }
@@ -128,8 +128,8 @@ static bool check_output(LiveArm *arm)
     const uint8_t *bytes = surface_lock(surface, SURFACE_READ, &arm->fault);
     if (!bytes)
         return false;
-    output_compare(&arm->check, bytes, arm->program.layout.outputs.items, arm->expected,
-                   arm->model.conv.shape.cout);
+    output_check_compare(&arm->check, bytes, arm->program.layout.outputs.items, arm->expected,
+                         arm->model.conv.shape.cout);
     surface_unlock(surface, SURFACE_READ);
     return true;
 }
@@ -145,7 +145,7 @@ static bool bind(LiveArm *arm)
            poison_output(arm);
 }
 
-bool arm_load(LiveArm *arm)
+bool live_arm_load(LiveArm *arm)
 {
     uint64_t elapsed_ns;
 
@@ -157,12 +157,12 @@ bool arm_load(LiveArm *arm)
     return program_evaluate(&arm->program, &elapsed_ns, &arm->fault);
 }
 
-bool arm_unload(LiveArm *arm)
+bool live_arm_unload(LiveArm *arm)
 {
     return (!arm->expected || check_output(arm)) && program_unload(&arm->program, &arm->fault);
 }
 
-void arm_free(LiveArm *arm)
+void live_arm_free(LiveArm *arm)
 {
     program_free(&arm->program);
     free(arm->input);

@@ -1,7 +1,7 @@
 /* An arm while it is being measured: a program, what it must compute, and its samples. For use in
  * a worker.
  *
- * arm_build makes one of our convolutions. For anyone else's model, zero a LiveArm and create,
+ * live_arm_build makes one of our convolutions. For anyone else's model, zero a LiveArm and create,
  * fill and compile its program: its inputs are then zeros, and its output is not checked. */
 #ifndef ANEFLEET_AGENT_ENGINE_LIVE_ARM_H
 #define ANEFLEET_AGENT_ENGINE_LIVE_ARM_H
@@ -30,17 +30,18 @@ typedef struct {
 
 /* Writes and compiles the model. A Cin split that is refused is tried with the other slice. The arm
  * must start zeroed, and be freed even after a failure. */
-MUST_CHECK bool arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int index);
+MUST_CHECK bool live_arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane,
+                               int index);
 
 /* Loads it, fills its input, poisons its output, and evaluates it once. */
-MUST_CHECK bool arm_load(LiveArm *arm);
+MUST_CHECK bool live_arm_load(LiveArm *arm);
 
 /* Checks its output and unloads it. */
-MUST_CHECK bool arm_unload(LiveArm *arm);
+MUST_CHECK bool live_arm_unload(LiveArm *arm);
 
-void arm_free(LiveArm *arm);
+void live_arm_free(LiveArm *arm);
 
-static inline bool arm_is_live(const LiveArm *arm)
+static inline bool live_arm_is_running(const LiveArm *arm)
 {
     return !fault_is_set(&arm->fault);
 }

@@ -5,7 +5,7 @@
 #include "agent/model/half.h"
 #include "common/bundle/run.h"
 
-void output_poison(uint8_t *bytes, size_t size)
+void output_check_poison(uint8_t *bytes, size_t size)
 {
     const Half poison = HALF_POISON;
 
@@ -13,15 +13,15 @@ void output_poison(uint8_t *bytes, size_t size)
         memcpy(bytes + offset, &poison, sizeof poison);
 }
 
-void output_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
-                    const double *expected, uint32_t count)
+void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
+                          const double *expected, uint32_t count)
 {
     double error_squares = 0, expected_squares = 0;
     uint32_t poisoned = 0;
 
     for (uint32_t i = 0; i < count; i++) {
         Half half;
-        memcpy(&half, bytes + layout_offset(tensor, i), sizeof half);
+        memcpy(&half, bytes + tensor_layout_offset(tensor, i), sizeof half);
         if (half == HALF_POISON) {
             poisoned++;
             continue;
@@ -37,7 +37,7 @@ void output_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tens
     check->rms_error = isnan(rms_error) ? (double)INFINITY : MAX_OF(check->rms_error, rms_error);
 }
 
-bool output_passed(const OutputCheck *check)
+bool output_check_passed(const OutputCheck *check)
 {
     return check->poisoned_channels == 0 && check->rms_error <= RUN_MAX_RMS_ERROR;
 }

@@ -13,11 +13,11 @@ typedef struct {
                          one of them is not finite */
 } OutputCheck;
 
-void output_poison(uint8_t *bytes, size_t size);
+void output_check_poison(uint8_t *bytes, size_t size);
 
-void output_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
-                    const double *expected, uint32_t count);
+void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
+                          const double *expected, uint32_t count);
 
-bool output_passed(const OutputCheck *check);
+bool output_check_passed(const OutputCheck *check);
 
 #endif

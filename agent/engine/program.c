@@ -122,14 +122,14 @@ bool program_read_layout(Program *program, const char *procedure, Fault *fault)
 
     announce(program, "attributes");
     cJSON *attributes = ane_attributes(&program->model);
-    const bool ok = layout_read(&program->layout, attributes, procedure, &err);
+    const bool ok = tensor_layout_read(&program->layout, attributes, procedure, &err);
     cJSON_Delete(attributes);
     return ok || fault_from_error(fault, "attributes", &err);
 }
 
 bool program_bind(Program *program, Fault *fault)
 {
-    const Layout *layout = &program->layout;
+    const TensorLayout *layout = &program->layout;
     const size_t inputs = layout->inputs.count, count = inputs + layout->outputs.count;
     AneBinding *bindings = calloc(count, sizeof *bindings);
 
@@ -159,7 +159,7 @@ static void unbind(Program *program)
     for (size_t i = 0; program->surfaces && i < count; i++)
         surface_free(&program->surfaces[i]);
     free(program->surfaces);
-    layout_free(&program->layout);
+    tensor_layout_free(&program->layout);
     program->request = NULL;
     program->surfaces = NULL;
 }

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t load_retries;
 
     /* From a load until its unload. */
-    Layout layout;
+    TensorLayout layout;
     Surface *surfaces; /* the layout's inputs and then its outputs, zeroed at first */
     ObjcId request;
 } Program;
@@ -43,7 +43,7 @@ MUST_CHECK bool program_compile(Program *program, Fault *fault);
  * may keep a program that will not load (incoai/splash), so the last try purges and compiles. */
 MUST_CHECK bool program_load(Program *program, Fault *fault);
 
-/* Fills the layout from the loaded model, as layout_read does. */
+/* Fills the layout from the loaded model, as tensor_layout_read does. */
 MUST_CHECK bool program_read_layout(Program *program, const char *procedure, Fault *fault);
 
 /* Makes the surfaces and the request that the layout calls for. */

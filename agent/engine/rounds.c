@@ -42,7 +42,7 @@ static bool go_on(const Rounds *rounds, LiveArm *arm, bool stepped)
 static bool each_arm(const Rounds *rounds, bool (*step)(LiveArm *))
 {
     for (LiveArm *arm = rounds->arms; arm < rounds->arms + rounds->count; arm++)
-        if (arm_is_live(arm) && !go_on(rounds, arm, step(arm)))
+        if (live_arm_is_running(arm) && !go_on(rounds, arm, step(arm)))
             return false;
     return true;
 }
@@ -77,7 +77,7 @@ static bool burst(Rounds *rounds, LiveArm *arm, uint32_t timed)
 {
     const uint32_t warm = rounds->protocol.warm;
 
-    for (uint32_t call = 0; timed > 0 && call < warm + timed && arm_is_live(arm); call++) {
+    for (uint32_t call = 0; timed > 0 && call < warm + timed && live_arm_is_running(arm); call++) {
         if (now_ns(rounds) - rounds->reported_ns >= HEARTBEAT_NS)
             heartbeat(rounds);
         if (!go_on(rounds, arm, call < warm ? call_untimed(arm) : call_timed(arm)))
@@ -117,8 +117,8 @@ bool rounds_run(Job *job, const System *system, LiveArm *arms, size_t count, Pro
     Rounds rounds = {job, system, arms, (uint32_t)count, protocol, 0, fault};
 
     for (uint32_t round = 0; round < protocol.rounds; round++) {
-        if (!each_arm(&rounds, arm_load) || !warm_up(&rounds) || !time_arms(&rounds, rng) ||
-            !each_arm(&rounds, arm_unload))
+        if (!each_arm(&rounds, live_arm_load) || !warm_up(&rounds) || !time_arms(&rounds, rng) ||
+            !each_arm(&rounds, live_arm_unload))
             return false;
         job_progress(job, (round + 1.0) / protocol.rounds);
     }

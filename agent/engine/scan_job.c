@@ -5,10 +5,10 @@
 #include "common/base/text.h"
 
 typedef struct {
-    Way way;
+    RouteAndDialect way;
     Protocol protocol;
     uint32_t seed;
-    MeterPlan schedule;
+    EnergyPlan schedule;
     PresetScan scan;
     const char *models[PROTOCOL_MAX_ARMS]; /* instead of the scan's arms */
     const char *function;
@@ -30,12 +30,12 @@ static bool read_models(const cJSON *input, Orders *orders, Error *err)
 
 static bool read_schedule(const cJSON *input, Orders *orders, Error *err)
 {
-    MeterPlan *schedule = &orders->schedule;
+    EnergyPlan *schedule = &orders->schedule;
     const uint32_t max_cycles = orders->arm_count <= ENERGY_MAX_ARMS ? ENERGY_MAX_CYCLES : 0;
 
     return json_need_uint(input, "cycles", 0, max_cycles, &schedule->cycles, err) &&
-           json_need_uint(input, "block_s", 0, METER_MAX_PERIOD_S, &schedule->block_s, err) &&
-           json_need_uint(input, "idle_s", 0, METER_MAX_PERIOD_S, &schedule->idle_s, err);
+           json_need_uint(input, "block_s", 0, ENERGY_PLAN_MAX_PERIOD_S, &schedule->block_s, err) &&
+           json_need_uint(input, "idle_s", 0, ENERGY_PLAN_MAX_PERIOD_S, &schedule->idle_s, err);
 }
 
 static bool read_orders(const cJSON *input, Orders *orders, Error *err)
@@ -48,7 +48,7 @@ static bool read_orders(const cJSON *input, Orders *orders, Error *err)
 
     if (route < 0 || dialect < 0)
         return error_set(err, "bad_field", "there is no such route or dialect");
-    orders->way = (Way){(AneRoute)route, (Dialect)dialect};
+    orders->way = (RouteAndDialect){(AneRoute)route, (Dialect)dialect};
     if (!json_need_uint(input, "rounds", 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err) ||
         !json_need_uint(input, "warm", 0, PROTOCOL_MAX_WARM, &protocol->warm, err) ||
         !json_need_uint(input, "timed", 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) ||
@@ -75,11 +75,11 @@ static bool build_arm(Job *job, const Ane *ane, const Orders *orders, size_t ind
     arm->optional = orders->schedule.cycles == 0 && (path || preset_arm_is_optional(own));
     arm->procedure = orders->function;
     if (path)
-        return compiled_build(arm, path, job, ane, (int)index);
+        return user_model_build(arm, path, job, ane, (int)index);
 
     const Model model = {own->conv, orders->way.dialect,
                          orders->seed + preset_seed_offset(&orders->scan, index)};
-    return arm_build(arm, &model, job, ane, (int)index);
+    return live_arm_build(arm, &model, job, ane, (int)index);
 }
 
 static bool build_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
@@ -105,7 +105,7 @@ static void write_check(const LiveArm *arm, JsonWriter *json)
                       arm->model.conv.slice_by_size ? "slice_by_size" : "slice_by_index");
     if (arm->program.load_retries > 0)
         json_put_uint(json, "load_retries", arm->program.load_retries);
-    json_put_text(json, "check", output_passed(&arm->check) ? "passed" : "failed");
+    json_put_text(json, "check", output_check_passed(&arm->check) ? "passed" : "failed");
     json_put_uint(json, "poisoned_channels", arm->check.poisoned_channels);
     json_put_fixed(json, "rms_error", arm->check.rms_error, 6);
 }
@@ -118,7 +118,7 @@ static void write_arm(const Orders *orders, size_t index, const LiveArm *arm, Js
     } else {
         preset_write_arm(&orders->scan.arms[index], json);
     }
-    if (!arm_is_live(arm)) {
+    if (!live_arm_is_running(arm)) {
         fault_write(&arm->fault, json, "error");
         return;
     }
@@ -133,7 +133,7 @@ static void write_arms(const Orders *orders, const LiveArm *arms, bool live, Jso
 {
     json_open_array(json, live ? "arms" : "refused");
     for (size_t i = 0; i < orders->arm_count; i++) {
-        if (arm_is_live(&arms[i]) != live)
+        if (live_arm_is_running(&arms[i]) != live)
             continue;
         json_open_object(json, NULL);
         write_arm(orders, i, &arms[i], json);
@@ -142,7 +142,8 @@ static void write_arms(const Orders *orders, const LiveArm *arms, bool live, Jso
     json_close(json);
 }
 
-static void report_result(Job *job, const Orders *orders, const LiveArm *arms, const Meter *meter)
+static void report_result(Job *job, const Orders *orders, const LiveArm *arms,
+                          const EnergyBlocks *meter)
 {
     JsonWriter *json = job_report(job);
 
@@ -150,7 +151,7 @@ static void report_result(Job *job, const Orders *orders, const LiveArm *arms, c
     write_arms(orders, arms, true, json);
     write_arms(orders, arms, false, json);
     if (meter)
-        meter_write(meter, json);
+        energy_blocks_write(meter, json);
     json_close(json);
     job_send(job);
 }
@@ -170,23 +171,24 @@ static bool time_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *a
 static void blame_model(const Orders *orders, const LiveArm *arms, Fault *fault)
 {
     for (size_t i = 0; i < orders->arm_count; i++)
-        if (orders->models[i] && !arm_is_live(&arms[i]))
+        if (orders->models[i] && !live_arm_is_running(&arms[i]))
             fault_format(fault, arms[i].fault.step, "model %zu: %s", i + 1, arms[i].fault.text);
 }
 
 static bool meter_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
 {
     Rng rng = {orders->seed};
-    Meter meter;
+    EnergyBlocks meter;
 
-    const bool ok = meter_open(&meter, job, &ane->system, fault) &&
-                    build_arms(job, ane, orders, arms, fault) &&
-                    meter_run(&meter, arms, orders->arm_count, orders->schedule, &rng, fault);
+    const bool ok =
+        energy_blocks_open(&meter, job, &ane->system, fault) &&
+        build_arms(job, ane, orders, arms, fault) &&
+        energy_blocks_run(&meter, arms, orders->arm_count, orders->schedule, &rng, fault);
     if (ok)
         report_result(job, orders, arms, &meter);
     else
         blame_model(orders, arms, fault);
-    meter_close(&meter);
+    energy_blocks_close(&meter);
     return ok;
 }
 
@@ -210,9 +212,9 @@ static bool run_attempt(Job *job, const cJSON *input, Fault *fault)
     const bool ok = orders.schedule.cycles > 0 ? meter_arms(job, &ane, &orders, arms, fault)
                                                : time_arms(job, &ane, &orders, arms, fault);
     for (size_t i = 0; i < count; i++)
-        arm_free(&arms[i]);
+        live_arm_free(&arms[i]);
     free(arms);
     return ok;
 }
 
-const JobKind attempt_job = {"scan", run_attempt};
+const JobKind scan_job = {"scan", run_attempt};

@@ -17,16 +17,16 @@ typedef struct {
     const char *indices;
     const char *symbols;
     const char *lists[3];
-} Side;
+} TensorSide;
 
-static const Side input_side = {
+static const TensorSide input_side = {
     "input",
     "ANEFModelInputSymbolIndexArray",
     "kANEFModelInputSymbolsArrayKey",
     {"LiveInputList", "LiveStateList", "LiveInputParamList"},
 };
 
-static const Side output_side = {
+static const TensorSide output_side = {
     "output",
     "ANEFModelOutputSymbolIndexArray",
     "kANEFModelOutputSymbolsArrayKey",
@@ -38,7 +38,7 @@ typedef struct {
     const cJSON *description;
     const cJSON *procedure; /* its entry in ANEFModelProcedures; may be NULL */
     const cJSON *status;    /* its entry in NetworkStatusList */
-} Sources;
+} TensorSources;
 
 static uint32_t number_or(const cJSON *object, const char *name, uint32_t fallback)
 {
@@ -83,7 +83,8 @@ static bool same_symbol(const char *a, const char *b)
     return a && b && length == strcspn(b, "@") && strncmp(a, b, length) == 0;
 }
 
-static const cJSON *entry_named(const Sources *sources, const Side *side, const char *symbol)
+static const cJSON *entry_named(const TensorSources *sources, const TensorSide *side,
+                                const char *symbol)
 {
     for (size_t i = 0; i < COUNT_OF(side->lists) && side->lists[i]; i++) {
         const cJSON *list = json_get_array(sources->status, side->lists[i]), *entry;
@@ -108,7 +109,8 @@ static bool add_tensor(Tensors *tensors, const cJSON *entry, uint64_t symbol_ind
 
 /* Indices count over the symbols of the whole model, which are in order of name. So an index gives
  * a symbol, and the symbol its entry. A lone tensor needs no name, nor even an index. */
-static bool read_side(const Sources *sources, const Side *side, Tensors *tensors, Error *err)
+static bool read_side(const TensorSources *sources, const TensorSide *side, Tensors *tensors,
+                      Error *err)
 {
     const cJSON *indices = json_get_array(sources->procedure, side->indices), *item;
     const cJSON *symbols = json_get_array(sources->description, side->symbols);
@@ -134,8 +136,8 @@ static bool read_side(const Sources *sources, const Side *side, Tensors *tensors
 }
 
 /* Finds the procedure by its name, or else takes the first and finds its name. */
-static bool find_sources(const cJSON *attributes, const char *name, Sources *sources, uint32_t *id,
-                         Error *err)
+static bool find_sources(const cJSON *attributes, const char *name, TensorSources *sources,
+                         uint32_t *id, Error *err)
 {
     const cJSON *description = json_get_object(attributes, "ANEFModelDescription");
     const cJSON *ids = json_get_object(description, "kANEFModelProcedureNameToIDMapKey");
@@ -144,8 +146,8 @@ static bool find_sources(const cJSON *attributes, const char *name, Sources *sou
 
     if (name && !json_get(ids, name))
         return error_set(err, BAD, "the model has no function named %s", name);
-    *sources =
-        (Sources){description, cJSON_GetArrayItem(procedures, 0), cJSON_GetArrayItem(statuses, 0)};
+    *sources = (TensorSources){description, cJSON_GetArrayItem(procedures, 0),
+                               cJSON_GetArrayItem(statuses, 0)};
     *id = name ? number_or(ids, name, 0) : number_or(sources->procedure, "ANEFModelProcedureID", 0);
     cJSON_ArrayForEach(item, ids) {
         if (!name && item->valuedouble == *id)
@@ -162,11 +164,12 @@ static bool find_sources(const cJSON *attributes, const char *name, Sources *sou
     return sources->status || error_set(err, BAD, "modelAttributes has no NetworkStatusList");
 }
 
-bool layout_read(Layout *layout, const cJSON *attributes, const char *procedure, Error *err)
+bool tensor_layout_read(TensorLayout *layout, const cJSON *attributes, const char *procedure,
+                        Error *err)
 {
-    Sources sources;
+    TensorSources sources;
 
-    *layout = (Layout){0};
+    *layout = (TensorLayout){0};
     return find_sources(attributes, procedure, &sources, &layout->procedure, err) &&
            read_side(&sources, &input_side, &layout->inputs, err) &&
            read_side(&sources, &output_side, &layout->outputs, err);
@@ -190,9 +193,9 @@ static bool assume_vector(Tensors *tensors, uint32_t length, Error *err)
     return true;
 }
 
-bool layout_assume(Layout *layout, uint32_t inputs, uint32_t outputs, Error *err)
+bool tensor_layout_assume(TensorLayout *layout, uint32_t inputs, uint32_t outputs, Error *err)
 {
-    *layout = (Layout){0};
+    *layout = (TensorLayout){0};
     return assume_vector(&layout->inputs, inputs, err) &&
            assume_vector(&layout->outputs, outputs, err);
 }
@@ -204,21 +207,21 @@ static bool is_vector(const Tensors *tensors, uint32_t length)
     return tensors->count == 1 && text_equal(text_or(tensor->type, "Float16"), "Float16") &&
            (double)tensor->batches * tensor->channels * tensor->height * tensor->width == length &&
            (tensor->channels == 1 || tensor->plane_stride > 0) &&
-           layout_offset(tensor, length - 1) + sizeof(Half) <= tensor->size;
+           tensor_layout_offset(tensor, length - 1) + sizeof(Half) <= tensor->size;
 }
 
-bool layout_is_vectors(const Layout *layout, uint32_t inputs, uint32_t outputs)
+bool tensor_layout_is_vectors(const TensorLayout *layout, uint32_t inputs, uint32_t outputs)
 {
     return is_vector(&layout->inputs, inputs) && is_vector(&layout->outputs, outputs);
 }
 
-void layout_free(Layout *layout)
+void tensor_layout_free(TensorLayout *layout)
 {
     vec_free(&layout->inputs);
     vec_free(&layout->outputs);
 }
 
-size_t layout_offset(const Tensor *tensor, uint32_t element)
+size_t tensor_layout_offset(const Tensor *tensor, uint32_t element)
 {
     const size_t row = element / tensor->width, plane = row / tensor->height;
 
@@ -227,7 +230,7 @@ size_t layout_offset(const Tensor *tensor, uint32_t element)
            row % tensor->height * tensor->row_stride + element % tensor->width * sizeof(Half);
 }
 
-void layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name)
+void tensor_layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name)
 {
     json_open_object(json, name);
     json_put_text(json, "type", text_or(tensor->type, NULL));

@@ -20,25 +20,26 @@ typedef struct {
     uint32_t procedure;
     Tensors inputs; /* states and scalar parameters too */
     Tensors outputs;
-} Layout;
+} TensorLayout;
 
 /* The layout of the named procedure, or with NULL of the first. `attributes` may be NULL. Fails
- * with `bad_attributes`, as it does for an image. Call layout_free either way. */
-MUST_CHECK bool layout_read(Layout *layout, const cJSON *attributes, const char *procedure,
-                            Error *err);
+ * with `bad_attributes`, as it does for an image. Call tensor_layout_free either way. */
+MUST_CHECK bool tensor_layout_read(TensorLayout *layout, const cJSON *attributes,
+                                   const char *procedure, Error *err);
 
 /* The layout that every public report gives for FP16 vectors: a row of 64 bytes a channel. */
-MUST_CHECK bool layout_assume(Layout *layout, uint32_t inputs, uint32_t outputs, Error *err);
+MUST_CHECK bool tensor_layout_assume(TensorLayout *layout, uint32_t inputs, uint32_t outputs,
+                                     Error *err);
 
 /* Whether there is one input and one output, FP16, of those lengths, and inside their surfaces. */
-bool layout_is_vectors(const Layout *layout, uint32_t inputs, uint32_t outputs);
+bool tensor_layout_is_vectors(const TensorLayout *layout, uint32_t inputs, uint32_t outputs);
 
-void layout_free(Layout *layout);
+void tensor_layout_free(TensorLayout *layout);
 
 /* The byte at which an FP16 element lies, counting the elements in row-major order. */
-size_t layout_offset(const Tensor *tensor, uint32_t element);
+size_t tensor_layout_offset(const Tensor *tensor, uint32_t element);
 
 /* Writes the tensor's type, sizes and strides. */
-void layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name);
+void tensor_layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name);
 
 #endif

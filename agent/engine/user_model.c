@@ -21,7 +21,7 @@ typedef struct {
     int arm;
     uint64_t bytes;
     uint32_t entries;
-} Walk;
+} ModelWalk;
 
 static bool copy_bytes(FILE *from, FILE *to)
 {
@@ -34,7 +34,7 @@ static bool copy_bytes(FILE *from, FILE *to)
     return !ferror(from);
 }
 
-static bool copy_file(const Walk *walk, const char *source, const char *target, Error *err)
+static bool copy_file(const ModelWalk *walk, const char *source, const char *target, Error *err)
 {
     Fault stopped;
 
@@ -54,10 +54,11 @@ static bool copy_file(const Walk *walk, const char *source, const char *target, 
     return ok;
 }
 
-static bool visit(Walk *walk, const char *source, const char *target, int depth, Error *err);
+static bool visit(ModelWalk *walk, const char *source, const char *target, int depth, Error *err);
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
-static bool visit_folder(Walk *walk, const char *source, const char *target, int depth, Error *err)
+static bool visit_folder(ModelWalk *walk, const char *source, const char *target, int depth,
+                         Error *err)
 {
     FileNames names = {0};
     Path from, to;
@@ -73,7 +74,7 @@ static bool visit_folder(Walk *walk, const char *source, const char *target, int
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool visit(Walk *walk, const char *source, const char *target, int depth, Error *err)
+static bool visit(ModelWalk *walk, const char *source, const char *target, int depth, Error *err)
 {
     struct stat status;
 
@@ -111,11 +112,11 @@ static bool check_kind(const char *path, Error *err)
                      path);
 }
 
-bool compiled_inspect(const CompiledModels *models, uint64_t *bytes, Error *err)
+bool user_model_inspect(const UserModels *models, uint64_t *bytes, Error *err)
 {
     *bytes = 0;
     for (size_t i = 0; i < models->count; i++) {
-        Walk walk = {0};
+        ModelWalk walk = {0};
         if (!check_kind(models->paths[i], err) || !visit(&walk, models->paths[i], "", 0, err))
             return false;
         *bytes += walk.bytes;
@@ -123,7 +124,7 @@ bool compiled_inspect(const CompiledModels *models, uint64_t *bytes, Error *err)
     return true;
 }
 
-bool compiled_prepare(const System *system, uint64_t bytes, Error *err)
+bool user_model_prepare(const System *system, uint64_t bytes, Error *err)
 {
     const double needed = COPIES_ON_DISK * (double)bytes + SPARE_BYTES;
     struct statvfs disk;
@@ -145,9 +146,9 @@ bool compiled_prepare(const System *system, uint64_t bytes, Error *err)
     return true;
 }
 
-bool compiled_build(LiveArm *arm, const char *path, Job *job, const Ane *ane, int index)
+bool user_model_build(LiveArm *arm, const char *path, Job *job, const Ane *ane, int index)
 {
-    Walk walk = {.job = job, .arm = index};
+    ModelWalk walk = {.job = job, .arm = index};
     Error err;
 
     if (!program_create(&arm->program, job, ane, index, &arm->fault))

@@ -7,23 +7,24 @@
 
 /* Compiling an unlucky model has taken over 200 s, and a killed worker does not stop the system's
  * compiler, so giving up early gains nothing. */
-enum { COMPILED_PATIENCE_MS = 15 * 60 * 1000 };
+enum { USER_MODEL_PATIENCE_MS = 15 * 60 * 1000 };
 
 typedef struct {
     char *const *paths;
     size_t count;
     const char *function; /* of each model; NULL for its first */
-} CompiledModels;
+} UserModels;
 
 /* Checks that each is a compiled model of a kind that we can run, and adds up their sizes. Fails
  * with `not_found`, `unreadable` or `bad_model`. */
-MUST_CHECK bool compiled_inspect(const CompiledModels *models, uint64_t *bytes, Error *err);
+MUST_CHECK bool user_model_inspect(const UserModels *models, uint64_t *bytes, Error *err);
 
 /* Fails with `no_space` unless the disk has room to compile that much. Otherwise it tells the user
  * what a compile may cost. */
-MUST_CHECK bool compiled_prepare(const System *system, uint64_t bytes, Error *err);
+MUST_CHECK bool user_model_prepare(const System *system, uint64_t bytes, Error *err);
 
-/* As arm_build, for the model at `path`. For use in a worker. */
-MUST_CHECK bool compiled_build(LiveArm *arm, const char *path, Job *job, const Ane *ane, int index);
+/* As live_arm_build, for the model at `path`. For use in a worker. */
+MUST_CHECK bool user_model_build(LiveArm *arm, const char *path, Job *job, const Ane *ane,
+                                 int index);
 
 #endif

@@ -2,14 +2,14 @@
 
 #include "common/base/file.h"
 
-bool sealed_open(Sealed *sealed, Error *err)
+bool bundle_file_open(BundleFile *sealed, Error *err)
 {
     return bundle_open(&sealed->bundle, buf_text(&sealed->file), sealed->file.size, err) &&
            (sealed->bundle.type != BUNDLE_RESULT ||
             run_decode(sealed->bundle.document, &sealed->run, err));
 }
 
-bool sealed_make(Sealed *sealed, const SigningKey *key, const Buf *payload, Error *err)
+bool bundle_file_make(BundleFile *sealed, const SigningKey *key, const Buf *payload, Error *err)
 {
     Id id;
 
@@ -17,20 +17,21 @@ bool sealed_make(Sealed *sealed, const SigningKey *key, const Buf *payload, Erro
     return buf_check(payload, err) &&
            bundle_seal(BUNDLE_RESULT, key, buf_text(payload), payload->size, &sealed->file, &id,
                        err) &&
-           sealed_open(sealed, err);
+           bundle_file_open(sealed, err);
 }
 
-bool sealed_read(Sealed *sealed, const char *path, Error *err)
+bool bundle_file_read(BundleFile *sealed, const char *path, Error *err)
 {
     sealed->file = buf_new(BUNDLE_MAX_PACKED);
     return file_read(path, &sealed->file, err) &&
-           (sealed_open(sealed, err) || error_set(err, err->code, "%s: %s", path, err->message));
+           (bundle_file_open(sealed, err) ||
+            error_set(err, err->code, "%s: %s", path, err->message));
 }
 
-void sealed_free(Sealed *sealed)
+void bundle_file_free(BundleFile *sealed)
 {
     run_free(&sealed->run);
     bundle_free(&sealed->bundle);
     buf_free(&sealed->file);
-    *sealed = (Sealed){0};
+    *sealed = (BundleFile){0};
 }

@@ -5,22 +5,23 @@
 #include "common/bundle/bundle.h"
 #include "common/bundle/run.h"
 
-/* Zero it first, and call sealed_free whether or not it was filled. */
+/* Zero it first, and call bundle_file_free whether or not it was filled. */
 typedef struct {
     Buf file;
     Bundle bundle;
     Run run; /* zeroed if the bundle is a withdrawal */
-} Sealed;
+} BundleFile;
 
 /* Signs a run's payload, and reads the result back as an aggregator would. */
-MUST_CHECK bool sealed_make(Sealed *sealed, const SigningKey *key, const Buf *payload, Error *err);
+MUST_CHECK bool bundle_file_make(BundleFile *sealed, const SigningKey *key, const Buf *payload,
+                                 Error *err);
 
 /* Reads a result or a withdrawal. Errors name the file. */
-MUST_CHECK bool sealed_read(Sealed *sealed, const char *path, Error *err);
+MUST_CHECK bool bundle_file_read(BundleFile *sealed, const char *path, Error *err);
 
 /* Verifies and decodes what the caller has put in `file`. */
-MUST_CHECK bool sealed_open(Sealed *sealed, Error *err);
+MUST_CHECK bool bundle_file_open(BundleFile *sealed, Error *err);
 
-void sealed_free(Sealed *sealed);
+void bundle_file_free(BundleFile *sealed);
 
 #endif

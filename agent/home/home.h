@@ -1,7 +1,7 @@
 /* The agent's folder: ANEFLEET_HOME, or else the platform's per-user data folder.
  *
  *     key.json                          the signing key (key.h)
- *     kept/ unsent/ sent/ withdrawn/    bundles, by what has become of them (shelf.h)
+ *     kept/ unsent/ sent/ withdrawn/    bundles, by what has become of them (saved_bundles.h)
  *     withdrawals/                      signed withdrawals
  *     watch.json, watch.log             the scheduled job (agent/watch/)
  *     lock                              held by the agent that is measuring

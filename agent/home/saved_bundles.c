@@ -5,57 +5,57 @@
 
 #include "common/base/text.h"
 
-const char *shelf_name(Shelf shelf)
+const char *saved_state_name(SavedState state)
 {
-    static const char *const names[SHELF_COUNT] = {"kept", "unsent", "sent", "withdrawn"};
-    return names[shelf];
+    static const char *const names[SAVED_STATE_COUNT] = {"kept", "unsent", "sent", "withdrawn"};
+    return names[state];
 }
 
-bool shelf_path(const Home *home, const ShelfItem *item, Path *path, Error *err)
+bool saved_path(const Home *home, const SavedBundle *item, Path *path, Error *err)
 {
     return path_format(path, err, "%s/%s/%s" BUNDLE_SUFFIX, home->folder.text,
-                       shelf_name(item->shelf), id_format(&item->id).text);
+                       saved_state_name(item->state), id_format(&item->id).text);
 }
 
-bool shelf_holds(const Home *home, const Id *id, ShelfItem *item)
+bool saved_holds(const Home *home, const Id *id, SavedBundle *item)
 {
     Error ignored;
     Path path;
 
-    for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
-        *item = (ShelfItem){shelf, *id};
-        if (shelf_path(home, item, &path, &ignored) && file_exists(path.text))
+    for (SavedState state = 0; state < SAVED_STATE_COUNT; state++) {
+        *item = (SavedBundle){state, *id};
+        if (saved_path(home, item, &path, &ignored) && file_exists(path.text))
             return true;
     }
     return false;
 }
 
 /* Gives the path of `item`, whose folder then exists. */
-static bool make_room(const Home *home, const ShelfItem *item, Path *path, Error *err)
+static bool make_room(const Home *home, const SavedBundle *item, Path *path, Error *err)
 {
-    return home_path(home, shelf_name(item->shelf), path, err) &&
+    return home_path(home, saved_state_name(item->state), path, err) &&
            file_make_folders(path->text, HOME_FOLDER_MODE, err) &&
-           shelf_path(home, item, path, err);
+           saved_path(home, item, path, err);
 }
 
-bool shelf_move(const Home *home, const ShelfItem *item, Shelf shelf, Error *err)
+bool saved_move(const Home *home, const SavedBundle *item, SavedState state, Error *err)
 {
     Path from, to;
 
-    return shelf_path(home, item, &from, err) &&
-           make_room(home, &(ShelfItem){shelf, item->id}, &to, err) &&
+    return saved_path(home, item, &from, err) &&
+           make_room(home, &(SavedBundle){state, item->id}, &to, err) &&
            (rename(from.text, to.text) == 0 ||
             error_errno(err, "unwritable", "cannot move a bundle to %s", to.text));
 }
 
-bool shelf_put(const Home *home, Shelf shelf, const Sealed *sealed, Error *err)
+bool saved_put(const Home *home, SavedState state, const BundleFile *sealed, Error *err)
 {
-    ShelfItem item;
+    SavedBundle item;
     Path path;
 
-    if (shelf_holds(home, &sealed->bundle.id, &item))
-        return shelf_move(home, &item, shelf, err);
-    return make_room(home, &(ShelfItem){shelf, sealed->bundle.id}, &path, err) &&
+    if (saved_holds(home, &sealed->bundle.id, &item))
+        return saved_move(home, &item, state, err);
+    return make_room(home, &(SavedBundle){state, sealed->bundle.id}, &path, err) &&
            file_replace(path.text, sealed->file.data, sealed->file.size, HOME_FILE_MODE, err);
 }
 
@@ -67,20 +67,20 @@ static bool id_of_file(const char *name, Id *id)
     return id_parse(text.text, id) && text_equal(name + strlen(text.text), BUNDLE_SUFFIX);
 }
 
-static bool list_one(const Home *home, Shelf shelf, ShelfItems *items, Error *err)
+static bool list_one(const Home *home, SavedState state, SavedBundles *items, Error *err)
 {
     FileNames names = {0};
     Path folder;
     Id id;
 
-    bool ok = home_path(home, shelf_name(shelf), &folder, err) &&
+    bool ok = home_path(home, saved_state_name(state), &folder, err) &&
               (!file_exists(folder.text) || file_list(folder.text, &names, err));
     for (size_t i = 0; ok && i < names.count; i++) {
         if (!id_of_file(names.items[i], &id))
             continue;
-        ShelfItem *item = vec_push(items);
+        SavedBundle *item = vec_push(items);
         if (item)
-            *item = (ShelfItem){shelf, id};
+            *item = (SavedBundle){state, id};
         else
             ok = error_no_memory(err);
     }
@@ -88,43 +88,43 @@ static bool list_one(const Home *home, Shelf shelf, ShelfItems *items, Error *er
     return ok;
 }
 
-bool shelf_list(const Home *home, ShelfItems *items, Error *err)
+bool saved_list(const Home *home, SavedBundles *items, Error *err)
 {
-    for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++)
-        if (!list_one(home, shelf, items, err))
+    for (SavedState state = 0; state < SAVED_STATE_COUNT; state++)
+        if (!list_one(home, state, items, err))
             return false;
     return true;
 }
 
-bool shelf_read(const Home *home, const ShelfItem *item, Sealed *sealed, Error *err)
+bool saved_read(const Home *home, const SavedBundle *item, BundleFile *sealed, Error *err)
 {
     Path path;
 
-    if (!shelf_path(home, item, &path, err) || !sealed_read(sealed, path.text, err))
+    if (!saved_path(home, item, &path, err) || !bundle_file_read(sealed, path.text, err))
         return false;
     return (sealed->bundle.type == BUNDLE_RESULT && !id_compare(&sealed->bundle.id, &item->id)) ||
            error_set(err, "misnamed", "%s is not the bundle that its name says", path.text);
 }
 
 /* A damaged bundle has no run id to match, and must not hide the others. */
-static bool is_named(const Home *home, const ShelfItem *item, const char *start)
+static bool is_named(const Home *home, const SavedBundle *item, const char *start)
 {
     const size_t length = strlen(start);
-    Sealed sealed = {0};
+    BundleFile sealed = {0};
     Error ignored;
 
     if (strncasecmp(id_format(&item->id).text, start, length) == 0)
         return true;
-    const bool named = shelf_read(home, item, &sealed, &ignored) &&
+    const bool named = saved_read(home, item, &sealed, &ignored) &&
                        strncasecmp(run_id_format(&sealed.run.run_id).text, start, length) == 0;
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
     return named;
 }
 
-static bool pick(const Home *home, const ShelfItems *items, const char *start, Sealed *sealed,
+static bool pick(const Home *home, const SavedBundles *items, const char *start, BundleFile *sealed,
                  Error *err)
 {
-    ShelfItem item = {0};
+    SavedBundle item = {0};
     bool found = false;
 
     for (size_t i = 0; i < items->count; i++) {
@@ -138,18 +138,18 @@ static bool pick(const Home *home, const ShelfItems *items, const char *start, S
     if (!found)
         return error_set(err, "not_found",
                          "no saved bundle has the id %s; `show --list` lists them", start);
-    return shelf_read(home, &item, sealed, err);
+    return saved_read(home, &item, sealed, err);
 }
 
-bool shelf_find(const Home *home, const char *name, Sealed *sealed, Error *err)
+bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err)
 {
     const size_t digits = strspn(name, "0123456789abcdefABCDEF");
-    ShelfItems items = {0};
+    SavedBundles items = {0};
 
-    if (file_exists(name) || digits < SHELF_SHORTEST_ID || name[digits] != '\0')
-        return sealed_read(sealed, name, err);
+    if (file_exists(name) || digits < SAVED_SHORTEST_ID || name[digits] != '\0')
+        return bundle_file_read(sealed, name, err);
 
-    const bool ok = shelf_list(home, &items, err) && pick(home, &items, name, sealed, err);
+    const bool ok = saved_list(home, &items, err) && pick(home, &items, name, sealed, err);
     vec_free(&items);
     return ok;
 }

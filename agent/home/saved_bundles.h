@@ -1,4 +1,4 @@
-/* The saved bundles. Each is SHELF/ID.anefleet.zst in the home folder, so what has become of a
+/* The saved bundles. Each is STATE/ID.anefleet.zst in the home folder, so what has become of a
  * bundle changes by one rename and there is no index to go stale. */
 #ifndef ANEFLEET_AGENT_HOME_SAVED_BUNDLES_H
 #define ANEFLEET_AGENT_HOME_SAVED_BUNDLES_H
@@ -7,43 +7,44 @@
 #include "agent/home/home.h"
 
 typedef enum {
-    SHELF_KEPT,   /* nobody agreed to publish it, so it is sent only if it is named */
-    SHELF_UNSENT, /* agreed, but no receipt has come */
-    SHELF_SENT,
-    SHELF_WITHDRAWN,
-    SHELF_COUNT,
-} Shelf;
+    SAVED_KEPT,   /* nobody agreed to publish it, so it is sent only if it is named */
+    SAVED_UNSENT, /* agreed, but no receipt has come */
+    SAVED_SENT,
+    SAVED_WITHDRAWN,
+    SAVED_STATE_COUNT,
+} SavedState;
 
 typedef struct {
-    Shelf shelf;
+    SavedState state;
     Id id;
-} ShelfItem;
+} SavedBundle;
 
-typedef VEC(ShelfItem) ShelfItems;
+typedef VEC(SavedBundle) SavedBundles;
 
 /* "kept", "unsent", "sent" or "withdrawn": also the folder's name. */
-const char *shelf_name(Shelf shelf);
+const char *saved_state_name(SavedState state);
 
-MUST_CHECK bool shelf_path(const Home *home, const ShelfItem *item, Path *path, Error *err);
+MUST_CHECK bool saved_path(const Home *home, const SavedBundle *item, Path *path, Error *err);
 
-/* Finds which shelf holds the bundle `id`. */
-MUST_CHECK bool shelf_holds(const Home *home, const Id *id, ShelfItem *item);
+/* Finds the state of the bundle `id`. */
+MUST_CHECK bool saved_holds(const Home *home, const Id *id, SavedBundle *item);
 
-MUST_CHECK bool shelf_move(const Home *home, const ShelfItem *item, Shelf shelf, Error *err);
+MUST_CHECK bool saved_move(const Home *home, const SavedBundle *item, SavedState state, Error *err);
 
-/* Moves the bundle to `shelf`, or writes it there if it is on none. */
-MUST_CHECK bool shelf_put(const Home *home, Shelf shelf, const Sealed *sealed, Error *err);
+/* Moves the bundle to the folder of `state`, or writes it there if it is not saved yet. */
+MUST_CHECK bool saved_put(const Home *home, SavedState state, const BundleFile *sealed, Error *err);
 
-/* Appends every saved bundle, by shelf and then by id. Other files are passed over. */
-MUST_CHECK bool shelf_list(const Home *home, ShelfItems *items, Error *err);
+/* Appends every saved bundle, by state and then by id. Other files are passed over. */
+MUST_CHECK bool saved_list(const Home *home, SavedBundles *items, Error *err);
 
-MUST_CHECK bool shelf_read(const Home *home, const ShelfItem *item, Sealed *sealed, Error *err);
+MUST_CHECK bool saved_read(const Home *home, const SavedBundle *item, BundleFile *sealed,
+                           Error *err);
 
 /* Reads the bundle that a person names: a file, or the start of a saved bundle's id or run id.
- * Fails with `not_found` or `ambiguous`, or as sealed_read does. */
-MUST_CHECK bool shelf_find(const Home *home, const char *name, Sealed *sealed, Error *err);
+ * Fails with `not_found` or `ambiguous`, or as bundle_file_read does. */
+MUST_CHECK bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err);
 
 /* How much of an id is shown where it is meant to be typed, and the least that is accepted. */
-enum { SHELF_SHORT_ID = 12, SHELF_SHORTEST_ID = 6 };
+enum { SAVED_SHORT_ID = 12, SAVED_SHORTEST_ID = 6 };
 
 #endif

@@ -47,7 +47,7 @@ CompilerProbe compiler_probe_run(void)
 {
     const WorkerCall call = {.kind = &compiler_probe_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
     CompilerProbe probe = {0};
-    cJSON *text = worker_run(&call, &probe.fault);
+    cJSON *text = supervisor_run(&call, &probe.fault);
 
     text_copy(probe.serialized, sizeof probe.serialized, cJSON_GetStringValue(text));
     cJSON_Delete(text);

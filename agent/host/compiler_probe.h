@@ -7,7 +7,7 @@
 #include "common/verdict/compiler_flag.h"
 
 typedef struct {
-    char serialized[ANEC_MAX_TEXT]; /* without paths; not set if there is a fault */
+    char serialized[COMPILER_FLAG_MAX_TEXT]; /* without paths; not set if there is a fault */
     Fault fault;
 } CompilerProbe;
 

@@ -139,7 +139,7 @@ static void write_device_info(JsonWriter *json)
 {
     const WorkerCall call = {.kind = &readings_device_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
     Fault ignored;
-    cJSON *answers = worker_run(&call, &ignored);
+    cJSON *answers = supervisor_run(&call, &ignored);
 
     json_put_value(json, "device_info", answers);
     cJSON_Delete(answers);

@@ -7,7 +7,7 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 
-const Way attempt_ways[WAY_COUNT] = {
+const RouteAndDialect attempt_ways[WAY_COUNT] = {
     {ANE_ROUTE_CLIENT, DIALECT_IOS18},
     {ANE_ROUTE_IN_MEMORY, DIALECT_IOS18},
     {ANE_ROUTE_CLIENT, DIALECT_IOS16},
@@ -17,15 +17,15 @@ const Way attempt_ways[WAY_COUNT] = {
 typedef struct {
     Attempt *attempt;
     AttemptOutcome outcome;
-} Listener;
+} AttemptListener;
 
-void attempt_write_way(Way way, JsonWriter *json)
+void attempt_write_way(RouteAndDialect way, JsonWriter *json)
 {
     json_put_text(json, "route", ane_route_names[way.route]);
     json_put_text(json, "dialect", model_dialect_names[way.dialect]);
 }
 
-static void write_models(const CompiledModels *models, JsonWriter *json)
+static void write_models(const UserModels *models, JsonWriter *json)
 {
     json_put_text(json, "function", models->function);
     json_open_array(json, "models");
@@ -34,7 +34,7 @@ static void write_models(const CompiledModels *models, JsonWriter *json)
     json_close(json);
 }
 
-static void write_schedule(MeterPlan schedule, JsonWriter *json)
+static void write_schedule(EnergyPlan schedule, JsonWriter *json)
 {
     json_put_uint(json, "cycles", schedule.cycles);
     json_put_uint(json, "block_s", schedule.block_s);
@@ -66,7 +66,7 @@ static void write_input(const Attempt *attempt, Buf *out)
 
 static void hear(const cJSON *report, void *context)
 {
-    Listener *listener = context;
+    AttemptListener *listener = context;
     Attempt *attempt = listener->attempt;
     const cJSON *step = json_get_object(report, "step");
     uint64_t arm;
@@ -85,13 +85,13 @@ static void hear(const cJSON *report, void *context)
 AttemptOutcome attempt_run(Attempt *attempt)
 {
     Buf input = buf_new(64 * KIB);
-    Listener listener = {attempt, {.last_arm = JOB_NO_ARM}};
-    const uint32_t patience_ms = attempt->scan ? WORKER_PATIENCE_MS : COMPILED_PATIENCE_MS;
-    const WorkerCall call = {&attempt_job, &input, patience_ms, hear, &listener};
+    AttemptListener listener = {attempt, {.last_arm = JOB_NO_ARM}};
+    const uint32_t patience_ms = attempt->scan ? WORKER_PATIENCE_MS : USER_MODEL_PATIENCE_MS;
+    const WorkerCall call = {&scan_job, &input, patience_ms, hear, &listener};
     AttemptOutcome *outcome = &listener.outcome;
 
     write_input(attempt, &input);
-    outcome->result = worker_run(&call, &outcome->fault);
+    outcome->result = supervisor_run(&call, &outcome->fault);
     if (!outcome->result && text_equal(outcome->fault.step, "compile"))
         attempt->rest_owed = true;
     buf_free(&input);

@@ -12,22 +12,22 @@
 typedef struct {
     AneRoute route;
     Dialect dialect;
-} Way;
+} RouteAndDialect;
 
 enum { WAY_COUNT = 4 };
 
 /* In the order in which they are tried. */
-extern const Way attempt_ways[WAY_COUNT];
+extern const RouteAndDialect attempt_ways[WAY_COUNT];
 
 typedef struct {
     const PresetScan *scan; /* or NULL, and then the arms are these: */
-    CompiledModels models;
+    UserModels models;
 
-    Way way;
+    RouteAndDialect way;
     Protocol protocol;
-    MeterPlan schedule; /* with any cycles, the arms are metered and not timed */
-    uint32_t seed;      /* of the weights, the input and the order of the arms */
-    bool rest_owed;     /* see program_compile; attempt_run brings it up to date */
+    EnergyPlan schedule; /* with any cycles, the arms are metered and not timed */
+    uint32_t seed;       /* of the weights, the input and the order of the arms */
+    bool rest_owed;      /* see program_compile; attempt_run brings it up to date */
 
     /* Hears each report of the worker. May be NULL. */
     void (*listen)(const cJSON *report, void *context);
@@ -56,9 +56,9 @@ void attempt_free_outcome(AttemptOutcome *outcome);
 bool attempt_arm_passed(const cJSON *arm, Fault *fault);
 
 /* Writes the members "route" and "dialect". */
-void attempt_write_way(Way way, JsonWriter *json);
+void attempt_write_way(RouteAndDialect way, JsonWriter *json);
 
 /* What attempt_run starts. */
-extern const JobKind attempt_job;
+extern const JobKind scan_job;
 
 #endif

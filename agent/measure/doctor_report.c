@@ -43,7 +43,7 @@ static char next_type(const char **encoding)
     return (char)(type == 'i' ? 'I' : type);
 }
 
-bool checkup_types_match(const char *encoding, const char *types)
+bool doctor_report_types_match(const char *encoding, const char *types)
 {
     char wanted;
 
@@ -117,7 +117,7 @@ static bool survey(Job *job, const cJSON *input, Fault *fault)
     return true;
 }
 
-const JobKind checkup_survey_job = {"survey", survey};
+const JobKind doctor_report_survey_job = {"survey", survey};
 
 static void write_members(const cJSON *object, JsonWriter *json)
 {
@@ -130,9 +130,9 @@ static void write_members(const cJSON *object, JsonWriter *json)
 
 static void write_survey(JsonWriter *json)
 {
-    const WorkerCall call = {.kind = &checkup_survey_job, .patience_ms = WORKER_PATIENCE_MS};
+    const WorkerCall call = {.kind = &doctor_report_survey_job, .patience_ms = WORKER_PATIENCE_MS};
     Fault fault;
-    cJSON *result = worker_run(&call, &fault);
+    cJSON *result = supervisor_run(&call, &fault);
 
     write_members(result, json);
     if (!result)
@@ -154,7 +154,7 @@ static void write_passed_step(const AttemptOutcome *outcome, const char *step, J
     write_step(json, NULL, step, fault_is_set(&fault) ? &fault : NULL, manner);
 }
 
-static void write_walk(Way way, const AttemptOutcome *outcome, JsonWriter *json)
+static void write_walk(RouteAndDialect way, const AttemptOutcome *outcome, JsonWriter *json)
 {
     const cJSON *arm = cJSON_GetArrayItem(json_get_array(outcome->result, "arms"), 0);
     const int passed = outcome->result ? (int)COUNT_OF(steps)
@@ -199,7 +199,7 @@ static void write_routes(const System *system, JsonWriter *json)
     progress_clear(&progress);
 }
 
-void checkup_write(const System *system, const Host *host, JsonWriter *json)
+void doctor_report_write(const System *system, const Host *host, JsonWriter *json)
 {
     const Conditions before = conditions_read(system);
     Error refusal;

@@ -10,12 +10,12 @@
 
 /* Writes the report of schemas/doctor.schema.json. Where host_check fails, nothing is compiled and
  * it has no "routes". Call interrupt_catch first. */
-void checkup_write(const System *system, const Host *host, JsonWriter *json);
+void doctor_report_write(const System *system, const Host *host, JsonWriter *json);
 
 /* Whether a method's type encoding is passed as our `types` (runtime.h) are. */
-bool checkup_types_match(const char *encoding, const char *types);
+bool doctor_report_types_match(const char *encoding, const char *types);
 
 /* Looks for the libraries and classes, and tries a surface. */
-extern const JobKind checkup_survey_job;
+extern const JobKind doctor_report_survey_job;
 
 #endif

@@ -3,14 +3,14 @@
 #include "agent/host/conditions.h"
 #include "common/base/json.h"
 
-void metering_run(Attempt *attempt, const System *system, JsonWriter *json, const char *name)
+void energy_attempt_run(Attempt *attempt, const System *system, JsonWriter *json, const char *name)
 {
     static const char *const members[] = {"arms", "blocks", "samples"};
     const size_t arms = attempt->scan ? attempt->scan->arm_count : attempt->models.count;
 
     const Conditions before = conditions_read(system);
     AttemptOutcome outcome = attempt_run_shown(attempt, system, "Measuring energy",
-                                               meter_plan_s(attempt->schedule, arms));
+                                               energy_plan_s(attempt->schedule, arms));
     const Conditions after = conditions_read(system);
     const Conditions conditions = conditions_between(&before, &after);
 

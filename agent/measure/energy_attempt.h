@@ -6,6 +6,6 @@
 
 /* Runs an attempt that has a schedule, with a progress line, and writes a bundle's "energy" under
  * `name`. A failure goes into the record. */
-void metering_run(Attempt *attempt, const System *system, JsonWriter *json, const char *name);
+void energy_attempt_run(Attempt *attempt, const System *system, JsonWriter *json, const char *name);
 
 #endif

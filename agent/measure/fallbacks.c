@@ -7,7 +7,7 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 
-/* For scanner_expected_s: the middle of what has been reported. */
+/* For fallbacks_expected_s: the middle of what has been reported. */
 #define USUAL_CALL_S 150e-6
 #define USUAL_BYTES_PER_S 45e9
 #define USUAL_LOAD_S 0.01
@@ -29,7 +29,7 @@ typedef struct {
     VEC(LostArm) lost;
 } Trial;
 
-double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
+double fallbacks_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
 {
     const double arms = (double)arm_count, calls = 2 * protocol.warm + protocol.timed;
     const double round_s = PROTOCOL_WARM_UP_MS * 1e-3 + arms * USUAL_LOAD_S +
@@ -38,13 +38,13 @@ double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
     return arms * USUAL_COMPILE_S + protocol.rounds * round_s;
 }
 
-double scanner_expected_s(const PresetScan *scan, Protocol protocol)
+double fallbacks_expected_s(const PresetScan *scan, Protocol protocol)
 {
     uint64_t bytes = 0;
 
     for (size_t i = 0; i < scan->arm_count; i++)
         bytes += shape_bytes(scan->arms[i].conv.shape);
-    return scanner_guess_s(scan->arm_count, bytes, protocol);
+    return fallbacks_guess_s(scan->arm_count, bytes, protocol);
 }
 
 static void hear(const cJSON *report, void *context)
@@ -84,7 +84,7 @@ static bool drop_culprit(Trial *trial, PresetScan *scan)
 }
 
 /* A result may still be no proof that its way works. Then the outcome gets a fault. */
-static void judge(const Scanner *scanner, Trial *trial)
+static void judge(const Fallbacks *fallbacks, Trial *trial)
 {
     AttemptOutcome *outcome = &trial->outcome;
     const cJSON *arms = json_get_array(outcome->result, "arms"), *item;
@@ -96,7 +96,7 @@ static void judge(const Scanner *scanner, Trial *trial)
             !attempt_arm_passed(item, &outcome->fault))
             return;
     }
-    if (cJSON_GetArraySize(arms) > 0 || scanner->way_found)
+    if (cJSON_GetArraySize(arms) > 0 || fallbacks->way_found)
         return;
 
     const cJSON *refused = cJSON_GetArrayItem(json_get_array(outcome->result, "refused"), 0);
@@ -107,32 +107,32 @@ static void judge(const Scanner *scanner, Trial *trial)
     attempt_free_outcome(outcome);
 }
 
-static Trial try_way(Scanner *scanner, const PresetScan *whole, size_t way)
+static Trial try_way(Fallbacks *fallbacks, const PresetScan *whole, size_t way)
 {
     PresetScan scan = *whole;
     Attempt attempt = {
         .scan = &scan,
         .way = attempt_ways[way],
-        .protocol = scanner->protocol,
-        .seed = scanner->seed,
-        .rest_owed = scanner->rest_owed,
+        .protocol = fallbacks->protocol,
+        .seed = fallbacks->seed,
+        .rest_owed = fallbacks->rest_owed,
         .listen = hear,
-        .context = scanner->progress,
+        .context = fallbacks->progress,
     };
     Trial trial = {.way = way};
 
     do {
-        const Conditions before = conditions_read(scanner->system);
+        const Conditions before = conditions_read(fallbacks->system);
         attempt_free_outcome(&trial.outcome);
-        progress_advance(scanner->progress, 0);
+        progress_advance(fallbacks->progress, 0);
         trial.outcome = attempt_run(&attempt);
 
-        const Conditions after = conditions_read(scanner->system);
+        const Conditions after = conditions_read(fallbacks->system);
         trial.conditions = conditions_between(&before, &after);
     } while (drop_culprit(&trial, &scan));
-    scanner->rest_owed = attempt.rest_owed;
+    fallbacks->rest_owed = attempt.rest_owed;
     if (trial.outcome.result)
-        judge(scanner, &trial);
+        judge(fallbacks, &trial);
     return trial;
 }
 
@@ -228,49 +228,49 @@ static void write_skipped(const PresetScan *scan, JsonWriter *json)
 }
 
 /* The way that last worked, and then the others in their order. */
-static size_t nth_way(const Scanner *scanner, size_t n)
+static size_t nth_way(const Fallbacks *fallbacks, size_t n)
 {
     if (n == 0)
-        return scanner->way;
-    return n <= scanner->way ? n - 1 : n;
+        return fallbacks->way;
+    return n <= fallbacks->way ? n - 1 : n;
 }
 
-static size_t try_ways(Scanner *scanner, const PresetScan *scan, Trial trials[WAY_COUNT])
+static size_t try_ways(Fallbacks *fallbacks, const PresetScan *scan, Trial trials[WAY_COUNT])
 {
     /* The floor is of use only beside other scans of the same way. */
     const size_t limit = text_equal(scan->name, PRESET_FLOOR_SCAN) ? 1 : WAY_COUNT;
 
     for (size_t count = 1;; count++) {
         Trial *trial = &trials[count - 1];
-        *trial = try_way(scanner, scan, nth_way(scanner, count - 1));
+        *trial = try_way(fallbacks, scan, nth_way(fallbacks, count - 1));
         if (succeeded(trial)) {
-            scanner->way = trial->way;
-            scanner->way_found = true;
+            fallbacks->way = trial->way;
+            fallbacks->way_found = true;
         }
         if (succeeded(trial) || interrupt_requested())
             return count;
 
-        const Way way = attempt_ways[trial->way];
-        progress_note(scanner->progress, "Scan %s, %s route, %s: the %s step failed.", scan->name,
+        const RouteAndDialect way = attempt_ways[trial->way];
+        progress_note(fallbacks->progress, "Scan %s, %s route, %s: the %s step failed.", scan->name,
                       ane_route_names[way.route], model_dialect_names[way.dialect],
                       trial->outcome.fault.step);
         if (count == limit) {
-            scanner->failed_scans++;
+            fallbacks->failed_scans++;
             return count;
         }
     }
 }
 
-bool scanner_run(Scanner *scanner, const PresetScan *scan, JsonWriter *json)
+bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json)
 {
     Trial trials[WAY_COUNT];
 
-    if (!scanner->way_found && scanner->failed_scans >= FAILED_SCANS_TO_GIVE_UP) {
+    if (!fallbacks->way_found && fallbacks->failed_scans >= FAILED_SCANS_TO_GIVE_UP) {
         write_skipped(scan, json);
         return false;
     }
 
-    const size_t count = try_ways(scanner, scan, trials);
+    const size_t count = try_ways(fallbacks, scan, trials);
     const bool timed = write_scan(scan, trials, count, json);
     for (size_t i = 0; i < count; i++) {
         attempt_free_outcome(&trials[i].outcome);

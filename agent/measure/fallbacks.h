@@ -20,13 +20,13 @@ typedef struct {
     size_t way; /* in attempt_ways */
     uint32_t failed_scans;
     bool rest_owed;
-} Scanner;
+} Fallbacks;
 
 /* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. */
-bool scanner_run(Scanner *scanner, const PresetScan *scan, JsonWriter *json);
+bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json);
 
 /* A rough guess, for the progress line. `bytes` is of all the arms' weights. */
-double scanner_expected_s(const PresetScan *scan, Protocol protocol);
-double scanner_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol);
+double fallbacks_expected_s(const PresetScan *scan, Protocol protocol);
+double fallbacks_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol);
 
 #endif

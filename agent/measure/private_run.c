@@ -4,7 +4,7 @@
 #include "agent/process/interrupt.h"
 #include "common/base/text.h"
 
-static bool detect(Local *local, Error *err)
+static bool detect(PrivateRun *local, Error *err)
 {
     Host host;
 
@@ -22,7 +22,7 @@ static bool detect(Local *local, Error *err)
     return ok;
 }
 
-bool local_open(Local *local, Error *err)
+bool private_run_open(PrivateRun *local, Error *err)
 {
     Home home;
 
@@ -33,19 +33,19 @@ bool local_open(Local *local, Error *err)
     return true;
 }
 
-void local_close(Local *local)
+void private_run_close(PrivateRun *local)
 {
     interrupt_release();
     conditions_let_sleep(&local->wakefulness);
     home_unlock(&local->lock);
 }
 
-bool local_may_go_on(Error *err)
+bool private_run_may_go_on(Error *err)
 {
     return !interrupt_requested() || error_set(err, ERROR_INTERRUPTED, "interrupted");
 }
 
-void local_write_mac(const LocalMac *mac, JsonWriter *json)
+void private_run_write_mac(const LocalMac *mac, JsonWriter *json)
 {
     json_open_object(json, "host");
     json_put_text(json, "chip", text_or(mac->chip.name, NULL));

@@ -20,17 +20,17 @@ typedef struct {
     LocalMac mac;
     HomeLock lock;
     Wakefulness wakefulness;
-} Local;
+} PrivateRun;
 
 /* Detects this Mac, shuts out other measurements, keeps the Mac awake and catches Ctrl-C. Fails as
- * host_check and home_lock do. On success, end with local_close. */
-MUST_CHECK bool local_open(Local *local, Error *err);
-void local_close(Local *local);
+ * host_check and home_lock do. On success, end with private_run_close. */
+MUST_CHECK bool private_run_open(PrivateRun *local, Error *err);
+void private_run_close(PrivateRun *local);
 
 /* Fails with `interrupted` after Ctrl-C. */
-MUST_CHECK bool local_may_go_on(Error *err);
+MUST_CHECK bool private_run_may_go_on(Error *err);
 
 /* Writes the member "host". */
-void local_write_mac(const LocalMac *mac, JsonWriter *json);
+void private_run_write_mac(const LocalMac *mac, JsonWriter *json);
 
 #endif

@@ -26,9 +26,9 @@ typedef struct {
     uint64_t data_offset; /* from the start of the file */
     uint64_t padding_bits;
     uint64_t reserved[4];
-} Record;
+} BlobRecord;
 
-_Static_assert(sizeof(Header) == ALIGNMENT && sizeof(Record) == ALIGNMENT, "64 bytes each");
+_Static_assert(sizeof(Header) == ALIGNMENT && sizeof(BlobRecord) == ALIGNMENT, "64 bytes each");
 
 static uint64_t aligned(uint64_t offset)
 {
@@ -37,7 +37,7 @@ static uint64_t aligned(uint64_t offset)
 
 uint64_t blob_next_record(uint64_t record, uint64_t size)
 {
-    return aligned(record + sizeof(Record) + size);
+    return aligned(record + sizeof(BlobRecord) + size);
 }
 
 bool blob_create(BlobFile *file, const char *path, uint32_t count, Error *err)
@@ -59,7 +59,7 @@ void blob_begin(BlobFile *file, BlobType type, uint64_t size)
 {
     static const uint8_t zeros[ALIGNMENT];
     const uint64_t offset = aligned(file->size);
-    const Record record = {
+    const BlobRecord record = {
         .sentinel = RECORD_SENTINEL,
         .type = type,
         .size = size,

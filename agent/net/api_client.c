@@ -18,13 +18,13 @@
 
 enum { MAX_ATTEMPTS = 4, FIRST_PAUSE_MS = 1000, MAX_PAUSE_S = 60, MS_PER_S = 1000 };
 
-bool server_choose(Server *server, const char *option, Error *err)
+bool api_client_choose(ApiClient *server, const char *option, Error *err)
 {
     const char *text =
         option ? option : text_or(getenv("ANEFLEET_SERVER"), ANEFLEET_DEFAULT_SERVER);
 
-    *server = (Server){.known = text != NULL,
-                       .built_in = text && text_equal(text, ANEFLEET_DEFAULT_SERVER)};
+    *server = (ApiClient){.known = text != NULL,
+                          .built_in = text && text_equal(text, ANEFLEET_DEFAULT_SERVER)};
     if (!text)
         return true;
     if (!url_parse(&server->url, text, err))
@@ -34,7 +34,7 @@ bool server_choose(Server *server, const char *option, Error *err)
     return true;
 }
 
-bool server_require(const Server *server, Error *err)
+bool api_client_require(const ApiClient *server, Error *err)
 {
     return server->known ||
            error_set(err, "no_server",
@@ -42,7 +42,7 @@ bool server_require(const Server *server, Error *err)
 }
 
 /* A page that is missing or is not a clean address is left out. */
-static void read_page(const Server *server, const char *text, Url *page)
+static void read_page(const ApiClient *server, const char *text, Url *page)
 {
     Error ignored;
 
@@ -57,7 +57,7 @@ static bool is_transient(long status)
            status >= HTTP_SERVER_ERROR;
 }
 
-static bool explain_refusal(const Server *server, long status, const cJSON *answer, Error *err)
+static bool explain_refusal(const ApiClient *server, long status, const cJSON *answer, Error *err)
 {
     const char *code = is_transient(status)  ? "server_busy"
                        : status == HTTP_GONE ? "gone"
@@ -70,8 +70,8 @@ static bool explain_refusal(const Server *server, long status, const cJSON *answ
                      status, text_or(json_get_text(answer, "error"), "no code"), message);
 }
 
-static bool read_reply(const Server *server, long status, const Buf *body, const char *id,
-                       ServerReceipt *receipt, Error *err)
+static bool read_reply(const ApiClient *server, long status, const Buf *body, const char *id,
+                       ApiReceipt *receipt, Error *err)
 {
     cJSON *answer = json_parse(buf_text(body), body->size, err);
     bool ok = false;
@@ -120,13 +120,13 @@ static bool pause_to_retry(uint32_t attempt, int64_t retry_after_s, Error *err)
     return poll(NULL, 0, (int)pause_ms) == 0;
 }
 
-bool server_deliver(const Server *server, const char *route, const Buf *file, const char *id,
-                    ServerReceipt *receipt, Error *err)
+bool api_client_deliver(const ApiClient *server, const char *route, const Buf *file, const char *id,
+                        ApiReceipt *receipt, Error *err)
 {
     Url url;
     bool ok;
 
-    if (!server_require(server, err) || !url_join(&url, &server->url, route, err))
+    if (!api_client_require(server, err) || !url_join(&url, &server->url, route, err))
         return false;
 
     Buf body = buf_new(MAX_REPLY_BYTES);

@@ -5,26 +5,26 @@
 #include "agent/net/url.h"
 #include "common/base/buf.h"
 
-#define SERVER_BUNDLES "/v1/bundles"
-#define SERVER_WITHDRAWALS "/v1/withdrawals"
+#define API_BUNDLES "/v1/bundles"
+#define API_WITHDRAWALS "/v1/withdrawals"
 
 typedef struct {
     bool known;
     bool built_in; /* it is the release's own, so commands need not name it */
     Url url;
-} Server;
+} ApiClient;
 
 typedef struct {
     bool already_held;
     Url page; /* where the run is shown; its text is empty if the server named none */
-} ServerReceipt;
+} ApiReceipt;
 
 /* Takes `option` (which may be NULL), else ANEFLEET_SERVER, else the address that a release was
  * built with. Having none is no failure. An address that url_parse refuses fails with `usage`. */
-MUST_CHECK bool server_choose(Server *server, const char *option, Error *err);
+MUST_CHECK bool api_client_choose(ApiClient *server, const char *option, Error *err);
 
 /* Fails with `no_server` unless the server is known. */
-MUST_CHECK bool server_require(const Server *server, Error *err);
+MUST_CHECK bool api_client_require(const ApiClient *server, Error *err);
 
 /* Posts a signed file to `route`, and succeeds only on a receipt that names `id`.
  *
@@ -32,9 +32,9 @@ MUST_CHECK bool server_require(const Server *server, Error *err);
  * that double from a second (ANEFLEET_RETRY_MS) and respect Retry-After. That is safe because the
  * server stores a file once, however often it arrives.
  *
- * Fails as server_require and http_post do, and with `server_busy`, `refused`, `gone` (it was
+ * Fails as api_client_require and http_post do, and with `server_busy`, `refused`, `gone` (it was
  * withdrawn or excluded) or `bad_receipt`. */
-MUST_CHECK bool server_deliver(const Server *server, const char *route, const Buf *file,
-                               const char *id, ServerReceipt *receipt, Error *err);
+MUST_CHECK bool api_client_deliver(const ApiClient *server, const char *route, const Buf *file,
+                                   const char *id, ApiReceipt *receipt, Error *err);
 
 #endif

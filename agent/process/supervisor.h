@@ -29,6 +29,6 @@ typedef struct {
 
 /* The job's result, for the caller to free with cJSON_Delete. Otherwise NULL, and the job's own
  * fault, or else FAULT_CRASH, FAULT_HANG or FAULT_INTERRUPTED at the step that it last named. */
-cJSON *worker_run(const WorkerCall *call, Fault *fault);
+cJSON *supervisor_run(const WorkerCall *call, Fault *fault);
 
 #endif

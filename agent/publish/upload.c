@@ -3,36 +3,38 @@
 #include "agent/publish/terminal.h"
 #include "common/base/text.h"
 
-bool courier_init(Courier *courier, const char *program, const char *server_option, Error *err)
+bool upload_init(Uploader *uploader, const char *program, const char *server_option, Error *err)
 {
-    *courier = (Courier){.program = text_or(program, "anefleet-agent")};
-    return server_choose(&courier->server, server_option, err) && home_find(&courier->home, err);
+    *uploader = (Uploader){.program = text_or(program, "anefleet-agent")};
+    return api_client_choose(&uploader->server, server_option, err) &&
+           home_find(&uploader->home, err);
 }
 
-bool courier_send(const Courier *courier, const Sealed *sealed, ServerReceipt *receipt, Error *err)
+bool upload_send(const Uploader *uploader, const BundleFile *sealed, ApiReceipt *receipt,
+                 Error *err)
 {
-    const Home *home = &courier->home;
+    const Home *home = &uploader->home;
     const IdText id = id_format(&sealed->bundle.id);
-    ShelfItem item;
+    SavedBundle item;
     Error ignored;
 
-    const bool shelved = shelf_holds(home, &sealed->bundle.id, &item);
-    if (shelved && item.shelf == SHELF_WITHDRAWN)
+    const bool saved = saved_holds(home, &sealed->bundle.id, &item);
+    if (saved && item.state == SAVED_WITHDRAWN)
         return error_set(err, "gone", "the run %.*s was withdrawn, and is not sent again",
-                         SHELF_SHORT_ID, id.text);
-    if (!(shelved && item.shelf == SHELF_SENT) && !shelf_put(home, SHELF_UNSENT, sealed, err))
+                         SAVED_SHORT_ID, id.text);
+    if (!(saved && item.state == SAVED_SENT) && !saved_put(home, SAVED_UNSENT, sealed, err))
         return false;
-    if (server_deliver(&courier->server, SERVER_BUNDLES, &sealed->file, id.text, receipt, err))
-        return shelf_put(home, SHELF_SENT, sealed, err) ||
+    if (api_client_deliver(&uploader->server, API_BUNDLES, &sealed->file, id.text, receipt, err))
+        return saved_put(home, SAVED_SENT, sealed, err) ||
                error_set(err, err->code, "the bundle arrived, but %s", err->message);
 
     /* The server will never take it, so it need wait no longer. */
-    if (error_is(err, "gone") && shelf_put(home, SHELF_KEPT, sealed, &ignored))
+    if (error_is(err, "gone") && saved_put(home, SAVED_KEPT, sealed, &ignored))
         error_format(err, err->code, "%s; the bundle is kept here", err->message);
     return false;
 }
 
-void courier_add_receipt(const Sealed *sealed, const ServerReceipt *receipt, Buf *out)
+void upload_add_receipt(const BundleFile *sealed, const ApiReceipt *receipt, Buf *out)
 {
     buf_printf(out, "%s %s%s.\n", receipt->already_held ? "The server already has" : "Uploaded",
                sealed->run.simulated ? "the simulated run " : "",
@@ -41,17 +43,17 @@ void courier_add_receipt(const Sealed *sealed, const ServerReceipt *receipt, Buf
         buf_printf(out, "Its page: %s\n", receipt->page.text);
 }
 
-void courier_add_command(const Courier *courier, const char *words, const Id *id, bool to_server,
-                         Buf *out)
+void upload_add_command(const Uploader *uploader, const char *words, const Id *id, bool to_server,
+                        Buf *out)
 {
     buf_add_text(out, "  ");
-    terminal_add_path(out, courier->program);
+    terminal_add_path(out, uploader->program);
     buf_printf(out, " %s", words);
     if (id)
-        buf_printf(out, " %.*s", SHELF_SHORT_ID, id_format(id).text);
-    if (to_server && !courier->server.built_in) {
+        buf_printf(out, " %.*s", SAVED_SHORT_ID, id_format(id).text);
+    if (to_server && !uploader->server.built_in) {
         buf_add_text(out, " --server ");
-        terminal_add_word(out, courier->server.known ? courier->server.url.text : "URL");
+        terminal_add_word(out, uploader->server.known ? uploader->server.url.text : "URL");
     }
     buf_add_char(out, '\n');
 }

@@ -1,4 +1,4 @@
-/* Takes bundles to the server, and keeps the shelves true to what happened. */
+/* Takes bundles to the server, and keeps their saved state true to what happened. */
 #ifndef ANEFLEET_AGENT_PUBLISH_UPLOAD_H
 #define ANEFLEET_AGENT_PUBLISH_UPLOAD_H
 
@@ -7,25 +7,25 @@
 
 typedef struct {
     Home home;
-    Server server;
+    ApiClient server;
     const char *program; /* argv[0] */
-} Courier;
+} Uploader;
 
 /* Finds the home folder and the server, and touches neither. `server_option` may be NULL. */
-MUST_CHECK bool courier_init(Courier *courier, const char *program, const char *server_option,
-                             Error *err);
+MUST_CHECK bool upload_init(Uploader *uploader, const char *program, const char *server_option,
+                            Error *err);
 
-/* Sends a result that the volunteer agreed to publish. It is shelved as unsent before the first
+/* Sends a result that the volunteer agreed to publish. It is saved as unsent before the first
  * attempt and as sent after the receipt, so an interruption at any point loses nothing. */
-MUST_CHECK bool courier_send(const Courier *courier, const Sealed *sealed, ServerReceipt *receipt,
-                             Error *err);
+MUST_CHECK bool upload_send(const Uploader *uploader, const BundleFile *sealed, ApiReceipt *receipt,
+                            Error *err);
 
 /* Appends that the bundle arrived, and where its page is. */
-void courier_add_receipt(const Sealed *sealed, const ServerReceipt *receipt, Buf *out);
+void upload_add_receipt(const BundleFile *sealed, const ApiReceipt *receipt, Buf *out);
 
 /* Appends an indented line that can be pasted: the program, `words`, and the start of `id` unless
  * that is NULL. With `to_server` it also names the server, where one needs naming. */
-void courier_add_command(const Courier *courier, const char *words, const Id *id, bool to_server,
-                         Buf *out);
+void upload_add_command(const Uploader *uploader, const char *words, const Id *id, bool to_server,
+                        Buf *out);
 
 #endif

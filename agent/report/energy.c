@@ -27,7 +27,7 @@ static void add_name(const Joules *joules, size_t index, Buf *out)
 
     text_add_printable(out, joules->names ? joules->names[index] : arm->role);
     if (arm->shape.cout > 0)
-        buf_printf(out, " %s", tables_shape_cell(arm->shape).text);
+        buf_printf(out, " %s", run_tables_shape_cell(arm->shape).text);
     if (arm->shape.cout > 0 && arm->shape.kind != KIND_FP16)
         buf_printf(out, " %s", kind_label(arm->shape.kind));
     if (out->size - start > NAME_COLUMNS)
@@ -92,9 +92,9 @@ static void write_arm(const Joules *joules, size_t index, JsonWriter *json)
     json_put_bool(json, "baseline", index == joules->energy.baseline);
     json_put_uint(json, "evaluations", arm->evaluations);
     json_put_fixed(json, "mean_us", arm->mean_ns / NS_PER_US, 3);
-    json_parts_estimate(json, "joules", arm->joules, JOULE_DECIMALS);
-    json_parts_estimate(json, "system_joules", arm->system_joules, JOULE_DECIMALS);
-    json_parts_estimate(json, "gain", arm->gain, RATIO_DECIMALS);
+    json_fields_estimate(json, "joules", arm->joules, JOULE_DECIMALS);
+    json_fields_estimate(json, "system_joules", arm->system_joules, JOULE_DECIMALS);
+    json_fields_estimate(json, "gain", arm->gain, RATIO_DECIMALS);
     json_close(json);
 }
 
@@ -103,7 +103,7 @@ void joules_write(const Joules *joules, JsonWriter *json)
     if (!joules->record)
         return;
     json_open_object(json, "energy");
-    json_parts_error(json, "rejected", &joules->rejection);
+    json_fields_error(json, "rejected", &joules->rejection);
     if (!joules->rejection.code[0]) {
         json_put_uint(json, "cycles", joules->energy.cycle_count);
         json_put_fixed(json, "idle_watts", joules->energy.idle_w, 3);

@@ -129,7 +129,8 @@ static bool find_refusals(Findings *findings, const Scan *scan, Error *err)
 bool findings_make(Findings *findings, const Run *run, Error *err)
 {
     *findings = (Findings){.run = run, .anec = json_get_object(run->json, "anec")};
-    findings->anec_outcome = anec_outcome(json_get_text(findings->anec, "serialized"));
+    findings->compiler_flag_outcome =
+        compiler_flag_outcome(json_get_text(findings->anec, "serialized"));
     if (!joules_judge(&findings->joules, energy_record(run), err) ||
         !verdict_pairs(run, &findings->pairs, err) ||
         !remedy_fixes(&findings->pairs, &findings->fixes, err) || !find_sweeps(findings, err))

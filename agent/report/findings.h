@@ -32,7 +32,7 @@ typedef struct {
     Error failure; /* the first failed step, wrong output or rejected energy record, if any */
 
     const cJSON *anec; /* the compiler probe's record; NULL if it did not run */
-    AnecOutcome anec_outcome;
+    CompilerFlag compiler_flag_outcome;
 } Findings;
 
 /* Call findings_free either way. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void json_parts_estimate(JsonWriter *json, const char *name, Estimate estimate, int decimals)
+void json_fields_estimate(JsonWriter *json, const char *name, Estimate estimate, int decimals)
 {
     if (isnan(estimate.value)) {
         json_put_null(json, name);
@@ -15,7 +15,7 @@ void json_parts_estimate(JsonWriter *json, const char *name, Estimate estimate, 
     json_close(json);
 }
 
-void json_parts_error(JsonWriter *json, const char *name, const Error *error)
+void json_fields_error(JsonWriter *json, const char *name, const Error *error)
 {
     if (!error->code[0]) {
         json_put_null(json, name);

@@ -6,9 +6,9 @@
 #include "common/base/stats.h"
 
 /* An object of value, low and high, or null if there is no value. */
-void json_parts_estimate(JsonWriter *json, const char *name, Estimate estimate, int decimals);
+void json_fields_estimate(JsonWriter *json, const char *name, Estimate estimate, int decimals);
 
 /* An object of code and message, or null if there is no code. */
-void json_parts_error(JsonWriter *json, const char *name, const Error *error);
+void json_fields_error(JsonWriter *json, const char *name, const Error *error);
 
 #endif

@@ -160,7 +160,7 @@ static void put_run(JsonWriter *json, const Run *run)
 {
     json_put_bool(json, "simulated", run->simulated);
     json_put_text(json, "run_id", run_id_format(&run->run_id).text);
-    json_put_text(json, "started", calendar_format(run->started_s).text);
+    json_put_text(json, "started", timestamp_format(run->started_s).text);
     json_put_text(json, "chip", text_or(run->chip.name, NULL));
     json_put_text(json, "hw_model", run->hw_model);
     json_put_uint(json, "ane_cores", run->ane_cores);
@@ -170,7 +170,7 @@ static void put_run(JsonWriter *json, const Run *run)
     json_put_bool(json, "scheduled", run->scheduled);
 }
 
-void verdict_json(const Findings *findings, const Whereabouts *bundle, Buf *out)
+void run_json(const Findings *findings, const BundleLocation *bundle, Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
 
@@ -181,7 +181,8 @@ void verdict_json(const Findings *findings, const Whereabouts *bundle, Buf *out)
     put_lists(&json, findings);
     joules_write(&findings->joules, &json);
     put_us(&json, "floor_us", run_floor_ns(findings->run));
-    json_put_text(&json, "anec", findings->anec ? anec_outcome_name(findings->anec_outcome) : NULL);
+    json_put_text(&json, "anec",
+                  findings->anec ? compiler_flag_name(findings->compiler_flag_outcome) : NULL);
 
     json_open_object(&json, "bundle");
     json_put_text(&json, "id", id_format(&bundle->id).text);

@@ -8,11 +8,11 @@
 /* What has become of the bundle. A string that does not apply is NULL. */
 typedef struct {
     Id id;
-    const char *state; /* the name of its shelf */
+    const char *state; /* see saved_state_name */
     const char *path;
     const char *page; /* on the server, if it was sent just now */
-} Whereabouts;
+} BundleLocation;
 
-void verdict_json(const Findings *findings, const Whereabouts *bundle, Buf *out);
+void run_json(const Findings *findings, const BundleLocation *bundle, Buf *out);
 
 #endif

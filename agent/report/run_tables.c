@@ -11,7 +11,7 @@ enum { BAR_COLUMNS = 36 };
 /* So that the bars of a flat chip are short, and its noise is not blown up to fill the plot. */
 #define LEAST_PLOT_SCALE 3.0
 
-TableCell tables_shape_cell(Shape shape)
+TableCell run_tables_shape_cell(Shape shape)
 {
     TableCell cell;
 
@@ -19,7 +19,7 @@ TableCell tables_shape_cell(Shape shape)
     return cell;
 }
 
-TableCell tables_interval_cell(Estimate estimate)
+TableCell run_tables_interval_cell(Estimate estimate)
 {
     TableCell cell = {"-"};
 
@@ -36,11 +36,12 @@ static void add_speed(const Arm *arm, Buf *out)
 
 static void add_pair(const Pair *pair, Buf *out)
 {
-    buf_printf(out, "  %-12s control", tables_shape_cell(pair->control->shape).text);
+    buf_printf(out, "  %-12s control", run_tables_shape_cell(pair->control->shape).text);
     add_speed(pair->control, out);
-    buf_printf(out, "\n  %-12s probe  ", tables_shape_cell(pair->probe->shape).text);
+    buf_printf(out, "\n  %-12s probe  ", run_tables_shape_cell(pair->probe->shape).text);
     add_speed(pair->probe, out);
-    buf_printf(out, " %6.2fx  %-10s ", pair->ratio.value, tables_interval_cell(pair->ratio).text);
+    buf_printf(out, " %6.2fx  %-10s ", pair->ratio.value,
+               run_tables_interval_cell(pair->ratio).text);
     if (pair->objection == OBJECTION_NONE)
         buf_printf(out, "%s%s\n", verdict_class_label(pair->notch_class),
                    pair->confidence == CONFIDENCE_BORDERLINE ? ", borderline" : "");
@@ -95,7 +96,7 @@ static void add_sweep(const Sweep *sweep, Buf *out)
         scale = fmax(scale, sweep->points[i].slowdown);
 
     buf_printf(out, "\nSweep around %s, in lines of 64 bytes per core\n",
-               tables_shape_cell(sweep->pair->probe->shape).text);
+               run_tables_shape_cell(sweep->pair->probe->shape).text);
     buf_printf(out, "  %6s %6s%11s %11s  %s\n", "Cin", "lines", "median", "streamed",
                "time per byte, against the control");
     for (size_t i = 0; i < sweep->point_count; i++) {
@@ -117,7 +118,8 @@ static TableCell fix_cell(const Arm *arm)
     TableCell cell;
 
     if (arm->shape.kind == KIND_FP16)
-        snprintf(cell.text, sizeof cell.text, "pad to %.20s", tables_shape_cell(arm->shape).text);
+        snprintf(cell.text, sizeof cell.text, "pad to %.20s",
+                 run_tables_shape_cell(arm->shape).text);
     else if (isnan(parts))
         snprintf(cell.text, sizeof cell.text, "%s", label);
     else
@@ -130,12 +132,13 @@ static void add_fixes(const Fixes *fixes, Buf *out)
     for (size_t i = 0; i < fixes->count; i++) {
         const Fix *fix = &fixes->items[i];
         if (i == 0 || fix->pair != fixes->items[i - 1].pair) {
-            buf_printf(out, "\nFixes for %s\n", tables_shape_cell(fix->pair->probe->shape).text);
+            buf_printf(out, "\nFixes for %s\n",
+                       run_tables_shape_cell(fix->pair->probe->shape).text);
             buf_printf(out, "  %-20s%11s %9s  %s\n", "", "median", "speed-up", "95% interval");
         }
         buf_printf(out, "  %-20s%8.1f µs %8.2fx  %-10s ", fix_cell(fix->arm).text,
                    fix->arm->median_ns / NS_PER_US, fix->speedup.value,
-                   tables_interval_cell(fix->speedup).text);
+                   run_tables_interval_cell(fix->speedup).text);
         if (fix->objection == OBJECTION_NONE)
             buf_add_text(out, remedy_works(fix->speedup.value) ? "works\n" : "no gain\n");
         else
@@ -171,14 +174,14 @@ static void add_other_shapes(const Findings *findings, Buf *out)
             if (first)
                 buf_add_text(out, "\nShapes that are in no pair\n");
             first = false;
-            buf_printf(out, "  %-20s", tables_shape_cell(arm->shape).text);
+            buf_printf(out, "  %-20s", run_tables_shape_cell(arm->shape).text);
             add_speed(arm, out);
             buf_printf(out, "  %s\n", kind_label(arm->shape.kind));
         }
     }
 }
 
-void tables_add(const Findings *findings, Buf *out)
+void run_tables_add(const Findings *findings, Buf *out)
 {
     for (Kind kind = KIND_FP16; kind < KIND_UNKNOWN; kind++)
         add_pairs(findings, kind, out);

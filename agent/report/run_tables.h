@@ -6,14 +6,14 @@
 
 /* Pairs, compressed weights, sweeps, fixes and other shapes: each that the run has, after a blank
  * line. */
-void tables_add(const Findings *findings, Buf *out);
+void run_tables_add(const Findings *findings, Buf *out);
 
 typedef struct {
     char text[48];
 } TableCell;
 
 /* "4096x2048"; and "3.18-3.25", or "-" where there is no interval. */
-TableCell tables_shape_cell(Shape shape);
-TableCell tables_interval_cell(Estimate estimate);
+TableCell run_tables_shape_cell(Shape shape);
+TableCell run_tables_interval_cell(Estimate estimate);
 
 #endif

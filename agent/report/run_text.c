@@ -7,7 +7,7 @@
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 
-const char prose_terms[] =
+const char run_text_terms[] =
     "What is uploaded is PUBLIC: anyone can read and reuse it (CC0, public domain).\n"
     "You can withdraw it later, but copies that others have made may remain.\n";
 
@@ -70,9 +70,9 @@ static void add_conditions(const Run *run, Buf *out)
 static void add_notes(const Findings *findings, Buf *out)
 {
     static const char *const anec_texts[] = {
-        [ANEC_UNKNOWN] = "unknown, as the compiler's options could not be read",
-        [ANEC_NONE_FOUND] = "found no option that splits a core's weight transfer",
-        [ANEC_FLAG_FOUND] = "found an option that may split a core's weight transfer",
+        [COMPILER_FLAG_UNKNOWN] = "unknown, as the compiler's options could not be read",
+        [COMPILER_FLAG_NONE_FOUND] = "found no option that splits a core's weight transfer",
+        [COMPILER_FLAG_FOUND] = "found an option that may split a core's weight transfer",
     };
     const double floor_ns = run_floor_ns(findings->run);
 
@@ -82,7 +82,7 @@ static void add_notes(const Findings *findings, Buf *out)
         buf_printf(out, "Dispatch floor: %.1f µs for a call with almost no weights.\n",
                    floor_ns / NS_PER_US);
     if (findings->anec)
-        buf_printf(out, "Compiler probe: %s.\n", anec_texts[findings->anec_outcome]);
+        buf_printf(out, "Compiler probe: %s.\n", anec_texts[findings->compiler_flag_outcome]);
     add_conditions(findings->run, out);
     add_refusals(findings, out);
     add_failed_scans(findings->run, out);
@@ -125,12 +125,12 @@ static void add_verdict(const Findings *findings, Buf *out)
     add_evidence(pair, out);
 }
 
-void prose_findings(const Findings *findings, Buf *out)
+void run_text_findings(const Findings *findings, Buf *out)
 {
     if (findings->run->simulated)
-        buf_add_text(out, PROSE_SIMULATED);
+        buf_add_text(out, RUN_TEXT_SIMULATED);
     add_host(findings->run, out);
-    tables_add(findings, out);
+    run_tables_add(findings, out);
     joules_add_text(&findings->joules, out);
     add_notes(findings, out);
     add_verdict(findings, out);
@@ -147,7 +147,7 @@ static size_t count_samples(const Scan *scan)
     return count;
 }
 
-void prose_contents(const Run *run, size_t packed_bytes, Buf *out)
+void run_text_contents(const Run *run, size_t packed_bytes, Buf *out)
 {
     size_t samples = 0;
 
@@ -160,7 +160,7 @@ void prose_contents(const Run *run, size_t packed_bytes, Buf *out)
     buf_printf(out, "  - %zu %stimings, and the step and message of anything that failed\n",
                samples, run->simulated ? "simulated " : "");
     buf_printf(out, "  - the hour of the run (%s), and the hours since the Mac started\n",
-               calendar_format(run->started_s).text);
+               timestamp_format(run->started_s).text);
     buf_add_text(out, "  - power source, Low Power Mode, thermal level and load\n");
     if (json_get(run->json, "anec"))
         buf_add_text(out, "  - the options that Apple's compiler reports\n");

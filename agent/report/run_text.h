@@ -4,17 +4,17 @@
 
 #include "agent/report/findings.h"
 
-#define PROSE_MAX_BYTES (4 * MIB)
-#define PROSE_SIMULATED                                                                            \
+#define RUN_TEXT_MAX_BYTES (4 * MIB)
+#define RUN_TEXT_SIMULATED                                                                         \
     "SIMULATED: these figures come from a virtual Mac and are not measurements.\n"
 
 /* The figures, ending with the verdict. */
-void prose_findings(const Findings *findings, Buf *out);
+void run_text_findings(const Findings *findings, Buf *out);
 
 /* What the bundle holds, for someone who is deciding whether to publish it. */
-void prose_contents(const Run *run, size_t packed_bytes, Buf *out);
+void run_text_contents(const Run *run, size_t packed_bytes, Buf *out);
 
 /* What publishing means. Every request for consent includes it. */
-extern const char prose_terms[];
+extern const char run_text_terms[];
 
 #endif

@@ -37,7 +37,8 @@ static void read_failure(const cJSON *refused, Timing *timing)
     findings_explain(&failure, &timing->error);
 }
 
-bool timings_read(Timings *timings, const CompiledModels *models, const cJSON *result, Error *err)
+bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON *result,
+                      Error *err)
 {
     Arm arms[PROTOCOL_MAX_ARMS] = {0};
     const Arm *baseline = NULL;
@@ -75,17 +76,17 @@ static void add_timing(const Timing *timing, Buf *out)
     if (!timing->is_baseline)
         buf_printf(out, ", %.2f times as fast as the first", timing->speedup.value);
     if (!timing->is_baseline && !isnan(timing->speedup.low))
-        buf_printf(out, " (%s)", tables_interval_cell(timing->speedup).text);
+        buf_printf(out, " (%s)", run_tables_interval_cell(timing->speedup).text);
     buf_add_char(out, '\n');
 }
 
-void timings_add_text(const Timings *timings, Buf *out)
+void time_report_add_text(const TimeReport *timings, Buf *out)
 {
     bool refused = false;
 
     buf_printf(out,
                "%s%s\n\nMedian time of one call over %" PRIu32 " rounds, with 95%% intervals:\n",
-               timings->mac.simulated ? PROSE_SIMULATED : "", timings->mac.description,
+               timings->mac.simulated ? RUN_TEXT_SIMULATED : "", timings->mac.description,
                timings->protocol.rounds);
     for (size_t i = 0; i < timings->count; i++) {
         add_timing(&timings->items[i], out);
@@ -100,14 +101,14 @@ void timings_add_text(const Timings *timings, Buf *out)
         buf_add_text(out, "\nThe Mac was hot or in Low Power Mode, which can slow every model.\n");
 }
 
-void timings_add_json(const Timings *timings, Buf *out)
+void time_report_add_json(const TimeReport *timings, Buf *out)
 {
     JsonWriter json = json_writer(out, 2);
 
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", TIME_SCHEMA);
     json_put_bool(&json, "simulated", timings->mac.simulated);
-    local_write_mac(&timings->mac, &json);
+    private_run_write_mac(&timings->mac, &json);
     json_put_text(&json, "route", ane_route_names[timings->route]);
     json_put_uint(&json, "rounds", timings->protocol.rounds);
     conditions_write(&timings->conditions, &json, "conditions");
@@ -116,9 +117,9 @@ void timings_add_json(const Timings *timings, Buf *out)
         const Timing *timing = &timings->items[i];
         json_open_object(&json, NULL);
         json_put_text(&json, "model", timing->model);
-        json_parts_estimate(&json, "us", timing->us, 3);
-        json_parts_estimate(&json, "speedup", timing->speedup, 4);
-        json_parts_error(&json, "error", &timing->error);
+        json_fields_estimate(&json, "us", timing->us, 3);
+        json_fields_estimate(&json, "speedup", timing->speedup, 4);
+        json_fields_error(&json, "error", &timing->error);
         json_close(&json);
     }
     json_close(&json);

@@ -21,13 +21,13 @@ typedef struct {
     Conditions conditions;
     Timing items[PROTOCOL_MAX_ARMS];
     size_t count;
-} Timings;
+} TimeReport;
 
 /* Fills the items, from the result of an attempt on those models. */
-MUST_CHECK bool timings_read(Timings *timings, const CompiledModels *models, const cJSON *result,
-                             Error *err);
+MUST_CHECK bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON *result,
+                                 Error *err);
 
-void timings_add_text(const Timings *timings, Buf *out);
-void timings_add_json(const Timings *timings, Buf *out);
+void time_report_add_text(const TimeReport *timings, Buf *out);
+void time_report_add_json(const TimeReport *timings, Buf *out);
 
 #endif

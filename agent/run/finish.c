@@ -16,16 +16,16 @@
 
 enum { OUT_FOLDER_MODE = 0777, OUT_FILE_MODE = 0666 };
 
-struct Handover {
-    HandoverSettings settings;
-    Courier courier;
+struct Finish {
+    FinishSettings settings;
+    Uploader uploader;
     HomeLock lock;
     SigningKey key;
     KeyText key_text;
 
-    Sealed sealed;
+    BundleFile sealed;
     Findings findings;
-    ServerReceipt receipt;
+    ApiReceipt receipt;
     Buf text; /* whatever is being printed */
 };
 
@@ -48,210 +48,210 @@ static bool prepare_out(const char *folder, Error *err)
             error_errno(err, "unwritable", "cannot write in %s", folder));
 }
 
-bool handover_choose_upload(HandoverSettings *settings, bool yes, bool no, Error *err)
+bool finish_choose_upload(FinishSettings *settings, bool yes, bool no, Error *err)
 {
     settings->upload = yes ? UPLOAD_YES : no ? UPLOAD_NO : UPLOAD_ASK;
     return !(yes && no) || error_set(err, ERROR_USAGE, "give --upload or --no-upload, not both");
 }
 
-Handover *handover_open(const HandoverSettings *settings, Error *err)
+Finish *finish_open(const FinishSettings *settings, Error *err)
 {
-    Handover *handover = calloc(1, sizeof *handover);
+    Finish *finish = calloc(1, sizeof *finish);
 
-    if (!handover) {
+    if (!finish) {
         (void)error_no_memory(err);
         return NULL;
     }
-    handover->settings = *settings;
-    handover->text = buf_new(PROSE_MAX_BYTES);
+    finish->settings = *settings;
+    finish->text = buf_new(RUN_TEXT_MAX_BYTES);
 
-    const Home *home = &handover->courier.home;
-    if (!courier_init(&handover->courier, settings->program, settings->server, err) ||
-        !home_lock(home, &handover->lock, err) || !key_read_or_make(home, &handover->key, err) ||
+    const Home *home = &finish->uploader.home;
+    if (!upload_init(&finish->uploader, settings->program, settings->server, err) ||
+        !home_lock(home, &finish->lock, err) || !key_read_or_make(home, &finish->key, err) ||
         (settings->out && !prepare_out(settings->out, err))) {
-        handover_close(handover);
+        finish_close(finish);
         return NULL;
     }
-    handover->key_text = signature_key_format(&handover->key.public_key);
-    return handover;
+    finish->key_text = signature_key_format(&finish->key.public_key);
+    return finish;
 }
 
-void handover_close(Handover *handover)
+void finish_close(Finish *finish)
 {
-    if (!handover)
+    if (!finish)
         return;
-    home_unlock(&handover->lock);
-    sodium_memzero(&handover->key, sizeof handover->key);
-    findings_free(&handover->findings);
-    sealed_free(&handover->sealed);
-    buf_free(&handover->text);
-    free(handover);
+    home_unlock(&finish->lock);
+    sodium_memzero(&finish->key, sizeof finish->key);
+    findings_free(&finish->findings);
+    bundle_file_free(&finish->sealed);
+    buf_free(&finish->text);
+    free(finish);
 }
 
-const char *handover_key(const Handover *handover)
+const char *finish_key(const Finish *finish)
 {
-    return handover->key_text.text;
+    return finish->key_text.text;
 }
 
-static Buf *fresh_text(Handover *handover)
+static Buf *fresh_text(Finish *finish)
 {
-    buf_clear(&handover->text);
-    return &handover->text;
+    buf_clear(&finish->text);
+    return &finish->text;
 }
 
-/* The shelf that the bundle is on now, and its path there. */
-static bool locate(const Handover *handover, ShelfItem *item, Path *path)
+/* The bundle's state now, and its path. */
+static bool locate(const Finish *finish, SavedBundle *item, Path *path)
 {
-    const Home *home = &handover->courier.home;
+    const Home *home = &finish->uploader.home;
     Error ignored;
 
-    return shelf_holds(home, &handover->sealed.bundle.id, item) &&
-           shelf_path(home, item, path, &ignored);
+    return saved_holds(home, &finish->sealed.bundle.id, item) &&
+           saved_path(home, item, path, &ignored);
 }
 
-/* Each of the steps from here on has the same form, so that handover_finish can list them. */
+/* Each of the steps from here on has the same form, so that finish_run can list them. */
 
-static bool save_in_home(Handover *handover, Error *err)
+static bool save_in_home(Finish *finish, Error *err)
 {
-    return shelf_put(&handover->courier.home, SHELF_KEPT, &handover->sealed, err);
+    return saved_put(&finish->uploader.home, SAVED_KEPT, &finish->sealed, err);
 }
 
-static bool save_in_out(Handover *handover, Error *err)
+static bool save_in_out(Finish *finish, Error *err)
 {
-    const Buf *file = &handover->sealed.file;
+    const Buf *file = &finish->sealed.file;
     Path path;
 
-    return !handover->settings.out ||
-           (path_format(&path, err, "%s/" OUT_BUNDLE, handover->settings.out) &&
+    return !finish->settings.out ||
+           (path_format(&path, err, "%s/" OUT_BUNDLE, finish->settings.out) &&
             file_replace(path.text, file->data, file->size, OUT_FILE_MODE, err));
 }
 
-static bool find(Handover *handover, Error *err)
+static bool find(Finish *finish, Error *err)
 {
-    return findings_make(&handover->findings, &handover->sealed.run, err);
+    return findings_make(&finish->findings, &finish->sealed.run, err);
 }
 
-static bool write_profiler_files(Handover *handover, Error *err)
+static bool write_profiler_files(Finish *finish, Error *err)
 {
-    return !handover->settings.out || profiler_write(&handover->settings, &handover->findings,
-                                                     &handover->sealed.bundle.id, err);
+    return !finish->settings.out ||
+           profiler_write(&finish->settings, &finish->findings, &finish->sealed.bundle.id, err);
 }
 
-static bool print_findings(Handover *handover, Error *err)
+static bool print_findings(Finish *finish, Error *err)
 {
-    Buf *text = fresh_text(handover);
+    Buf *text = fresh_text(finish);
 
-    if (handover->settings.json)
+    if (finish->settings.json)
         return true;
-    profiler_lines(&handover->settings, &handover->findings, &handover->sealed.bundle.id, text);
+    profiler_lines(&finish->settings, &finish->findings, &finish->sealed.bundle.id, text);
     if (text->size > 0)
         buf_add_char(text, '\n');
-    prose_findings(&handover->findings, text);
+    run_text_findings(&finish->findings, text);
     return file_print(stdout, text, err);
 }
 
-static TerminalAnswer ask(Handover *handover)
+static TerminalAnswer ask(Finish *finish)
 {
-    Buf *text = fresh_text(handover);
+    Buf *text = fresh_text(finish);
 
     buf_add_char(text, '\n');
-    prose_contents(&handover->sealed.run, handover->sealed.file.size, text);
+    run_text_contents(&finish->sealed.run, finish->sealed.file.size, text);
     buf_add_text(text, "It is saved on this Mac. To read every byte of it:\n");
-    courier_add_command(&handover->courier, "show --raw", &handover->sealed.bundle.id, false, text);
-    if (handover->findings.failure.code[0])
+    upload_add_command(&finish->uploader, "show --raw", &finish->sealed.bundle.id, false, text);
+    if (finish->findings.failure.code[0])
         buf_add_text(text, "A failed run is worth sending too: it shows what to mend.\n");
-    buf_printf(text, "\n%sUpload it to %s? [y/N] ", prose_terms, handover->courier.server.url.text);
+    buf_printf(text, "\n%sUpload it to %s? [y/N] ", run_text_terms,
+               finish->uploader.server.url.text);
     return terminal_ask(text);
 }
 
 /* NULL if the bundle is to be sent. */
-static const char *reason_to_keep(Handover *handover)
+static const char *reason_to_keep(Finish *finish)
 {
-    if (handover->settings.upload == UPLOAD_YES)
+    if (finish->settings.upload == UPLOAD_YES)
         return NULL;
-    if (handover->settings.upload == UPLOAD_NO)
+    if (finish->settings.upload == UPLOAD_NO)
         return "Nothing was sent.";
-    if (!handover->courier.server.known)
+    if (!finish->uploader.server.known)
         return "Nothing was sent, as no server is set.";
 
-    const TerminalAnswer answer = ask(handover);
+    const TerminalAnswer answer = ask(finish);
     if (answer == TERMINAL_ABSENT)
         return "Nothing was sent, as there is no terminal to ask on and no --upload.";
     return answer == TERMINAL_YES ? NULL : "Nothing was sent.";
 }
 
 /* Says where the bundle is, and the command that takes it further. */
-static void tell_whereabouts(Handover *handover, const char *opening)
+static void tell_whereabouts(Finish *finish, const char *opening)
 {
-    const Courier *courier = &handover->courier;
-    Buf *text = fresh_text(handover);
-    ShelfItem item;
+    const Uploader *uploader = &finish->uploader;
+    Buf *text = fresh_text(finish);
+    SavedBundle item;
     Path path;
 
-    if (!locate(handover, &item, &path))
+    if (!locate(finish, &item, &path))
         return;
     buf_printf(text, "\n%s The bundle is saved as\n  ", opening);
     terminal_add_path(text, path.text);
-    if (item.shelf == SHELF_SENT) {
+    if (item.state == SAVED_SENT) {
         buf_add_text(text, "\nTo take it back:\n");
-        courier_add_command(courier, "withdraw", &item.id, true, text);
+        upload_add_command(uploader, "withdraw", &item.id, true, text);
     } else {
         buf_add_text(text, "\nTo publish it (CC0):\n");
-        courier_add_command(courier, "upload", &item.id, true, text);
+        upload_add_command(uploader, "upload", &item.id, true, text);
     }
     terminal_tell(text);
 }
 
-static bool offer(Handover *handover, Error *err)
+static bool offer(Finish *finish, Error *err)
 {
-    const char *reason = reason_to_keep(handover);
+    const char *reason = reason_to_keep(finish);
 
     if (reason) {
-        tell_whereabouts(handover, reason);
+        tell_whereabouts(finish, reason);
         return true;
     }
-    if (!courier_send(&handover->courier, &handover->sealed, &handover->receipt, err)) {
-        tell_whereabouts(handover, "The upload did not finish.");
+    if (!upload_send(&finish->uploader, &finish->sealed, &finish->receipt, err)) {
+        tell_whereabouts(finish, "The upload did not finish.");
         return false;
     }
-    courier_add_receipt(&handover->sealed, &handover->receipt, fresh_text(handover));
-    const bool printed =
-        file_print(handover->settings.json ? stderr : stdout, &handover->text, err);
-    tell_whereabouts(handover, "Thank you.");
+    upload_add_receipt(&finish->sealed, &finish->receipt, fresh_text(finish));
+    const bool printed = file_print(finish->settings.json ? stderr : stdout, &finish->text, err);
+    tell_whereabouts(finish, "Thank you.");
     return printed;
 }
 
-static bool print_json(Handover *handover, Error *err)
+static bool print_json(Finish *finish, Error *err)
 {
-    Whereabouts bundle = {.id = handover->sealed.bundle.id,
-                          .page = text_or(handover->receipt.page.text, NULL)};
-    ShelfItem item;
+    BundleLocation bundle = {.id = finish->sealed.bundle.id,
+                             .page = text_or(finish->receipt.page.text, NULL)};
+    SavedBundle item;
     Path path;
 
-    if (!handover->settings.json)
+    if (!finish->settings.json)
         return true;
-    if (locate(handover, &item, &path)) {
-        bundle.state = shelf_name(item.shelf);
+    if (locate(finish, &item, &path)) {
+        bundle.state = saved_state_name(item.state);
         bundle.path = path.text;
     }
-    verdict_json(&handover->findings, &bundle, fresh_text(handover));
-    return file_print(stdout, &handover->text, err);
+    run_json(&finish->findings, &bundle, fresh_text(finish));
+    return file_print(stdout, &finish->text, err);
 }
 
-static bool judge_run(Handover *handover, Error *err)
+static bool judge_run(Finish *finish, Error *err)
 {
-    const Error *failure = &handover->findings.failure;
+    const Error *failure = &finish->findings.failure;
 
     return !failure->code[0] || error_set(err, "run_failed", "%s", failure->message);
 }
 
 /* Takes a step even if an earlier one failed, since a full disk should not also cost the verdict.
  * `last` keeps the latest failure, and the one that it displaces is printed. */
-static bool take(bool (*step)(Handover *, Error *), Handover *handover, Error *last)
+static bool take(bool (*step)(Finish *, Error *), Finish *finish, Error *last)
 {
     Error err = {0};
 
-    if (step(handover, &err))
+    if (step(finish, &err))
         return true;
     if (last->code[0])
         fprintf(stderr, "anefleet-agent: %s\n", last->message);
@@ -259,30 +259,30 @@ static bool take(bool (*step)(Handover *, Error *), Handover *handover, Error *l
     return false;
 }
 
-bool handover_finish(Handover *handover, const Buf *payload, Error *err)
+bool finish_run(Finish *finish, const Buf *payload, Error *err)
 {
-    if (!sealed_make(&handover->sealed, &handover->key, payload, err))
+    if (!bundle_file_make(&finish->sealed, &finish->key, payload, err))
         return false;
 
     *err = (Error){0};
-    const bool saved = take(save_in_home, handover, err);
-    take(save_in_out, handover, err);
-    home_unlock(&handover->lock);
+    const bool saved = take(save_in_home, finish, err);
+    take(save_in_out, finish, err);
+    home_unlock(&finish->lock);
 
-    if (!take(find, handover, err))
+    if (!take(find, finish, err))
         return false;
-    take(write_profiler_files, handover, err);
-    take(print_findings, handover, err);
+    take(write_profiler_files, finish, err);
+    take(print_findings, finish, err);
     if (saved)
-        take(offer, handover, err);
-    take(print_json, handover, err);
-    take(judge_run, handover, err);
+        take(offer, finish, err);
+    take(print_json, finish, err);
+    take(judge_run, finish, err);
     return !err->code[0];
 }
 
-bool handover_print_plan(const HandoverSettings *settings, const HandoverPlan *plan, Error *err)
+bool finish_print_plan(const FinishSettings *settings, const FinishPlan *plan, Error *err)
 {
-    Buf text = buf_new(PROSE_MAX_BYTES);
+    Buf text = buf_new(RUN_TEXT_MAX_BYTES);
 
     profiler_plan(settings, plan, &text);
     const bool ok = file_print(stdout, &text, err);

@@ -1,9 +1,9 @@
 /* Everything that follows the measuring: seal, save, show, ask, and only then send.
  *
- *     Handover *handover = handover_open(&settings, err);
- *     ... measure, and write the payload with handover_key(handover) as its "key" ...
- *     ok = handover_finish(handover, &payload, err);
- *     handover_close(handover); */
+ *     Finish *finish = finish_open(&settings, err);
+ *     ... measure, and write the payload with finish_key(finish) as its "key" ...
+ *     ok = finish_run(finish, &payload, err);
+ *     finish_close(finish); */
 #ifndef ANEFLEET_AGENT_RUN_FINISH_H
 #define ANEFLEET_AGENT_RUN_FINISH_H
 
@@ -25,22 +25,22 @@ typedef struct {
     UploadChoice upload;
     bool json;
     bool probe_anec; /* also print the probe's result as the profiler did */
-} HandoverSettings;
+} FinishSettings;
 
 /* Sets `upload` from whether --upload and --no-upload were given. Fails with `usage`. */
-MUST_CHECK bool handover_choose_upload(HandoverSettings *settings, bool yes, bool no, Error *err);
+MUST_CHECK bool finish_choose_upload(FinishSettings *settings, bool yes, bool no, Error *err);
 
-typedef struct Handover Handover;
+typedef struct Finish Finish;
 
 /* Does what can fail before any time is spent on measuring: checks the server's address and the
  * --out folder, takes the home folder's lock, and reads or makes the key. NULL on failure. */
-Handover *handover_open(const HandoverSettings *settings, Error *err);
+Finish *finish_open(const FinishSettings *settings, Error *err);
 
-/* Releases the lock. `handover` may be NULL. */
-void handover_close(Handover *handover);
+/* Releases the lock. `finish` may be NULL. */
+void finish_close(Finish *finish);
 
-/* "ssh-ed25519 AAAA...", valid until handover_close. */
-const char *handover_key(const Handover *handover);
+/* "ssh-ed25519 AAAA...", valid until finish_close. */
+const char *finish_key(const Finish *finish);
 
 /* Takes the payload of a run, failed or not, through all the steps. Ctrl-C should have its default
  * action again by now, as this may wait for an answer.
@@ -48,28 +48,28 @@ const char *handover_key(const Handover *handover);
  * Fails if the bundle could not be saved, if an agreed upload did not arrive, or with `run_failed`
  * if a scan failed or computed a wrong output. The `floor` scan and refused variants do not count.
  */
-MUST_CHECK bool handover_finish(Handover *handover, const Buf *payload, Error *err);
+MUST_CHECK bool finish_run(Finish *finish, const Buf *payload, Error *err);
 
 /* For --host-only: this Mac, and the shapes that a run would time. */
 typedef struct {
     const char *scan; /* its scan's name */
     uint32_t cout, cin;
-} HandoverShape;
+} FinishShape;
 
 typedef struct {
     const char *brand, *hw_model, *os_version, *os_build; /* NULL if unknown */
     uint32_t ane_cores;
     bool simulated;
     const char *preset;
-    const HandoverShape *shapes;
+    const FinishShape *shapes;
     size_t shape_count;
     const char
         *anec_serialized; /* with --probe-anec: the serialiser's text, or NULL if it failed */
-} HandoverPlan;
+} FinishPlan;
 
-/* Prints the plan as the profiler's --host-only did. It needs no handover_open and saves nothing.
+/* Prints the plan as the profiler's --host-only did. It needs no finish_open and saves nothing.
  */
-MUST_CHECK bool handover_print_plan(const HandoverSettings *settings, const HandoverPlan *plan,
-                                    Error *err);
+MUST_CHECK bool finish_print_plan(const FinishSettings *settings, const FinishPlan *plan,
+                                  Error *err);
 
 #endif

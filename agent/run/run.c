@@ -56,7 +56,7 @@ static bool check_size(const Preset *preset, Protocol protocol, Error *err)
 }
 
 /* Call free_plan either way. */
-static bool make_plan(Plan *plan, const MeasureRequest *request, Error *err)
+static bool make_plan(Plan *plan, const RunRequest *request, Error *err)
 {
     *plan = (Plan){0};
     if (!system_open(&plan->system, err) || !host_detect(&plan->host, &plan->system, err) ||
@@ -88,7 +88,7 @@ static void introduce(const Plan *plan)
 /* Times are rounded down to the hour, so that they do not single out a Mac or its owner. */
 static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
 {
-    const uint64_t hour_ns = (uint64_t)CALENDAR_HOUR_S * NS_PER_SECOND;
+    const uint64_t hour_ns = (uint64_t)TIMESTAMP_HOUR_S * NS_PER_SECOND;
     const uint64_t hours = system_clock_ns(&plan->system, SYSTEM_CLOCK_WALL) / hour_ns;
     const uint64_t since_boot_ns = system_clock_ns(&plan->system, SYSTEM_CLOCK_SINCE_BOOT);
     RunId id;
@@ -97,7 +97,7 @@ static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
     json_put_text(json, "schema", RUN_SCHEMA);
     json_put_text(json, "run_id", run_id_format(&id).text);
     json_put_text(json, "key", key);
-    json_put_text(json, "started", calendar_format((int64_t)hours * CALENDAR_HOUR_S).text);
+    json_put_text(json, "started", timestamp_format((int64_t)hours * TIMESTAMP_HOUR_S).text);
     json_put_bool(json, "simulated", plan->system.simulated);
     json_open_object(json, "agent");
     json_put_text(json, "version", ANEFLEET_VERSION);
@@ -109,31 +109,32 @@ static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
     json_close(json);
 }
 
-static void write_method(const Plan *plan, const Scanner *scanner, bool scheduled, JsonWriter *json)
+static void write_method(const Plan *plan, const Fallbacks *fallbacks, bool scheduled,
+                         JsonWriter *json)
 {
     json_open_object(json, "method");
     json_put_uint(json, "protocol", PROTOCOL_VERSION);
     json_put_text(json, "preset", plan->preset.name);
     json_put_bool(json, "scheduled", scheduled);
-    json_put_uint(json, "rounds", scanner->protocol.rounds);
-    json_put_uint(json, "warm", scanner->protocol.warm);
-    json_put_uint(json, "timed", scanner->protocol.timed);
-    json_put_uint(json, "seed", scanner->seed);
+    json_put_uint(json, "rounds", fallbacks->protocol.rounds);
+    json_put_uint(json, "warm", fallbacks->protocol.warm);
+    json_put_uint(json, "timed", fallbacks->protocol.timed);
+    json_put_uint(json, "seed", fallbacks->seed);
     json_close(json);
 }
 
 static double expected_s(const Preset *preset, Protocol protocol)
 {
     const PresetScan floor = preset_floor_scan();
-    double total_s = scanner_expected_s(&floor, protocol);
+    double total_s = fallbacks_expected_s(&floor, protocol);
 
     for (size_t i = 0; i < preset->scans.count; i++)
-        total_s += scanner_expected_s(&preset->scans.items[i], protocol);
+        total_s += fallbacks_expected_s(&preset->scans.items[i], protocol);
     return total_s;
 }
 
 /* Returns whether any scan has timings. */
-static bool write_scans(const Preset *preset, Scanner *scanner, JsonWriter *json)
+static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *json)
 {
     const PresetScan floor = preset_floor_scan();
     const size_t count = preset->scans.count + 1;
@@ -142,22 +143,22 @@ static bool write_scans(const Preset *preset, Scanner *scanner, JsonWriter *json
     json_open_array(json, "scans");
     for (size_t i = 0; i < count && !interrupt_requested(); i++) {
         const PresetScan *scan = i < preset->scans.count ? &preset->scans.items[i] : &floor;
-        progress_stage(scanner->progress, scanner_expected_s(scan, scanner->protocol),
+        progress_stage(fallbacks->progress, fallbacks_expected_s(scan, fallbacks->protocol),
                        "Scan %zu of %zu, %s", i + 1, count, scan->name);
-        if (scanner_run(scanner, scan, json))
+        if (fallbacks_run_scan(fallbacks, scan, json))
             timed = true;
     }
     json_close(json);
-    progress_clear(scanner->progress);
+    progress_clear(fallbacks->progress);
     return timed;
 }
 
 /* Returns whether any scan has timings. */
-static bool write_payload(const Plan *plan, const MeasureRequest *request, const char *key,
+static bool write_payload(const Plan *plan, const RunRequest *request, const char *key,
                           Buf *payload)
 {
     Progress progress = progress_new(&plan->system, expected_s(&plan->preset, request->protocol));
-    Scanner scanner = {
+    Fallbacks fallbacks = {
         .system = &plan->system,
         .progress = &progress,
         .protocol = request->protocol,
@@ -167,10 +168,10 @@ static bool write_payload(const Plan *plan, const MeasureRequest *request, const
 
     json_open_object(&json, NULL);
     write_heading(plan, key, &json);
-    write_method(plan, &scanner, request->scheduled, &json);
-    const bool timed = write_scans(&plan->preset, &scanner, &json);
+    write_method(plan, &fallbacks, request->scheduled, &json);
+    const bool timed = write_scans(&plan->preset, &fallbacks, &json);
     if (request->add && !interrupt_requested())
-        request->add(&scanner, &plan->host, &json, request->context);
+        request->add(&fallbacks, &plan->host, &json, request->context);
 
     /* Last, so that nothing it does to the compiler can touch a timing. */
     const CompilerProbe probe = compiler_probe_run();
@@ -180,44 +181,42 @@ static bool write_payload(const Plan *plan, const MeasureRequest *request, const
 }
 
 /* Whoever pressed Ctrl-C wants no question and no upload. */
-static bool save_interrupted(HandoverSettings settings, const Buf *payload, Error *err)
+static bool save_interrupted(FinishSettings settings, const Buf *payload, Error *err)
 {
     settings.upload = UPLOAD_NO;
 
-    Handover *handover = handover_open(&settings, err);
-    const bool saved =
-        handover && (handover_finish(handover, payload, err) || error_is(err, "run_failed"));
-    handover_close(handover);
+    Finish *finish = finish_open(&settings, err);
+    const bool saved = finish && (finish_run(finish, payload, err) || error_is(err, "run_failed"));
+    finish_close(finish);
     return saved &&
            error_set(err, ERROR_INTERRUPTED,
                      "interrupted; the scans that had finished are saved, and nothing was sent");
 }
 
-static bool measure(const Plan *plan, const MeasureRequest *request, Buf *payload, Error *err)
+static bool measure(const Plan *plan, const RunRequest *request, Buf *payload, Error *err)
 {
-    Handover *handover = handover_open(&request->handover, err);
+    Finish *finish = finish_open(&request->finish, err);
 
-    if (!handover)
+    if (!finish)
         return false;
     introduce(plan);
 
     Wakefulness wakefulness = conditions_keep_awake();
     interrupt_catch();
-    const bool timed = write_payload(plan, request, handover_key(handover), payload);
+    const bool timed = write_payload(plan, request, finish_key(finish), payload);
     interrupt_release();
     conditions_let_sleep(&wakefulness);
 
     const bool interrupted = interrupt_requested();
-    const bool ok =
-        buf_check(payload, err) && (interrupted || handover_finish(handover, payload, err));
-    handover_close(handover);
+    const bool ok = buf_check(payload, err) && (interrupted || finish_run(finish, payload, err));
+    finish_close(finish);
     if (!ok || !interrupted)
         return ok;
-    return timed ? save_interrupted(request->handover, payload, err)
+    return timed ? save_interrupted(request->finish, payload, err)
                  : error_set(err, ERROR_INTERRUPTED, "interrupted before any scan had finished");
 }
 
-bool measure_run(const MeasureRequest *request, Error *err)
+bool run_preset(const RunRequest *request, Error *err)
 {
     Buf payload = buf_new(MAX_PAYLOAD);
     Plan plan;
@@ -230,11 +229,11 @@ bool measure_run(const MeasureRequest *request, Error *err)
     return ok;
 }
 
-static bool print_plan(const Plan *plan, const HandoverSettings *settings, Error *err)
+static bool print_plan(const Plan *plan, const FinishSettings *settings, Error *err)
 {
-    HandoverShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
+    FinishShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
     const CompilerProbe probe = settings->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
-    HandoverPlan shown = {
+    FinishPlan shown = {
         .brand = plan->host.brand,
         .hw_model = plan->host.hw_model,
         .os_version = text_or(plan->host.os.version, NULL),
@@ -251,16 +250,16 @@ static bool print_plan(const Plan *plan, const HandoverSettings *settings, Error
         for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
             if (arm->conv.shape.kind == KIND_FP16)
                 shapes[shown.shape_count++] =
-                    (HandoverShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
+                    (FinishShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
     }
-    return handover_print_plan(settings, &shown, err);
+    return finish_print_plan(settings, &shown, err);
 }
 
-bool measure_print_plan(const MeasureRequest *request, Error *err)
+bool run_print_plan(const RunRequest *request, Error *err)
 {
     Plan plan;
 
-    const bool ok = make_plan(&plan, request, err) && print_plan(&plan, &request->handover, err);
+    const bool ok = make_plan(&plan, request, err) && print_plan(&plan, &request->finish, err);
     free_plan(&plan);
     return ok;
 }

@@ -11,19 +11,19 @@ typedef struct {
     const Preset *preset; /* complete; NULL for the one that suits the chip */
     Protocol protocol;
     bool scheduled; /* started by launchd and not by a person */
-    HandoverSettings handover;
+    FinishSettings finish;
 
     /* May be NULL. Called after the scans, with the Mac kept awake and Ctrl-C caught, to measure
-     * something more and add members to the payload. The scanner knows which way works. */
-    void (*add)(Scanner *scanner, const Host *host, JsonWriter *payload, void *context);
+     * something more and add members to the payload. The fallbacks know which way works. */
+    void (*add)(Fallbacks *fallbacks, const Host *host, JsonWriter *payload, void *context);
     void *context;
-} MeasureRequest;
+} RunRequest;
 
-/* Fails as host_check and handover_finish do, or with `interrupted`. After Ctrl-C the scans that
+/* Fails as host_check and finish_run do, or with `interrupted`. After Ctrl-C the scans that
  * had finished are saved, and nothing is asked or sent. */
-MUST_CHECK bool measure_run(const MeasureRequest *request, Error *err);
+MUST_CHECK bool run_preset(const RunRequest *request, Error *err);
 
-/* Prints this Mac and the shapes that measure_run would time, and times none. */
-MUST_CHECK bool measure_print_plan(const MeasureRequest *request, Error *err);
+/* Prints this Mac and the shapes that run_preset would time, and times none. */
+MUST_CHECK bool run_print_plan(const RunRequest *request, Error *err);
 
 #endif

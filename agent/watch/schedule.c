@@ -28,29 +28,29 @@ static bool is_try_on(const Run *run, const Host *host)
            text_equal(run->hw_model, host->hw_model);
 }
 
-static bool is_measured(const Home *home, const ShelfItems *items, const Host *host)
+static bool is_measured(const Home *home, const SavedBundles *items, const Host *host)
 {
     size_t tries = 0;
     bool answered = false;
 
     for (size_t i = 0; i < items->count && !answered; i++) {
-        Sealed sealed = {0};
+        BundleFile sealed = {0};
         Findings findings = {0};
         Error ignored;
 
-        if (shelf_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
+        if (saved_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
             tries++;
             answered = findings_make(&findings, &sealed.run, &ignored) && findings.deciding;
         }
         findings_free(&findings);
-        sealed_free(&sealed);
+        bundle_file_free(&sealed);
     }
     return answered || tries >= SCHEDULE_MAX_TRIES;
 }
 
 bool schedule_read(const Home *home, Schedule *schedule, Error *err)
 {
-    ShelfItems items = {0};
+    SavedBundles items = {0};
     System system;
     Host host;
 
@@ -58,7 +58,7 @@ bool schedule_read(const Home *home, Schedule *schedule, Error *err)
         return false;
 
     const Conditions now = conditions_read(&system);
-    const bool ok = host_check(&host, err) && shelf_list(home, &items, err);
+    const bool ok = host_check(&host, err) && saved_list(home, &items, err);
     *schedule = (Schedule){
         .os = host.os,
         .measured = ok && is_measured(home, &items, &host),
@@ -70,29 +70,29 @@ bool schedule_read(const Home *home, Schedule *schedule, Error *err)
     return ok;
 }
 
-static bool resend(const Courier *courier, const ShelfItem *item, int64_t now_s, Error *err)
+static bool resend(const Uploader *uploader, const SavedBundle *item, int64_t now_s, Error *err)
 {
-    Sealed sealed = {0};
-    ServerReceipt receipt;
+    BundleFile sealed = {0};
+    ApiReceipt receipt;
 
-    const bool due = shelf_read(&courier->home, item, &sealed, err) && sealed.run.scheduled &&
-                     now_s - sealed.run.started_s < SCHEDULE_RETRY_DAYS * CALENDAR_DAY_S;
-    const bool ok = !due || courier_send(courier, &sealed, &receipt, err);
+    const bool due = saved_read(&uploader->home, item, &sealed, err) && sealed.run.scheduled &&
+                     now_s - sealed.run.started_s < SCHEDULE_RETRY_DAYS * TIMESTAMP_DAY_S;
+    const bool ok = !due || upload_send(uploader, &sealed, &receipt, err);
     if (due && ok)
         printf("Uploaded %s.\n", id_format(&item->id).text);
-    sealed_free(&sealed);
+    bundle_file_free(&sealed);
     return ok;
 }
 
 bool schedule_resend(const Watch *watch, int64_t now_s, Error *err)
 {
-    ShelfItems items = {0};
-    Courier courier;
+    SavedBundles items = {0};
+    Uploader uploader;
 
-    bool ok = courier_init(&courier, watch->program.text, watch->server.text, err) &&
-              shelf_list(&courier.home, &items, err);
+    bool ok = upload_init(&uploader, watch->program.text, watch->server.text, err) &&
+              saved_list(&uploader.home, &items, err);
     for (size_t i = 0; ok && i < items.count; i++)
-        ok = items.items[i].shelf != SHELF_UNSENT || resend(&courier, &items.items[i], now_s, err);
+        ok = items.items[i].state != SAVED_UNSENT || resend(&uploader, &items.items[i], now_s, err);
     vec_free(&items);
     return ok;
 }

@@ -38,10 +38,10 @@ static void settle_probe(Build *build, const Fleet *fleet, const Grouping *texts
     const uint32_t *machines = build->anec_machines;
     size_t most = 0;
 
-    if (machines[ANEC_FLAG_FOUND] > machines[ANEC_NONE_FOUND])
-        build->anec = ANEC_FLAG_FOUND;
-    else if (machines[ANEC_NONE_FOUND] > 0)
-        build->anec = ANEC_NONE_FOUND;
+    if (machines[COMPILER_FLAG_FOUND] > machines[COMPILER_FLAG_NONE_FOUND])
+        build->anec = COMPILER_FLAG_FOUND;
+    else if (machines[COMPILER_FLAG_NONE_FOUND] > 0)
+        build->anec = COMPILER_FLAG_NONE_FOUND;
     for (size_t start = 0, end; start < texts->count; start = end) {
         const char *text = fleet_text(fleet, texts->items[start].minor);
         end = grouping_end(texts, start);
@@ -69,7 +69,7 @@ static bool add_build(Table *table, const Grouping *by_host, size_t start, size_
         const Input *probe = probe_of(fleet, by_host->items + start, next - start);
         count_runs(build, fleet, by_host->items + start, next - start);
         if (probe) {
-            build->anec_machines[MIN_OF(probe->anec, ANEC_FLAG_FOUND)]++;
+            build->anec_machines[MIN_OF(probe->anec, COMPILER_FLAG_FOUND)]++;
             ok = grouping_add(&texts, probe->anec, probe->anec_text, 0, err);
         }
     }
@@ -82,7 +82,7 @@ static bool add_build(Table *table, const Grouping *by_host, size_t start, size_
 
 static int compare_builds(const void *a, const void *b)
 {
-    return host_compare(((const Build *)a)->host, ((const Build *)b)->host);
+    return platform_compare(((const Build *)a)->host, ((const Build *)b)->host);
 }
 
 bool builds_build(Table *table, Error *err)
@@ -92,7 +92,7 @@ bool builds_build(Table *table, Error *err)
 
     for (size_t i = 0; ok && i < table->fleet.inputs.count; i++) {
         const Input *input = &table->fleet.inputs.items[i];
-        if (input->standing == STANDING_USED)
+        if (input->status == STATUS_USED)
             ok = grouping_add(&by_host, input->host, input->machine, i, err);
     }
     ok = ok && grouping_sort(&by_host, err);

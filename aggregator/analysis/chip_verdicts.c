@@ -37,20 +37,20 @@ static bool add_headline(Headlines *headlines, Headline headline, const Verdict 
     return vec_append(headlines, headline) || error_no_memory(err);
 }
 
-/* Each source's stances are in order of version, as the builds are, and `next` walks them. */
-static bool add_version(Table *table, Headline headline, const Stances *stances, size_t *next,
-                        Error *err)
+/* Each source's machines are in order of version, as the builds are, and `next` walks them. */
+static bool add_version(Table *table, Headline headline, const MachineVerdicts *machines,
+                        size_t *next, Error *err)
 {
     Verdict verdicts[SOURCE_NONE];
 
     for (Source source = 0; source < SOURCE_NONE; source++) {
-        const Stances *all = &stances[source];
+        const MachineVerdicts *all = &machines[source];
         const size_t start = next[source];
         while (next[source] < all->count &&
                text_equal(all->items[next[source]].os_version, headline.os_version))
             next[source]++;
-        if (!stances_verdict(all->count > 0 ? all->items + start : NULL, next[source] - start,
-                             source, &verdicts[source], err))
+        if (!machine_verdicts_verdict(all->count > 0 ? all->items + start : NULL,
+                                      next[source] - start, source, &verdicts[source], err))
             return false;
     }
     return !headline.os_version[0] || add_headline(&table->versions, headline, verdicts, err);
@@ -71,28 +71,29 @@ static bool add_chip(Table *table, const Build *builds, size_t build_count, cons
                      size_t row_count, Error *err)
 {
     Headline headline = {.chip = builds->host->chip, .ane_cores = cores_of(builds, build_count)};
-    Stances stances[SOURCE_NONE] = {0};
+    MachineVerdicts machines[SOURCE_NONE] = {0};
     size_t next[SOURCE_NONE] = {0};
     Verdict verdicts[SOURCE_NONE];
     bool ok = true;
 
     for (Source source = 0; ok && source < SOURCE_NONE; source++)
-        ok = stances_gather(&stances[source], &table->fleet, rows, row_count, source, err) &&
-             stances_verdict(stances[source].items, stances[source].count, source,
-                             &verdicts[source], err);
+        ok = machine_verdicts_gather(&machines[source], &table->fleet, rows, row_count, source,
+                                     err) &&
+             machine_verdicts_verdict(machines[source].items, machines[source].count, source,
+                                      &verdicts[source], err);
     ok = ok && add_headline(&table->chips, headline, verdicts, err);
     for (size_t i = 0; ok && i < build_count; i++) {
         if (text_equal(builds[i].host->os.version, headline.os_version))
             continue;
         headline.os_version = builds[i].host->os.version;
-        ok = add_version(table, headline, stances, next, err);
+        ok = add_version(table, headline, machines, next, err);
     }
     for (Source source = 0; source < SOURCE_NONE; source++)
-        vec_free(&stances[source]);
+        vec_free(&machines[source]);
     return ok;
 }
 
-bool headlines_build(Table *table, Error *err)
+bool chip_verdicts_build(Table *table, Error *err)
 {
     const Build *builds = table->builds.items;
     const Row *rows = table->rows.items;

@@ -118,7 +118,7 @@ static bool judge(Work *work, Cell *cell, Error *err)
 {
     Match *matches = work->matches.items;
     const size_t count = work->matches.count;
-    Column *column = &work->from.column;
+    Medians *column = &work->from.column;
     Shift shift;
 
     /* Only the paired machines describe the sides. Each moves forward, so none is overwritten. */
@@ -132,15 +132,16 @@ static bool judge(Work *work, Cell *cell, Error *err)
     if (!describe_sides(work, cell, &shift, err))
         return false;
     if (count > 0) {
-        COLUMN_MEDIAN(shift.off, column, count, match_shift(&matches[i]).off);
-        COLUMN_MEDIAN(shift.on, column, count, match_shift(&matches[i]).on);
-        COLUMN_MEDIAN(shift.ratio, column, count, match_shift(&matches[i]).ratio);
+        MEDIAN_OF(shift.off, column, count, match_shift(&matches[i]).off);
+        MEDIAN_OF(shift.on, column, count, match_shift(&matches[i]).on);
+        MEDIAN_OF(shift.ratio, column, count, match_shift(&matches[i]).ratio);
     }
-    cell->change = evidence_label(shift, cell->from.ratio, cell->to.ratio);
+    cell->change = significance_label(shift, cell->from.ratio, cell->to.ratio);
     cell->paired = (uint32_t)count;
     for (size_t i = 0; i < count; i++)
-        cell->agreeing += evidence_label(match_shift(&matches[i]), matches[i].from->figures.ratio,
-                                         matches[i].to->figures.ratio) == cell->change;
+        cell->agreeing +=
+            significance_label(match_shift(&matches[i]), matches[i].from->figures.ratio,
+                               matches[i].to->figures.ratio) == cell->change;
     return !column->failed || error_no_memory(err);
 }
 
@@ -232,8 +233,8 @@ bool compare_build(Comparison *comparison, const Table *table, const CompareRequ
     vec_free(&work.matches);
     tally_free(&work.from);
     tally_free(&work.to);
-    return ok && evidence_weigh(comparison->cells.items, comparison->cells.count, err) &&
-           evidence_rerun_spread(table, &comparison->spread, err);
+    return ok && significance_weigh(comparison->cells.items, comparison->cells.count, err) &&
+           significance_rerun_spread(table, &comparison->spread, err);
 }
 
 void compare_free(Comparison *comparison)

@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 
 typedef VEC(const Row *) RowList;
-typedef VEC(const Stance *) StanceList;
+typedef VEC(const MachineVerdict *) MachineVerdictList;
 
 static int lattice_index_of(const Row *row)
 {
@@ -24,8 +24,8 @@ static int compare_by_version(const void *a, const void *b)
 }
 
 /* Takes each tally's vote of that machine, if that is the next one, and keeps the worst. */
-static bool add_stance(Stances *stances, const Fleet *fleet, const Tally *tallies, size_t *next,
-                       uint32_t machine, Error *err)
+static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tally *tallies,
+                        size_t *next, uint32_t machine, Error *err)
 {
     LatticeVote lattice = {0};
     const Vote *worst = NULL;
@@ -42,10 +42,10 @@ static bool add_stance(Stances *stances, const Fleet *fleet, const Tally *tallie
         return true;
     const Row *row = worst->row;
     const bool printed = row->source == SOURCE_PUBLISHED;
-    Stance *stance = vec_push_unset(stances);
-    if (!stance)
+    MachineVerdict *own = vec_push_unset(machines);
+    if (!own)
         return error_no_memory(err);
-    *stance = (Stance){
+    *own = (MachineVerdict){
         .machine = machine,
         .os_version = row->host->os.version,
         .ratio = worst->figures.ratio,
@@ -61,8 +61,8 @@ static bool add_stance(Stances *stances, const Fleet *fleet, const Tally *tallie
 }
 
 /* `rows` are of one version, in the lattice's order. */
-static bool add_version(Stances *stances, const Fleet *fleet, const Row *const *rows, size_t count,
-                        Tally *tallies, Error *err)
+static bool add_version(MachineVerdicts *machines, const Fleet *fleet, const Row *const *rows,
+                        size_t count, Tally *tallies, Error *err)
 {
     size_t next[LATTICE_PAIR_COUNT] = {0};
 
@@ -80,19 +80,19 @@ static bool add_version(Stances *stances, const Fleet *fleet, const Row *const *
                 machine = MIN_OF(machine, tallies[t].votes.items[next[t]].machine);
         if (machine == UINT32_MAX)
             return true;
-        if (!add_stance(stances, fleet, tallies, next, machine, err))
+        if (!add_machine(machines, fleet, tallies, next, machine, err))
             return false;
     }
 }
 
-bool stances_gather(Stances *stances, const Fleet *fleet, const Row *rows, size_t count,
-                    Source source, Error *err)
+bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, const Row *rows,
+                             size_t count, Source source, Error *err)
 {
     Tally tallies[LATTICE_PAIR_COUNT] = {0};
     RowList list = {0};
     bool ok = true;
 
-    stances->count = 0;
+    machines->count = 0;
     for (size_t i = 0; ok && i < count; i++)
         if (rows[i].source == source && lattice_index_of(&rows[i]) >= 0)
             ok = vec_append(&list, &rows[i]) || error_no_memory(err);
@@ -101,7 +101,7 @@ bool stances_gather(Stances *stances, const Fleet *fleet, const Row *rows, size_
         while (end < list.count &&
                text_equal(list.items[end]->host->os.version, list.items[start]->host->os.version))
             end++;
-        ok = add_version(stances, fleet, list.items + start, end - start, tallies, err);
+        ok = add_version(machines, fleet, list.items + start, end - start, tallies, err);
     }
     for (size_t t = 0; t < LATTICE_PAIR_COUNT; t++)
         tally_free(&tallies[t]);
@@ -111,26 +111,27 @@ bool stances_gather(Stances *stances, const Fleet *fleet, const Row *rows, size_
 
 /* Higher is better, and only the best grade present votes. An incomplete lattice can show that a
  * chip is slow, but never that it is flat. */
-static int grade_of(const Stance *stance)
+static int grade_of(const MachineVerdict *own)
 {
-    if (!stance->complete && !verdict_is_affected(stance->ratio))
+    if (!own->complete && !verdict_is_affected(own->ratio))
         return 0;
-    return 1 + 2 * stance->sampled + stance->complete;
+    return 1 + 2 * own->sampled + own->complete;
 }
 
-static bool list_eligible(const Stance *stances, size_t count, StanceList *list, Error *err)
+static bool list_eligible(const MachineVerdict *machines, size_t count, MachineVerdictList *list,
+                          Error *err)
 {
     int best = 1;
 
     for (size_t i = 0; i < count; i++)
-        best = MAX_OF(best, grade_of(&stances[i]));
+        best = MAX_OF(best, grade_of(&machines[i]));
     for (size_t i = 0; i < count; i++)
-        if (grade_of(&stances[i]) == best && !vec_append(list, &stances[i]))
+        if (grade_of(&machines[i]) == best && !vec_append(list, &machines[i]))
             return error_no_memory(err);
     return true;
 }
 
-static bool keep_newest_quorum(StanceList *list)
+static bool keep_newest_quorum(MachineVerdictList *list)
 {
     for (size_t end = list->count, start = end; end > 0; end = start) {
         const char *version = list->items[end - 1]->os_version;
@@ -147,13 +148,14 @@ static bool keep_newest_quorum(StanceList *list)
 
 static int compare_by_machine(const void *a, const void *b)
 {
-    const Stance *left = *(const Stance *const *)a, *right = *(const Stance *const *)b;
+    const MachineVerdict *left = *(const MachineVerdict *const *)a,
+                         *right = *(const MachineVerdict *const *)b;
     int order = ORDER_OF(left->machine, right->machine);
 
     return THEN_BY(order, ORDER_OF(right, left));
 }
 
-static void keep_each_machines_newest(StanceList *list)
+static void keep_each_machines_newest(MachineVerdictList *list)
 {
     size_t kept = 0;
 
@@ -164,13 +166,13 @@ static void keep_each_machines_newest(StanceList *list)
     list->count = kept;
 }
 
-bool stances_verdict(const Stance *stances, size_t count, Source source, Verdict *verdict,
-                     Error *err)
+bool machine_verdicts_verdict(const MachineVerdict *machines, size_t count, Source source,
+                              Verdict *verdict, Error *err)
 {
-    StanceList list = {0};
-    Column column = {0};
+    MachineVerdictList list = {0};
+    Medians column = {0};
 
-    const bool listed = list_eligible(stances, count, &list, err);
+    const bool listed = list_eligible(machines, count, &list, err);
     if (!keep_newest_quorum(&list))
         keep_each_machines_newest(&list);
     *verdict = (Verdict){
@@ -186,9 +188,9 @@ bool stances_verdict(const Stance *stances, size_t count, Source source, Verdict
         if (!text_equal(list.items[i]->os_version, verdict->os_version))
             verdict->os_version = NULL;
     }
-    COLUMN_MEDIAN(verdict->ratio, &column, list.count, list.items[i]->ratio);
-    COLUMN_MEDIAN(verdict->off_gbps, &column, list.count, list.items[i]->off_gbps);
-    COLUMN_MEDIAN(verdict->on_gbps, &column, list.count, list.items[i]->on_gbps);
+    MEDIAN_OF(verdict->ratio, &column, list.count, list.items[i]->ratio);
+    MEDIAN_OF(verdict->off_gbps, &column, list.count, list.items[i]->off_gbps);
+    MEDIAN_OF(verdict->on_gbps, &column, list.count, list.items[i]->on_gbps);
     vec_free(&column.values);
     vec_free(&list);
     return listed && (!column.failed || error_no_memory(err));

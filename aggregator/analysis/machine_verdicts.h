@@ -12,16 +12,16 @@ typedef struct {
     double ratio, off_gbps, on_gbps;
     bool complete; /* see verdict_vote_is_complete */
     bool sampled;
-} Stance;
+} MachineVerdict;
 
-typedef VEC(Stance) Stances;
+typedef VEC(MachineVerdict) MachineVerdicts;
 
-/* Replaces `stances` by those of one source in one chip's rows, oldest version first. */
-MUST_CHECK bool stances_gather(Stances *stances, const Fleet *fleet, const Row *rows, size_t count,
-                               Source source, Error *err);
+/* Replaces `machines` by those of one source in one chip's rows, oldest version first. */
+MUST_CHECK bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet,
+                                        const Row *rows, size_t count, Source source, Error *err);
 
-/* The median of the newest version that has a quorum, else of each machine's newest stance. */
-MUST_CHECK bool stances_verdict(const Stance *stances, size_t count, Source source,
-                                Verdict *verdict, Error *err);
+/* The median of the newest version that has a quorum, else of each machine's newest verdict. */
+MUST_CHECK bool machine_verdicts_verdict(const MachineVerdict *machines, size_t count,
+                                         Source source, Verdict *verdict, Error *err);
 
 #endif

@@ -4,7 +4,8 @@
 #include "aggregator/analysis/votes.h"
 #include "common/base/text.h"
 
-static bool count_votes(Row *row, const Fleet *fleet, const Place *place, Tally *tally, Error *err)
+static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tally *tally,
+                        Error *err)
 {
     Vote median;
 
@@ -25,30 +26,31 @@ static bool count_votes(Row *row, const Fleet *fleet, const Place *place, Tally 
     const Shape off = experiment_off_shape(&row->experiment);
     const Shape on = experiment_on_shape(&row->experiment);
     const bool printed = row->source == SOURCE_PUBLISHED;
-    row->off_gbps = printed ? place->off_gbps : shape_gbps(off, row->figures.off);
-    row->on_gbps = printed ? place->on_gbps : shape_gbps(on, row->figures.on);
+    row->off_gbps = printed ? row_key->off_gbps : shape_gbps(off, row->figures.off);
+    row->on_gbps = printed ? row_key->on_gbps : shape_gbps(on, row->figures.on);
     row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->figures.ratio);
     return true;
 }
 
-static bool add_row(Table *table, const Place *place, size_t start, size_t end, Tally *tally,
+static bool add_row(Table *table, const RowKey *row_key, size_t start, size_t end, Tally *tally,
                     Error *err)
 {
     const Fleet *fleet = &table->fleet;
-    const Input *input = &fleet->inputs.items[fleet->findings.items[table->ballots[start]].input];
+    const Input *input =
+        &fleet->inputs.items[fleet->findings.items[table->row_findings[start]].input];
     Row *row = vec_push(&table->rows);
 
     if (!row)
         return error_no_memory(err);
     *row = (Row){
-        .host = &fleet->hosts.items[place->host],
-        .source = place->source,
-        .experiment = place->experiment,
+        .host = &fleet->hosts.items[row_key->host],
+        .source = row_key->source,
+        .experiment = row_key->experiment,
         .credit = fleet_text(fleet, input->credit),
-        .findings = table->ballots + start,
+        .findings = table->row_findings + start,
         .finding_count = (uint32_t)(end - start),
     };
-    return count_votes(row, fleet, place, tally, err);
+    return count_votes(row, fleet, row_key, tally, err);
 }
 
 static int compare_figures(double a, double b)
@@ -63,7 +65,7 @@ static int compare_rows(const void *a, const void *b)
     int order = chip_compare_names(left->host->chip, right->host->chip);
 
     THEN_BY(order, experiment_compare(&left->experiment, &right->experiment));
-    THEN_BY(order, host_compare(left->host, right->host));
+    THEN_BY(order, platform_compare(left->host, right->host));
     THEN_BY(order, ORDER_OF(left->source, right->source));
     THEN_BY(order, compare_figures(left->figures.ratio, right->figures.ratio));
     THEN_BY(order, compare_figures(left->figures.off, right->figures.off));
@@ -74,36 +76,36 @@ static int compare_rows(const void *a, const void *b)
     return order;
 }
 
-static bool group_findings(const Fleet *fleet, Grouping *by_place, Error *err)
+static bool group_findings(const Fleet *fleet, Grouping *by_key, Error *err)
 {
     for (size_t i = 0; i < fleet->findings.count; i++) {
         const Finding *finding = &fleet->findings.items[i];
         if (fleet_counts(fleet, finding) &&
-            !grouping_add(by_place, finding->place, fleet->inputs.items[finding->input].machine, i,
+            !grouping_add(by_key, finding->row_key, fleet->inputs.items[finding->input].machine, i,
                           err))
             return false;
     }
-    return grouping_sort(by_place, err);
+    return grouping_sort(by_key, err);
 }
 
 bool rows_build(Table *table, Error *err)
 {
-    Grouping by_place = {0};
+    Grouping by_key = {0};
     Tally tally = {0};
 
-    bool ok = group_findings(&table->fleet, &by_place, err) &&
-              ((table->ballots = calloc(by_place.count + 1, sizeof *table->ballots)) ||
+    bool ok = group_findings(&table->fleet, &by_key, err) &&
+              ((table->row_findings = calloc(by_key.count + 1, sizeof *table->row_findings)) ||
                error_no_memory(err));
-    for (size_t i = 0; ok && i < by_place.count; i++)
-        table->ballots[i] = by_place.items[i].item;
-    for (size_t start = 0, end; ok && start < by_place.count; start = end) {
-        end = grouping_major_end(&by_place, start);
-        ok = add_row(table, &table->fleet.places.items[by_place.items[start].major], start, end,
+    for (size_t i = 0; ok && i < by_key.count; i++)
+        table->row_findings[i] = by_key.items[i].item;
+    for (size_t start = 0, end; ok && start < by_key.count; start = end) {
+        end = grouping_major_end(&by_key, start);
+        ok = add_row(table, &table->fleet.row_keys.items[by_key.items[start].major], start, end,
                      &tally, err);
     }
     if (ok)
         vec_sort(&table->rows, compare_rows);
-    vec_free(&by_place);
+    vec_free(&by_key);
     tally_free(&tally);
     return ok;
 }

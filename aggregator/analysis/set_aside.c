@@ -2,7 +2,7 @@
 #include "aggregator/analysis/table_internal.h"
 #include "common/base/text.h"
 
-static bool add_to(Asides *list, Aside aside, Error *err)
+static bool add_to(InputNotes *list, InputNote aside, Error *err)
 {
     return vec_append(list, aside) || error_no_memory(err);
 }
@@ -11,7 +11,7 @@ static bool add(Table *table, const Input *input, TextId reason, TextId detail, 
 {
     const Fleet *fleet = &table->fleet;
     return add_to(&table->set_aside,
-                  (Aside){input, fleet_text(fleet, reason), fleet_text(fleet, detail)}, err);
+                  (InputNote){input, fleet_text(fleet, reason), fleet_text(fleet, detail)}, err);
 }
 
 /* One line for each reason: the first scan that has it stands for the rest. */
@@ -19,7 +19,7 @@ static bool is_first_with_its_reason(const Fleet *fleet, const Input *input, con
 {
     for (const Finding *earlier = &fleet->findings.items[input->first_finding]; earlier < finding;
          earlier++)
-        if (earlier->reason == finding->reason && earlier->standing != STANDING_DUPLICATE)
+        if (earlier->reason == finding->reason && earlier->status != STATUS_DUPLICATE)
             return false;
     return true;
 }
@@ -28,12 +28,13 @@ static bool add_input(Table *table, const Input *input, bool run_has_more, Error
 {
     const Fleet *fleet = &table->fleet;
 
-    if (input->standing == STANDING_SET_ASIDE)
+    if (input->status == STATUS_SET_ASIDE)
         return add(table, input, input->reason, input->detail, err);
-    for (size_t i = 0; input->standing == STANDING_USED && i < input->finding_count; i++) {
+    for (size_t i = 0; input->status == STATUS_USED && i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        if (finding->reason && finding->standing != STANDING_DUPLICATE &&
-            !(finding->minor && run_has_more) && is_first_with_its_reason(fleet, input, finding) &&
+        if (finding->reason && finding->status != STATUS_DUPLICATE &&
+            !(finding->only_if_alone && run_has_more) &&
+            is_first_with_its_reason(fleet, input, finding) &&
             !add(table, input, finding->reason, finding->detail, err))
             return false;
     }
@@ -42,7 +43,7 @@ static bool add_input(Table *table, const Input *input, bool run_has_more, Error
 
 static int compare_asides(const void *a, const void *b)
 {
-    const Aside *left = a, *right = b;
+    const InputNote *left = a, *right = b;
     int order = id_compare(&left->input->id, &right->input->id);
 
     THEN_BY(order, text_compare(left->reason, right->reason));
@@ -58,7 +59,7 @@ bool set_aside_build(Table *table, Error *err)
         return error_no_memory(err);
     for (size_t i = 0; i < fleet->findings.count; i++) {
         const Finding *finding = &fleet->findings.items[i];
-        if (!finding->minor && finding->standing != STANDING_DUPLICATE)
+        if (!finding->only_if_alone && finding->status != STATUS_DUPLICATE)
             has_more[fleet->inputs.items[finding->input].run] = true;
     }
     for (size_t i = 0; ok && i < fleet->inputs.count; i++)
@@ -77,14 +78,15 @@ bool notes_build(Table *table, Error *err)
         const Finding *finding = &fleet->findings.items[i];
         if (finding->detail && !finding->reason && fleet_counts(fleet, finding))
             ok = add_to(&table->notes,
-                        (Aside){&fleet->inputs.items[finding->input], "class_differs",
-                                fleet_text(fleet, finding->detail)},
+                        (InputNote){&fleet->inputs.items[finding->input], "class_differs",
+                                    fleet_text(fleet, finding->detail)},
                         err);
     }
     for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
         const Input *input = &fleet->inputs.items[i];
-        if (input->translated && input->standing == STANDING_USED)
-            ok = add_to(&table->notes, (Aside){input, "translated", "It ran under Rosetta."}, err);
+        if (input->translated && input->status == STATUS_USED)
+            ok = add_to(&table->notes, (InputNote){input, "translated", "It ran under Rosetta."},
+                        err);
     }
     vec_sort(&table->notes, compare_asides);
     return ok;

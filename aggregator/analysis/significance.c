@@ -14,7 +14,7 @@ static bool rose(double shift)
     return shift > 1 + COMPARE_MARGIN;
 }
 
-Change evidence_label(Shift shift, double ratio_before, double ratio_after)
+Change significance_label(Shift shift, double ratio_before, double ratio_after)
 {
     if (fell(shift.on) && fell(shift.ratio))
         return verdict_is_affected(ratio_before) && !verdict_is_affected(ratio_after)
@@ -91,7 +91,7 @@ static void weigh_update(Cell **cells, size_t count)
     }
 }
 
-bool evidence_weigh(Cell *cells, size_t count, Error *err)
+bool significance_weigh(Cell *cells, size_t count, Error *err)
 {
     VEC(Cell *) order = {0};
 
@@ -127,7 +127,7 @@ static int compare_reruns(const void *a, const void *b)
     return THEN_BY(order, ORDER_OF(left->ratio, right->ratio));
 }
 
-static void add_moves(const Fleet *fleet, const Row *row, Column *moves)
+static void add_moves(const Fleet *fleet, const Row *row, Medians *moves)
 {
     VEC(Rerun) runs = {0};
 
@@ -140,14 +140,14 @@ static void add_moves(const Fleet *fleet, const Row *row, Column *moves)
     for (size_t i = 1; i < runs.count; i++) {
         const Rerun *earlier = &runs.items[i - 1], *later = &runs.items[i];
         if (earlier->input->machine == later->input->machine && earlier->input != later->input)
-            column_add(moves, fabs(later->ratio / earlier->ratio - 1));
+            median_add(moves, fabs(later->ratio / earlier->ratio - 1));
     }
     vec_free(&runs);
 }
 
-bool evidence_rerun_spread(const Table *table, RerunSpread *spread, Error *err)
+bool significance_rerun_spread(const Table *table, RerunSpread *spread, Error *err)
 {
-    Column moves = {0};
+    Medians moves = {0};
     size_t over = 0;
 
     for (size_t i = 0; i < table->rows.count; i++) {
@@ -164,7 +164,7 @@ bool evidence_rerun_spread(const Table *table, RerunSpread *spread, Error *err)
         .p95 = stats_quantile(moves.values.items, count, 0.95),
         .over_margin = count > 0 ? (double)over / (double)count : (double)NAN,
     };
-    spread->median = column_median(&moves);
+    spread->median = median_take(&moves);
     vec_free(&moves.values);
     return !moves.failed || error_no_memory(err);
 }

@@ -9,11 +9,11 @@ typedef struct {
     double off, on, ratio;
 } Shift;
 
-Change evidence_label(Shift shift, double ratio_before, double ratio_after);
+Change significance_label(Shift shift, double ratio_before, double ratio_after);
 
 /* Sets each cell's evidence, p_value and more_needed from its counts. */
-MUST_CHECK bool evidence_weigh(Cell *cells, size_t count, Error *err);
+MUST_CHECK bool significance_weigh(Cell *cells, size_t count, Error *err);
 
-MUST_CHECK bool evidence_rerun_spread(const Table *table, RerunSpread *spread, Error *err);
+MUST_CHECK bool significance_rerun_spread(const Table *table, RerunSpread *spread, Error *err);
 
 #endif

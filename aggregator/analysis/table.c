@@ -6,7 +6,7 @@
 
 static bool build_parts(Table *table, Error *err)
 {
-    return rows_build(table, err) && builds_build(table, err) && headlines_build(table, err) &&
+    return rows_build(table, err) && builds_build(table, err) && chip_verdicts_build(table, err) &&
            set_aside_build(table, err) && notes_build(table, err);
 }
 
@@ -31,8 +31,8 @@ void table_free(Table *table)
     vec_free(&table->builds);
     vec_free(&table->set_aside);
     vec_free(&table->notes);
-    free(table->ballots);
-    table->ballots = NULL;
+    free(table->row_findings);
+    table->row_findings = NULL;
 }
 
 static int compare_versions(const void *a, const void *b)
@@ -78,7 +78,7 @@ int experiment_compare(const Experiment *a, const Experiment *b)
     return order;
 }
 
-int host_compare(const Host *a, const Host *b)
+int platform_compare(const Platform *a, const Platform *b)
 {
     if (a == b)
         return 0;

@@ -9,7 +9,7 @@
 
 /* Like findings, with one vote for each machine. */
 typedef struct {
-    const Host *host;
+    const Platform *host;
     Source source;
     Experiment experiment;
     Figures figures; /* the medians of the votes; see Topic. The interval is that of the votes from
@@ -46,19 +46,19 @@ typedef struct {
 
 /* What happened on one chip and one macOS build, timings apart. */
 typedef struct {
-    const Host *host;
+    const Platform *host;
     uint32_t runs, failed_runs;
-    uint32_t anec_machines[ANEC_FLAG_FOUND + 1]; /* by outcome */
-    AnecOutcome anec;      /* what most of the machines that could tell found */
+    uint32_t anec_machines[COMPILER_FLAG_FOUND + 1]; /* by outcome */
+    CompilerFlag anec;     /* what most of the machines that could tell found */
     const char *anec_text; /* the options as most of those serialised them, or NULL */
 } Build;
 
 typedef struct {
     const Input *input;
     const char *reason, *detail;
-} Aside;
+} InputNote;
 
-typedef VEC(Aside) Asides;
+typedef VEC(InputNote) InputNotes;
 
 typedef VEC(Headline) Headlines;
 
@@ -68,9 +68,9 @@ typedef struct {
     Headlines versions; /* by chip, then by macOS version */
     VEC(Row) rows;      /* by chip, topic, experiment, OS and source */
     VEC(Build) builds;  /* by chip, then by OS */
-    Asides set_aside;
-    Asides notes;      /* on inputs that are used */
-    uint32_t *ballots; /* what Row.findings points into */
+    InputNotes set_aside;
+    InputNotes notes;       /* on inputs that are used */
+    uint32_t *row_findings; /* what Row.findings points into */
 } Table;
 
 /* Call table_free either way. The table does not refer to the store afterwards. */
@@ -88,6 +88,6 @@ Shape experiment_on_shape(const Experiment *experiment);
 int experiment_compare(const Experiment *a, const Experiment *b);
 
 /* By chip, then by OS. */
-int host_compare(const Host *a, const Host *b);
+int platform_compare(const Platform *a, const Platform *b);
 
 #endif

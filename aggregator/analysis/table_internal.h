@@ -6,7 +6,7 @@
 
 MUST_CHECK bool rows_build(Table *table, Error *err);
 MUST_CHECK bool builds_build(Table *table, Error *err);
-MUST_CHECK bool headlines_build(Table *table, Error *err);
+MUST_CHECK bool chip_verdicts_build(Table *table, Error *err);
 MUST_CHECK bool set_aside_build(Table *table, Error *err);
 MUST_CHECK bool notes_build(Table *table, Error *err);
 

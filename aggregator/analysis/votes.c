@@ -15,7 +15,7 @@ static uint32_t count_runs(const Fleet *fleet, const Member *members, size_t cou
     return runs;
 }
 
-static Vote vote_of(Column *column, const Fleet *fleet, const Member *members, size_t count)
+static Vote vote_of(Medians *column, const Fleet *fleet, const Member *members, size_t count)
 {
     const Finding *findings = fleet->findings.items, *first = &findings[members[0].item];
     const Input *inputs = fleet->inputs.items;
@@ -27,10 +27,10 @@ static Vote vote_of(Column *column, const Fleet *fleet, const Member *members, s
     if (count == 1)
         return vote;
     vote.figures.low = vote.figures.high = NAN;
-    COLUMN_MEDIAN(vote.figures.off, column, count, findings[members[i].item].figures.off);
-    COLUMN_MEDIAN(vote.figures.on, column, count, findings[members[i].item].figures.on);
-    COLUMN_MEDIAN(vote.figures.ratio, column, count, findings[members[i].item].figures.ratio);
-    COLUMN_MEDIAN(vote.floor_ns, column, count, inputs[findings[members[i].item].input].floor_ns);
+    MEDIAN_OF(vote.figures.off, column, count, findings[members[i].item].figures.off);
+    MEDIAN_OF(vote.figures.on, column, count, findings[members[i].item].figures.on);
+    MEDIAN_OF(vote.figures.ratio, column, count, findings[members[i].item].figures.ratio);
+    MEDIAN_OF(vote.floor_ns, column, count, inputs[findings[members[i].item].input].floor_ns);
     return vote;
 }
 
@@ -80,7 +80,7 @@ bool tally_median(Tally *tally, Vote *median, Error *err)
 {
     const Vote *votes = tally->votes.items;
     const size_t count = tally->votes.count;
-    Column *column = &tally->column;
+    Medians *column = &tally->column;
 
     if (count == 1) {
         *median = votes[0];
@@ -89,13 +89,13 @@ bool tally_median(Tally *tally, Vote *median, Error *err)
     *median = (Vote){0};
     for (size_t i = 0; i < count; i++) {
         median->runs += votes[i].runs;
-        column_add(column, votes[i].figures.ratio);
+        median_add(column, votes[i].figures.ratio);
     }
-    const Estimate ratio = column_estimate(column);
+    const Estimate ratio = median_estimate(column);
     median->figures = (Figures){0, 0, ratio.value, (float)ratio.low, (float)ratio.high};
-    COLUMN_MEDIAN(median->figures.off, column, count, votes[i].figures.off);
-    COLUMN_MEDIAN(median->figures.on, column, count, votes[i].figures.on);
-    COLUMN_MEDIAN(median->floor_ns, column, count, votes[i].floor_ns);
+    MEDIAN_OF(median->figures.off, column, count, votes[i].figures.off);
+    MEDIAN_OF(median->figures.on, column, count, votes[i].figures.on);
+    MEDIAN_OF(median->floor_ns, column, count, votes[i].floor_ns);
     return !column->failed || error_no_memory(err);
 }
 

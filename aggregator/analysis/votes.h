@@ -17,7 +17,7 @@ typedef struct {
 /* Zero it first. It can be used for count after count, which reuses its memory. */
 typedef struct {
     VEC(Vote) votes; /* by machine number, which is no order to print them in */
-    Column column;
+    Medians column;
     Grouping by_machine;
 } Tally;
 

@@ -42,7 +42,7 @@ static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
     if (!moderation_action_named(args->operands[0], &ruling->action))
         return error_set(err, ERROR_USAGE, "say review, exclude, undo or list, not \"%s\"",
                          args->operands[0]);
-    text_copy(ruling->date.text, sizeof "2026-12-25", calendar_format(time(NULL)).text);
+    text_copy(ruling->date.text, sizeof "2026-12-25", timestamp_format(time(NULL)).text);
     if (strlen(text_or(args->values[OPTION_REASON], "")) >= sizeof ruling->reason)
         return error_set(err, ERROR_USAGE, "--reason must be under %zu bytes",
                          sizeof ruling->reason);

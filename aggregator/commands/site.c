@@ -32,9 +32,9 @@ static bool write_chart(const Site *site, const char *path, Error *err)
 static bool write_site(const Site *site, Store *store, const char *folder, Error *err)
 {
     Buf line = buf_new(SITE_MAX_BYTES);
-    FolderCounts counts;
+    StaticCounts counts;
 
-    if (!folder_write(site, store, folder, &counts, err))
+    if (!static_writer_write(site, store, folder, &counts, err))
         return false;
     buf_printf(&line, "Wrote %zu files", counts.written);
     if (counts.removed > 0)

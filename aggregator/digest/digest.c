@@ -13,7 +13,7 @@
 /* Raise it with any change to what goes into a digest. */
 enum { DIGEST_RULES = 1 };
 
-_Static_assert(sizeof(Host) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
+_Static_assert(sizeof(Platform) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
 _Static_assert(sizeof(Experiment) == 52, "Experiment has padding");
 
 Id digest_version(void)
@@ -83,7 +83,7 @@ DigestDraft digest_draft(InputType type, const Id *id)
 DigestText digest_add_text(DigestDraft *draft, const char *format, ...)
 {
     const DigestText place = (DigestText)draft->text.size;
-    char text[ANEC_MAX_TEXT];
+    char text[COMPILER_FLAG_MAX_TEXT];
     va_list args;
 
     va_start(args, format);

@@ -43,12 +43,13 @@ typedef struct {
     float low, high;
 } Figures;
 
-/* Host and Experiment are compared as bytes: they have no padding, and unused bytes are zero. */
+/* Platform and Experiment are compared as bytes: they have no padding, and unused bytes are zero.
+ */
 typedef struct {
     char chip[CHIP_NAME_CAPACITY]; /* "" if it has none */
     MacOS os;
     uint32_t ane_cores;
-} Host;
+} Platform;
 
 typedef struct {
     uint8_t topic;     /* a Topic */
@@ -66,23 +67,23 @@ typedef struct {
     Experiment experiment;
     DigestText reason, detail; /* why it is set aside. A detail alone disputes its file's class */
     uint8_t scan;              /* its scan's position in the run */
-    bool minor; /* the reason is worth listing only if the run has nothing else; a pair with a minor
-                   reason still joins its row */
+    bool only_if_alone; /* the reason is worth listing only if the run has nothing else; a pair with
+                   a minor reason still joins its row */
     bool sampled;
     Figures figures;
     double off_gbps, on_gbps; /* as printed, for published figures */
     uint64_t fingerprint;     /* of the samples */
-    uint64_t mark;            /* the same in each of a profiler run's files that has this scan */
+    uint64_t scan_hash;       /* the same in each of a profiler run's files that has this scan */
 } DigestFinding;
 
 typedef struct {
     Id id;
     PublicKey key;
     RunId run_id;
-    Host host;
+    Platform host;
     uint8_t type; /* an InputType */
     uint8_t form; /* a ProfilerForm */
-    uint8_t anec; /* an AnecOutcome */
+    uint8_t anec; /* an CompilerFlag */
     bool probed;  /* whether `anec` was tried at all */
     bool simulated, failed, translated;
     bool declared;             /* a person named the chip, not the file */

@@ -31,7 +31,7 @@ static bool draft_run(DigestDraft *draft, const cJSON *document, Error *err)
 
     const bool ok = (draft->head.type == INPUT_BUNDLE ? run_decode(document, &run, err)
                                                       : run_decode_profiler(document, &run, err)) &&
-                    findings_of_run(draft, &run, err);
+                    digest_from_run(draft, &run, err);
     run_free(&run);
     return ok;
 }
@@ -79,7 +79,7 @@ bool entry_from_record(Entry *entry, InputType type, const char *json, size_t si
         return false;
     const Id id = id_of(json, size);
     DigestDraft draft = digest_draft(type, &id);
-    const bool drafted = type == INPUT_PUBLISHED ? published_findings(&draft, document, err)
+    const bool drafted = type == INPUT_PUBLISHED ? digest_from_published(&draft, document, err)
                                                  : draft_run(&draft, document, err);
     cJSON_Delete(document);
     return finish(entry, &draft, drafted, json, size, err);

@@ -34,7 +34,7 @@ static bool add_pair(DigestDraft *draft, const cJSON *run, const cJSON *pair, Er
     return true;
 }
 
-bool published_findings(DigestDraft *draft, const cJSON *run, Error *err)
+bool digest_from_published(DigestDraft *draft, const cJSON *run, Error *err)
 {
     DigestHead *head = &draft->head;
     const cJSON *pairs, *pair;
@@ -52,7 +52,7 @@ bool published_findings(DigestDraft *draft, const cJSON *run, Error *err)
         macos_identify(json_get_text(run, "os_version"), json_get_text(run, "os_build"));
     head->credit = digest_add_text(draft, "%s", credit);
     head->probed = json_get(run, "anec") != NULL;
-    head->anec = (uint8_t)anec_outcome_named(json_get_text(run, "anec"));
+    head->anec = (uint8_t)compiler_flag_named(json_get_text(run, "anec"));
     head->floor_ns = NAN;
     cJSON_ArrayForEach(pair, pairs)
         if (!add_pair(draft, run, pair, err))

@@ -9,6 +9,6 @@
 #define PUBLISHED_SCHEMA "anefleet.published/1"
 
 /* `run` is one of the file's "runs". Fails with `bad_field`. */
-MUST_CHECK bool published_findings(DigestDraft *draft, const cJSON *run, Error *err);
+MUST_CHECK bool digest_from_published(DigestDraft *draft, const cJSON *run, Error *err);
 
 #endif

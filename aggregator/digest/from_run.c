@@ -25,16 +25,17 @@ static uint64_t arm_hash(const Arm *arm, uint64_t content)
 }
 
 /* A report, a summary and a log agree on a scan's shapes and medians, and on little else. */
-static uint64_t scan_mark(const Scan *scan)
+static uint64_t hash_scan(const Scan *scan)
 {
-    uint64_t mark = 0;
+    uint64_t scan_hash = 0;
 
     for (size_t i = 0; i < scan->arm_count; i++)
-        mark += arm_hash(&scan->arms[i], (uint64_t)llround(2 * scan->arms[i].median_ns));
-    if (!scan->ok && json_to_uint(json_get(scan->json, "cout"), 1, LATTICE_MAX_CHANNELS, &mark))
+        scan_hash += arm_hash(&scan->arms[i], (uint64_t)llround(2 * scan->arms[i].median_ns));
+    if (!scan->ok &&
+        json_to_uint(json_get(scan->json, "cout"), 1, LATTICE_MAX_CHANNELS, &scan_hash))
         for (const char *c = scan->name; *c; c++)
-            mark = mix(mark, (uint8_t)*c);
-    return mark;
+            scan_hash = mix(scan_hash, (uint8_t)*c);
+    return scan_hash;
 }
 
 static DigestFinding finding_on(const Run *run, Topic topic, const char *route, const char *dialect)
@@ -55,7 +56,7 @@ static DigestFinding finding_in(const Run *run, const Scan *scan, Topic topic)
     DigestFinding finding = finding_on(run, topic, scan->route, scan->dialect);
 
     finding.scan = (uint8_t)(scan - run->scans);
-    finding.mark = run->from_profiler ? scan_mark(scan) : 0;
+    finding.scan_hash = run->from_profiler ? hash_scan(scan) : 0;
     return finding;
 }
 
@@ -82,7 +83,7 @@ static void object_to(DigestDraft *draft, DigestFinding *finding, const Arm *arm
 {
     if (objection == OBJECTION_NONE)
         return;
-    finding->minor = objection == OBJECTION_OFF_LATTICE;
+    finding->only_if_alone = objection == OBJECTION_OFF_LATTICE;
     finding->reason = digest_add_text(draft, "%s", verdict_objection_code(objection));
     finding->detail = digest_add_text(draft, "At %" PRIu32 "x%" PRIu32 " (%s), %s.",
                                       arm->shape.cout, arm->shape.cin, kind_name(arm->shape.kind),
@@ -194,7 +195,7 @@ static void add_scan(DigestDraft *draft, const Run *run, const Scan *scan, const
 
     DigestFinding finding = finding_in(run, scan, TOPIC_NONE);
     if (scan->ok) {
-        finding.minor = true;
+        finding.only_if_alone = true;
         finding.reason = digest_add_text(draft, "no_pair");
         finding.detail = digest_add_text(
             draft, "It has no shape on the notch together with a control just beside the notch.");
@@ -258,12 +259,12 @@ static bool add_energy(DigestDraft *draft, const Run *run, Error *err)
 static void add_compiler_probe(DigestDraft *draft, const Run *run)
 {
     const cJSON *anec = json_get_object(run->json, "anec");
-    char serialized[ANEC_MAX_TEXT];
+    char serialized[COMPILER_FLAG_MAX_TEXT];
 
     text_copy(serialized, sizeof serialized, json_get_text(anec, "serialized"));
     draft->head.probed = anec != NULL;
-    draft->head.anec = (uint8_t)anec_outcome(serialized);
-    if (draft->head.anec != ANEC_UNKNOWN)
+    draft->head.anec = (uint8_t)compiler_flag_outcome(serialized);
+    if (draft->head.anec != COMPILER_FLAG_UNKNOWN)
         draft->head.anec_text = digest_add_scrubbed(draft, serialized);
 }
 
@@ -306,11 +307,11 @@ static void judge_host(DigestDraft *draft, const Run *run)
                                   run->chip.name, run->hw_model,
                                   chip_identify(NULL, run->hw_model).name));
     else if (!run->from_profiler && macos_released(run->os.build, &released_s) &&
-             run->started_s < released_s - FINDINGS_DAYS_BEFORE_BUILD * CALENDAR_DAY_S)
+             run->started_s < released_s - FINDINGS_DAYS_BEFORE_BUILD * TIMESTAMP_DAY_S)
         set_aside(draft, "predates_build",
                   digest_add_text(draft, "It is dated %.10s, but build %s came out on %.10s.",
-                                  calendar_format(run->started_s).text, run->os.build,
-                                  calendar_format(released_s).text));
+                                  timestamp_format(run->started_s).text, run->os.build,
+                                  timestamp_format(released_s).text));
 }
 
 /* So that no input goes unaccounted for. */
@@ -345,7 +346,7 @@ static void fill_head(DigestHead *head, const Run *run)
     head->floor_ns = run_floor_ns(run);
 }
 
-bool findings_of_run(DigestDraft *draft, const Run *run, Error *err)
+bool digest_from_run(DigestDraft *draft, const Run *run, Error *err)
 {
     Pairs pairs = {0};
     Fixes fixes = {0};

@@ -11,6 +11,6 @@ enum { FINDINGS_DAYS_BEFORE_BUILD = 30 };
 /* Of one run: pairs, fixes, sweep points and so on. The built-in presets give under 100. */
 enum { FINDINGS_MAX = 512 };
 
-MUST_CHECK bool findings_of_run(DigestDraft *draft, const Run *run, Error *err);
+MUST_CHECK bool digest_from_run(DigestDraft *draft, const Run *run, Error *err);
 
 #endif

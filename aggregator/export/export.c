@@ -76,7 +76,7 @@ static bool write_inputs(Export *export, Error *err)
         const Input *input = export->inputs.items[i];
         if (input->type != INPUT_BUNDLE && input->type != INPUT_PROFILER)
             continue;
-        ok = input->standing != STANDING_WITHDRAWN
+        ok = input->status != STATUS_WITHDRAWN
                  ? write_input(export, &input->id, err)
                  : remove_input(export, (InputType)input->type, &input->id, err);
     }
@@ -122,7 +122,7 @@ static bool add_published(Export *export, Buf *text, Error *err)
 static bool is_exported(const Fleet *fleet, const Input *input)
 {
     return input->type != INPUT_REFUSED &&
-           (!input->simulated || fleet->simulated || input->standing == STANDING_WITHDRAWN);
+           (!input->simulated || fleet->simulated || input->status == STATUS_WITHDRAWN);
 }
 
 /* The folder's table lists only what the folder holds, so that it can be regenerated. */
@@ -207,7 +207,7 @@ static bool write_flat(Export *export, FlatTable table, Error *err)
     flat_header(table, &text);
     for (size_t i = 0; ok && i < export->inputs.count; i++) {
         const Input *input = export->inputs.items[i];
-        if (input->standing != STANDING_WITHDRAWN)
+        if (input->status != STATUS_WITHDRAWN)
             ok = add_lines(export, table, input, &text, err);
         if (ok && text.jsonl.size >= MIB)
             ok = drain(&text.csv, csv, err) && drain(&text.jsonl, jsonl, err);

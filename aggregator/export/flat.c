@@ -32,7 +32,7 @@ static void labelled(Record *record, const char *name, const char *label, const 
 
 static void input_fields(Record *record, const Line *line)
 {
-    const Host *host = fleet_host(line->fleet, line->input);
+    const Platform *host = fleet_host(line->fleet, line->input);
 
     record_text(record, "input", line->id.text);
     record_text(record, "machine", line->machine.text);
@@ -46,16 +46,17 @@ static void input_fields(Record *record, const Line *line)
 static void run_fields(Record *record, const Line *line)
 {
     const Input *input = line->input;
-    const bool aside = input->standing == STANDING_SET_ASIDE;
+    const bool aside = input->status == STATUS_SET_ASIDE;
 
     input_fields(record, line);
     record_text(record, "started",
-                input->type == INPUT_BUNDLE ? calendar_format(input->started_s).text : NULL);
+                input->type == INPUT_BUNDLE ? timestamp_format(input->started_s).text : NULL);
     record_fixed(record, "floor_ns", input->floor_ns, 1);
     record_bool(record, "failed", input->failed);
     record_bool(record, "translated", input->translated);
-    record_text(record, "anec", input->probed ? anec_outcome_name((AnecOutcome)input->anec) : NULL);
-    record_text(record, "standing", standing_name((Standing)input->standing));
+    record_text(record, "anec",
+                input->probed ? compiler_flag_name((CompilerFlag)input->anec) : NULL);
+    record_text(record, "standing", status_name((InputStatus)input->status));
     record_text(record, "reason", aside ? fleet_text(line->fleet, input->reason) : NULL);
     record_text(record, "detail", aside ? fleet_text(line->fleet, input->detail) : NULL);
 }
@@ -65,7 +66,7 @@ static void finding_fields(Record *record, const Line *line)
     static const char *const topics[] = {"pair",   "fix",     "point", "window",
                                          "energy", "refused", "none"};
     const Finding *finding = line->finding;
-    const Experiment *experiment = &line->fleet->places.items[finding->place].experiment;
+    const Experiment *experiment = &line->fleet->row_keys.items[finding->row_key].experiment;
     const int decimals = experiment->topic == TOPIC_ENERGY ? FINE_DECIMALS : 1;
 
     input_fields(record, line);
@@ -129,10 +130,10 @@ const char *flat_table_name(FlatTable table)
 
 void flat_header(FlatTable table, FlatText *out)
 {
-    const Fleet fleet = {.hosts.items = &(Host){0}, .places.items = &(Place){0}};
+    const Fleet fleet = {.hosts.items = &(Platform){0}, .row_keys.items = &(RowKey){0}};
     const Line blank = {.fleet = &fleet,
                         .input = &(Input){0},
-                        .finding = &(Finding){.standing = STANDING_SET_ASIDE},
+                        .finding = &(Finding){.status = STATUS_SET_ASIDE},
                         .arm = &(Arm){0}};
 
     write_record(table, RECORD_CSV_HEADER, &blank, &out->csv);

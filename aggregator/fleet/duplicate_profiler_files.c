@@ -2,21 +2,21 @@
 
 /* One file's account of one scan. */
 typedef struct {
-    uint64_t mark;
+    uint64_t scan_hash;
     Input *input;
     uint8_t scan;
     uint8_t rank; /* the higher, the fuller */
     bool failed;
     bool claimed; /* by a summary or a log, as one of its scans */
-} Account;
+} ScanAccount;
 
-typedef VEC(Account) Accounts;
+typedef VEC(ScanAccount) ScanAccounts;
 
 /* A report has the samples. But of a failed scan it says no more than the summary does, and the
  * summary shows that the failures were one run. Among logs, one that names its chip comes first. */
 static uint8_t rank_of(const Fleet *fleet, const Input *input, bool failed)
 {
-    const Host *host = fleet_host(fleet, input);
+    const Platform *host = fleet_host(fleet, input);
 
     if (input->form == FORM_LOG)
         return (uint8_t)(2 * (host->chip[0] != '\0') + (host->os.version[0] != '\0'));
@@ -25,8 +25,8 @@ static uint8_t rank_of(const Fleet *fleet, const Input *input, bool failed)
 
 static int compare_accounts(const void *a, const void *b)
 {
-    const Account *left = a, *right = b;
-    int order = ORDER_OF(left->mark, right->mark);
+    const ScanAccount *left = a, *right = b;
+    int order = ORDER_OF(left->scan_hash, right->scan_hash);
 
     THEN_BY(order, ORDER_OF(right->rank, left->rank));
     THEN_BY(order, id_compare(&left->input->id, &right->input->id));
@@ -34,28 +34,28 @@ static int compare_accounts(const void *a, const void *b)
     return order;
 }
 
-static bool add_accounts(const Fleet *fleet, Input *input, Accounts *accounts, Error *err)
+static bool add_accounts(const Fleet *fleet, Input *input, ScanAccounts *accounts, Error *err)
 {
     bool seen[UINT8_MAX + 1] = {0};
 
     for (size_t i = 0; i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        if (seen[finding->scan] || finding->mark == 0)
+        if (seen[finding->scan] || finding->scan_hash == 0)
             continue;
         seen[finding->scan] = true;
-        const bool failed =
-            !finding->minor && fleet->places.items[finding->place].experiment.topic == TOPIC_NONE;
-        Account *account = vec_push(accounts);
+        const bool failed = !finding->only_if_alone &&
+                            fleet->row_keys.items[finding->row_key].experiment.topic == TOPIC_NONE;
+        ScanAccount *account = vec_push(accounts);
         if (!account)
             return error_no_memory(err);
-        *account = (Account){finding->mark, input, finding->scan, rank_of(fleet, input, failed),
-                             failed,        false};
+        *account = (ScanAccount){
+            finding->scan_hash, input, finding->scan, rank_of(fleet, input, failed), failed, false};
     }
     return true;
 }
 
 /* Two reports, or two summaries, are two runs even if they agree. A log seldom names its Mac. */
-static bool repeats(const Account *account, const Account *fuller)
+static bool repeats(const ScanAccount *account, const ScanAccount *fuller)
 {
     if (account->input == fuller->input)
         return false;
@@ -63,7 +63,7 @@ static bool repeats(const Account *account, const Account *fuller)
            (account->rank < fuller->rank && account->input->host == fuller->input->host);
 }
 
-static void mark_repeated(Fleet *fleet, const Account *account)
+static void mark_repeated(Fleet *fleet, const ScanAccount *account)
 {
     Input *input = account->input;
     bool anything_new = false;
@@ -71,17 +71,17 @@ static void mark_repeated(Fleet *fleet, const Account *account)
     for (size_t i = 0; i < input->finding_count; i++) {
         Finding *finding = &fleet->findings.items[input->first_finding + i];
         if (finding->scan == account->scan)
-            finding->standing = STANDING_DUPLICATE;
-        anything_new |= finding->standing != STANDING_DUPLICATE;
+            finding->status = STATUS_DUPLICATE;
+        anything_new |= finding->status != STATUS_DUPLICATE;
     }
     if (account->failed)
         input->failed = false;
-    if (!anything_new && input->standing != STANDING_WITHDRAWN && !input->probed)
-        input->standing = STANDING_DUPLICATE;
+    if (!anything_new && input->status != STATUS_WITHDRAWN && !input->probed)
+        input->status = STATUS_DUPLICATE;
 }
 
 /* A file with several scans shows that the reports of those scans are one run. */
-static void claim_a_report(const Account *account, Account *fuller, size_t count)
+static void claim_a_report(const ScanAccount *account, ScanAccount *fuller, size_t count)
 {
     if (account->failed || account->input->finding_count < 2)
         return;
@@ -100,7 +100,7 @@ static void claim_a_report(const Account *account, Account *fuller, size_t count
 }
 
 /* `accounts` are of one mark, the fullest first. */
-static void join(Fleet *fleet, Account *accounts, size_t count)
+static void join(Fleet *fleet, ScanAccount *accounts, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         size_t fuller = 0;
@@ -115,7 +115,7 @@ static void join(Fleet *fleet, Account *accounts, size_t count)
 
 bool duplicates_join_profiler_runs(Fleet *fleet, Error *err)
 {
-    Accounts accounts = {0};
+    ScanAccounts accounts = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < fleet->inputs.count; i++)
@@ -123,7 +123,8 @@ bool duplicates_join_profiler_runs(Fleet *fleet, Error *err)
             ok = add_accounts(fleet, &fleet->inputs.items[i], &accounts, err);
     vec_sort(&accounts, compare_accounts);
     for (size_t start = 0, end = 0; ok && start < accounts.count; start = end) {
-        while (end < accounts.count && accounts.items[end].mark == accounts.items[start].mark)
+        while (end < accounts.count &&
+               accounts.items[end].scan_hash == accounts.items[start].scan_hash)
             end++;
         join(fleet, accounts.items + start, end - start);
     }

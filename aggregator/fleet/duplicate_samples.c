@@ -23,8 +23,8 @@ static bool add_reason(Fleet *fleet, const char *code, const char *detail, Reaso
 
 static void set_aside(Finding *finding, Reason reason)
 {
-    finding->standing = STANDING_SET_ASIDE;
-    finding->minor = false;
+    finding->status = STATUS_SET_ASIDE;
+    finding->only_if_alone = false;
     finding->reason = reason.reason;
     finding->detail = reason.detail;
 }
@@ -70,11 +70,11 @@ static void drop_copy(Fleet *fleet, Finding *copy, const Finding *original, Reas
 
     set_aside(copy, copied);
     if (!listed)
-        copy->standing = STANDING_DUPLICATE;
+        copy->status = STATUS_DUPLICATE;
     for (size_t i = 0; i < input->finding_count; i++)
         if (fleet->findings.items[input->first_finding + i].reason != copied.reason)
             return;
-    input->standing = listed ? STANDING_SET_ASIDE : STANDING_DUPLICATE;
+    input->status = listed ? STATUS_SET_ASIDE : STATUS_DUPLICATE;
     input->reason = copied.reason;
     input->detail = copied.detail;
 }
@@ -142,14 +142,14 @@ static bool drop_bare_medians(Fleet *fleet, Error *err)
     if (!add_reason(fleet, "no_samples",
                     "It has medians only, and other runs of its row have samples.", &bare, err))
         return false;
-    bool *has_samples = calloc(fleet->places.count + 1, sizeof *has_samples);
+    bool *has_samples = calloc(fleet->row_keys.count + 1, sizeof *has_samples);
     if (!has_samples)
         return error_no_memory(err);
     for (size_t i = 0; i < fleet->findings.count; i++)
-        if (!has_samples[findings[i].place] && findings[i].sampled)
-            has_samples[findings[i].place] = fleet_counts(fleet, &findings[i]);
+        if (!has_samples[findings[i].row_key] && findings[i].sampled)
+            has_samples[findings[i].row_key] = fleet_counts(fleet, &findings[i]);
     for (size_t i = 0; i < fleet->findings.count; i++)
-        if (!findings[i].sampled && has_samples[findings[i].place] &&
+        if (!findings[i].sampled && has_samples[findings[i].row_key] &&
             fleet_counts(fleet, &findings[i]))
             set_aside(&findings[i], bare);
     free(has_samples);

@@ -18,12 +18,12 @@ static bool keep_one_bundle_a_run(Fleet *fleet, const Loader *loader, Error *err
         if (input->type != INPUT_BUNDLE)
             continue;
         if (loader->withdrawn.items[run])
-            input->standing = STANDING_WITHDRAWN;
-        if (input->standing != STANDING_USED)
+            input->status = STATUS_WITHDRAWN;
+        if (input->status != STATUS_USED)
             continue;
         const bool wins = !best[run] || id_compare(&input->id, &best[run]->id) < 0;
         if (best[run])
-            (wins ? best[run] : input)->standing = STANDING_DUPLICATE;
+            (wins ? best[run] : input)->status = STATUS_DUPLICATE;
         if (wins)
             best[run] = input;
     }
@@ -51,9 +51,8 @@ static void drop_side_files(Fleet *fleet, Loader *loader)
             side--;
         for (; side && side < first + count && compare_side_files(run_id, side) == 0; side++) {
             Input *input = &fleet->inputs.items[side->input];
-            if (input->standing != STANDING_WITHDRAWN)
-                input->standing =
-                    loader->withdrawn.items[run] ? STANDING_WITHDRAWN : STANDING_DUPLICATE;
+            if (input->status != STATUS_WITHDRAWN)
+                input->status = loader->withdrawn.items[run] ? STATUS_WITHDRAWN : STATUS_DUPLICATE;
         }
     }
 }
@@ -71,8 +70,8 @@ static bool finish(Fleet *fleet, bool allow_simulated, Error *err)
     if (!duplicates_join_profiler_runs(fleet, err) || !duplicates_drop_copies(fleet, err))
         return false;
     for (size_t i = 0; allow_simulated && !fleet->simulated && i < fleet->inputs.count; i++)
-        fleet->simulated = fleet->inputs.items[i].simulated &&
-                           fleet->inputs.items[i].standing != STANDING_WITHDRAWN;
+        fleet->simulated =
+            fleet->inputs.items[i].simulated && fleet->inputs.items[i].status != STATUS_WITHDRAWN;
     return true;
 }
 
@@ -93,7 +92,7 @@ bool fleet_load(Fleet *fleet, Store *store, bool allow_simulated, Error *err)
 static bool copy_loaded(Fleet *to, const Fleet *from, Error *err)
 {
     return (vec_copy(&to->inputs, &from->inputs) && vec_copy(&to->findings, &from->findings) &&
-            vec_copy(&to->hosts, &from->hosts) && vec_copy(&to->places, &from->places) &&
+            vec_copy(&to->hosts, &from->hosts) && vec_copy(&to->row_keys, &from->row_keys) &&
             vec_copy(&to->withdrawals, &from->withdrawals) &&
             interner_copy(&to->machines, &from->machines) &&
             interner_copy(&to->texts, &from->texts)) ||
@@ -114,7 +113,7 @@ void fleet_free(Fleet *fleet)
     vec_free(&fleet->inputs);
     vec_free(&fleet->findings);
     vec_free(&fleet->hosts);
-    vec_free(&fleet->places);
+    vec_free(&fleet->row_keys);
     vec_free(&fleet->withdrawals);
     moderation_free(&fleet->moderation);
     interner_free(&fleet->machines);
@@ -137,15 +136,15 @@ const PublicKey *fleet_key(const Fleet *fleet, uint32_t machine)
     return interner_key(&fleet->machines, machine);
 }
 
-const Host *fleet_host(const Fleet *fleet, const Input *input)
+const Platform *fleet_host(const Fleet *fleet, const Input *input)
 {
     return &fleet->hosts.items[input->host];
 }
 
 bool fleet_counts(const Fleet *fleet, const Finding *finding)
 {
-    return finding->standing == STANDING_USED &&
-           fleet->inputs.items[finding->input].standing == STANDING_USED;
+    return finding->status == STATUS_USED &&
+           fleet->inputs.items[finding->input].status == STATUS_USED;
 }
 
 const char *source_name(Source source)
@@ -154,8 +153,8 @@ const char *source_name(Source source)
     return names[source];
 }
 
-const char *standing_name(Standing standing)
+const char *status_name(InputStatus status)
 {
     static const char *const names[] = {"used", "set_aside", "duplicate", "withdrawn"};
-    return names[standing];
+    return names[status];
 }

@@ -10,11 +10,11 @@
 typedef enum { SOURCE_REVIEWED, SOURCE_OPEN, SOURCE_LEGACY, SOURCE_PUBLISHED, SOURCE_NONE } Source;
 
 typedef enum {
-    STANDING_USED,
-    STANDING_SET_ASIDE, /* for a reason that the table lists */
-    STANDING_DUPLICATE, /* it says what another input says */
-    STANDING_WITHDRAWN, /* it must not be shown anywhere */
-} Standing;
+    STATUS_USED,
+    STATUS_SET_ASIDE, /* for a reason that the table lists */
+    STATUS_DUPLICATE, /* it says what another input says */
+    STATUS_WITHDRAWN, /* it must not be shown anywhere */
+} InputStatus;
 
 /* A number for fleet_text; 0 is no text. */
 typedef uint32_t TextId;
@@ -29,23 +29,23 @@ typedef struct {
     uint32_t first_finding, finding_count;
     TextId reason, detail; /* if the whole input is set aside */
     TextId anec_text, credit;
-    uint8_t type;     /* an InputType, never INPUT_WITHDRAWAL */
-    uint8_t source;   /* a Source */
-    uint8_t standing; /* a Standing. A used input may still have findings that are set aside */
-    uint8_t form;     /* a ProfilerForm */
-    uint8_t anec;     /* an AnecOutcome, if `probed` */
+    uint8_t type;   /* an InputType, never INPUT_WITHDRAWAL */
+    uint8_t source; /* a Source */
+    uint8_t status; /* a InputStatus. A used input may still have findings that are set aside */
+    uint8_t form;   /* a ProfilerForm */
+    uint8_t anec;   /* an CompilerFlag, if `probed` */
     bool probed, simulated, failed, translated, declared;
 } Input;
 
 typedef struct {
     Figures figures;
-    uint64_t fingerprint, mark;
-    uint32_t input; /* in Fleet.inputs */
-    uint32_t place; /* in Fleet.places */
+    uint64_t fingerprint, scan_hash;
+    uint32_t input;   /* in Fleet.inputs */
+    uint32_t row_key; /* in Fleet.places */
     TextId reason, detail;
-    uint8_t standing; /* a Standing. It counts only if it and its input are STANDING_USED */
+    uint8_t status; /* a InputStatus. It counts only if it and its input are STATUS_USED */
     uint8_t scan;
-    bool minor, sampled;
+    bool only_if_alone, sampled;
 } Finding;
 
 /* Findings may be pooled only if they have the same place. */
@@ -54,13 +54,13 @@ typedef struct {
     Source source;
     Experiment experiment;
     double off_gbps, on_gbps; /* as printed, for published figures */
-} Place;
+} RowKey;
 
 typedef struct {
     VEC(Input) inputs;
     VEC(Finding) findings;
-    VEC(Host) hosts;
-    VEC(Place) places;
+    VEC(Platform) hosts;
+    VEC(RowKey) row_keys;
     VEC(Id) withdrawals;
     Moderation moderation;
     Interner machines, texts;
@@ -84,11 +84,11 @@ MUST_CHECK bool fleet_add_text(Fleet *fleet, const char *text, TextId *id, Error
 /* A bundle's signer. For any other machine the bytes are those of an input's id. */
 const PublicKey *fleet_key(const Fleet *fleet, uint32_t machine);
 
-const Host *fleet_host(const Fleet *fleet, const Input *input);
+const Platform *fleet_host(const Fleet *fleet, const Input *input);
 bool fleet_counts(const Fleet *fleet, const Finding *finding);
 
 /* The public names. SOURCE_NONE gives NULL. */
 const char *source_name(Source source);
-const char *standing_name(Standing standing);
+const char *status_name(InputStatus status);
 
 #endif

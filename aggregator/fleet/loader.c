@@ -12,21 +12,21 @@ typedef struct {
     uint32_t host, source;
     uint32_t alone; /* a published figure shares its row with nothing */
     Experiment experiment;
-} PlaceKey;
+} RowKeyBytes;
 
 static bool copy_text(Loader *loader, const Digest *digest, DigestText text, TextId *id, Error *err)
 {
     return fleet_add_text(&loader->fleet, digest_text(digest, text), id, err);
 }
 
-static bool find_host(Loader *loader, const Host *host, uint32_t *number, Error *err)
+static bool find_host(Loader *loader, const Platform *host, uint32_t *number, Error *err)
 {
     Fleet *fleet = &loader->fleet;
 
     *number = interner_add(&loader->hosts, host, sizeof *host);
     if (*number < fleet->hosts.count)
         return true;
-    Host *added = *number != INTERNER_NONE ? vec_push(&fleet->hosts) : NULL;
+    Platform *added = *number != INTERNER_NONE ? vec_push(&fleet->hosts) : NULL;
     TextId *chip = added ? vec_push(&loader->chips) : NULL;
     if (!chip)
         return error_no_memory(err);
@@ -34,21 +34,21 @@ static bool find_host(Loader *loader, const Host *host, uint32_t *number, Error 
     return fleet_add_text(fleet, host->chip, chip, err);
 }
 
-static bool find_place(Loader *loader, const Input *input, const DigestFinding *finding,
-                       uint32_t *number, Error *err)
+static bool find_row_key(Loader *loader, const Input *input, const DigestFinding *finding,
+                         uint32_t *number, Error *err)
 {
     Fleet *fleet = &loader->fleet;
     const uint32_t alone = input->type == INPUT_PUBLISHED ? (uint32_t)fleet->findings.count : 0;
-    const PlaceKey key = {input->host, input->source, alone, finding->experiment};
+    const RowKeyBytes key = {input->host, input->source, alone, finding->experiment};
 
-    *number = interner_add(&loader->places, &key, sizeof key);
-    if (*number < fleet->places.count)
+    *number = interner_add(&loader->row_keys, &key, sizeof key);
+    if (*number < fleet->row_keys.count)
         return true;
-    Place *added = *number != INTERNER_NONE ? vec_push(&fleet->places) : NULL;
+    RowKey *added = *number != INTERNER_NONE ? vec_push(&fleet->row_keys) : NULL;
     if (!added)
         return error_no_memory(err);
-    *added = (Place){input->host, (Source)input->source, finding->experiment, finding->off_gbps,
-                     finding->on_gbps};
+    *added = (RowKey){input->host, (Source)input->source, finding->experiment, finding->off_gbps,
+                      finding->on_gbps};
     return true;
 }
 
@@ -64,7 +64,8 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
                         Error *err)
 {
     const DigestFinding stored = digest_finding(digest, index);
-    const bool joins_row = stored.experiment.topic < TOPIC_NONE && (!stored.reason || stored.minor);
+    const bool joins_row =
+        stored.experiment.topic < TOPIC_NONE && (!stored.reason || stored.only_if_alone);
     Finding *finding = vec_push_unset(&loader->fleet.findings);
 
     if (!finding)
@@ -72,14 +73,14 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
     *finding = (Finding){
         .figures = stored.figures,
         .fingerprint = stored.fingerprint,
-        .mark = stored.mark,
+        .scan_hash = stored.scan_hash,
         .input = input->run,
-        .standing = joins_row ? STANDING_USED : STANDING_SET_ASIDE,
+        .status = joins_row ? STATUS_USED : STATUS_SET_ASIDE,
         .scan = stored.scan,
-        .minor = stored.minor,
+        .only_if_alone = stored.only_if_alone,
         .sampled = stored.sampled,
     };
-    return find_place(loader, input, &stored, &finding->place, err) &&
+    return find_row_key(loader, input, &stored, &finding->row_key, err) &&
            copy_text(loader, digest, stored.reason, &finding->reason, err) &&
            copy_text(loader, digest, stored.detail, &finding->detail, err);
 }
@@ -108,7 +109,7 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
         reason = "simulated";
         detail = "It is simulated, not measured; only --allow-simulated takes it.";
     }
-    input->standing = reason ? STANDING_SET_ASIDE : STANDING_USED;
+    input->status = reason ? STATUS_SET_ASIDE : STATUS_USED;
     return fleet_add_text(&loader->fleet, reason, &input->reason, err) &&
            fleet_add_text(&loader->fleet, detail, &input->detail, err);
 }
@@ -235,7 +236,7 @@ void loader_free(Loader *loader)
 {
     fleet_free(&loader->fleet);
     interner_free(&loader->hosts);
-    interner_free(&loader->places);
+    interner_free(&loader->row_keys);
     interner_free(&loader->runs);
     vec_free(&loader->chips);
     vec_free(&loader->withdrawn);

@@ -20,7 +20,7 @@ typedef struct {
 struct Loader {
     bool allow_simulated;
     Fleet fleet; /* without its moderation log, and with every duplicate still in use */
-    Interner hosts, places, runs;
+    Interner hosts, row_keys, runs;
     VEC(TextId) chips;        /* of each host */
     VEC(bool) withdrawn;      /* of each run */
     VEC(uint32_t) input_runs; /* each input's number in `runs`, if it is a bundle */

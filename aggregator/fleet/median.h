@@ -12,10 +12,10 @@
 typedef struct {
     VEC(double) values;
     bool failed;
-} Column;
+} Medians;
 
 /* What is not known is left out. */
-static inline void column_add(Column *column, double value)
+static inline void median_add(Medians *column, double value)
 {
     if (isnan(value))
         return;
@@ -27,7 +27,7 @@ static inline void column_add(Column *column, double value)
 }
 
 /* Each of these empties the column. */
-static inline double column_median(Column *column)
+static inline double median_take(Medians *column)
 {
     const size_t count = column->values.count;
 
@@ -35,7 +35,7 @@ static inline double column_median(Column *column)
     return count == 1 ? column->values.items[0] : stats_median(column->values.items, count);
 }
 
-static inline Estimate column_estimate(Column *column)
+static inline Estimate median_estimate(Medians *column)
 {
     const size_t count = column->values.count;
 
@@ -44,11 +44,11 @@ static inline Estimate column_estimate(Column *column)
 }
 
 /* Sets `result` to the median of `expression`, which may use `i`, for each i below `count`. */
-#define COLUMN_MEDIAN(result, column, count, expression)                                           \
+#define MEDIAN_OF(result, column, count, expression)                                               \
     do {                                                                                           \
         for (size_t i = 0; i < (count); i++)                                                       \
-            column_add(column, expression);                                                        \
-        (result) = column_median(column);                                                          \
+            median_add(column, expression);                                                        \
+        (result) = median_take(column);                                                            \
     } while (0)
 
 #endif

@@ -22,7 +22,7 @@ typedef struct {
     Store *store;
     IntakeCounts *counts;
     Error *err;
-} Job;
+} IntakeJob;
 
 static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Error *err)
 {
@@ -45,7 +45,7 @@ static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Er
     return true;
 }
 
-static void flush_and_unlock(Job *job, Batch *batch)
+static void flush_and_unlock(IntakeJob *job, Batch *batch)
 {
     if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
         job->failed = true;
@@ -53,13 +53,13 @@ static void flush_and_unlock(Job *job, Batch *batch)
     batch_clear(batch);
 }
 
-static void flush(Job *job, Batch *batch)
+static void flush(IntakeJob *job, Batch *batch)
 {
     pthread_mutex_lock(&job->lock);
     flush_and_unlock(job, batch);
 }
 
-static void move_to_batch(Job *job, Entries *entries, Batch *batch)
+static void move_to_batch(IntakeJob *job, Entries *entries, Batch *batch)
 {
     Error why;
 
@@ -81,7 +81,8 @@ static void move_to_batch(Job *job, Entries *entries, Batch *batch)
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
  */
-static void refuse(Job *job, const Reader *reader, const char *path, Error *why, Entries *entries)
+static void refuse(IntakeJob *job, const Reader *reader, const char *path, Error *why,
+                   Entries *entries)
 {
     bool ok = !error_is(why, ERROR_NO_MEMORY);
 
@@ -102,7 +103,7 @@ static void refuse(Job *job, const Reader *reader, const char *path, Error *why,
 
 static void *work(void *argument)
 {
-    Job *job = argument;
+    IntakeJob *job = argument;
     Reader reader = {.settings = job->settings};
     Entries entries = {0};
     Batch batch = batch_new();
@@ -131,7 +132,7 @@ static void *work(void *argument)
 
 /* One thread more than there are cores keeps them busy while another waits for the disk. A thread
  * that cannot be started only leaves more for the others. */
-static void work_on_all_cores(Job *job)
+static void work_on_all_cores(IntakeJob *job)
 {
     enum { FILES_WORTH_A_THREAD = 16 };
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
@@ -162,12 +163,12 @@ bool intake_paths(Store *store, char *const *paths, size_t count, const IntakeSe
                   IntakeCounts *counts, Error *err)
 {
     FoundFiles files = {0};
-    Job job = {.settings = settings,
-               .files = &files,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .store = store,
-               .counts = counts,
-               .err = err};
+    IntakeJob job = {.settings = settings,
+                     .files = &files,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .store = store,
+                     .counts = counts,
+                     .err = err};
     bool ok = true;
 
     *counts = (IntakeCounts){0};

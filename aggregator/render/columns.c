@@ -72,29 +72,29 @@ void fields_os(Record *record, const MacOS *os)
     record_text(record, "os_build", os->build);
 }
 
-void cell_pair(Sheet *sheet, const Experiment *experiment)
+void cell_pair(TextTable *grid, const Experiment *experiment)
 {
     const bool usual = experiment->kind == KIND_FP16;
 
-    sheet_printf(sheet, "%" PRIu32 "x%" PRIu32 "/%" PRIu32 "%s%s", experiment->cout,
-                 experiment->cin_off, experiment->cin_on, usual ? "" : " ",
-                 usual ? "" : kind_name((Kind)experiment->kind));
+    text_table_printf(grid, "%" PRIu32 "x%" PRIu32 "/%" PRIu32 "%s%s", experiment->cout,
+                      experiment->cin_off, experiment->cin_on, usual ? "" : " ",
+                      usual ? "" : kind_name((Kind)experiment->kind));
 }
 
-void cell_method(Sheet *sheet, const Experiment *experiment)
+void cell_method(TextTable *grid, const Experiment *experiment)
 {
     char protocol[24] = "";
 
     if (experiment->protocol > 1)
         snprintf(protocol, sizeof protocol, " protocol %u", experiment->protocol);
-    sheet_printf(sheet, "%s%s%s%s%s", experiment->route, experiment->dialect[0] ? " " : "",
-                 experiment->dialect, protocol, experiment->scheduled ? " scheduled" : "");
+    text_table_printf(grid, "%s%s%s%s%s", experiment->route, experiment->dialect[0] ? " " : "",
+                      experiment->dialect, protocol, experiment->scheduled ? " scheduled" : "");
 }
 
-void cell_os(Sheet *sheet, const MacOS *os)
+void cell_os(TextTable *grid, const MacOS *os)
 {
     if (os->build[0])
-        sheet_printf(sheet, "%s (%s)", os->version, os->build);
+        text_table_printf(grid, "%s (%s)", os->version, os->build);
     else
-        sheet_text(sheet, os->version);
+        text_table_text(grid, os->version);
 }

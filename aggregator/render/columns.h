@@ -34,12 +34,12 @@ void fields_experiment(Record *record, const Experiment *experiment);
 void fields_os(Record *record, const MacOS *os);
 
 /* "4096x2016/2048", with the kind unless it is plain FP16. */
-void cell_pair(Sheet *sheet, const Experiment *experiment);
+void cell_pair(TextTable *grid, const Experiment *experiment);
 
 /* "client ios18", with whatever is not the usual. */
-void cell_method(Sheet *sheet, const Experiment *experiment);
+void cell_method(TextTable *grid, const Experiment *experiment);
 
 /* "27.2.1 (26B131)". */
-void cell_os(Sheet *sheet, const MacOS *os);
+void cell_os(TextTable *grid, const MacOS *os);
 
 #endif

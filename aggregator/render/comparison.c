@@ -52,40 +52,41 @@ static void write_json(const Table *table, const Comparison *comparison, const R
     json_close(&json);
 }
 
-static void move_cell(Sheet *sheet, double from, double to, int decimals)
+static void move_cell(TextTable *grid, double from, double to, int decimals)
 {
     if (isnan(from) || isnan(to))
-        sheet_text(sheet, NULL);
+        text_table_text(grid, NULL);
     else
-        sheet_printf(sheet, "%.*f → %.*f", decimals, from, decimals, to);
+        text_table_printf(grid, "%.*f → %.*f", decimals, from, decimals, to);
 }
 
 static void write_cells(const Comparison *comparison, Format format, Buf *out)
 {
-    Sheet sheet = sheet_new("Chip|Pair|From|To|Change|Evidence|>Agree|>Control µs|>Probe µs|"
-                            ">Ratio|>Floor µs|Method|Source");
+    TextTable grid =
+        text_table_new("Chip|Pair|From|To|Change|Evidence|>Agree|>Control µs|>Probe µs|"
+                       ">Ratio|>Floor µs|Method|Source");
 
     for (size_t i = 0; i < comparison->cells.count; i++) {
         const Cell *cell = &comparison->cells.items[i];
-        sheet_text(&sheet, cell->chip);
-        cell_pair(&sheet, &cell->experiment);
-        sheet_text(&sheet, cell->from.name);
-        sheet_text(&sheet, cell->to.name);
-        sheet_text(&sheet, change_name(cell->change));
+        text_table_text(&grid, cell->chip);
+        cell_pair(&grid, &cell->experiment);
+        text_table_text(&grid, cell->from.name);
+        text_table_text(&grid, cell->to.name);
+        text_table_text(&grid, change_name(cell->change));
         if (cell->more_needed > 0)
-            sheet_printf(&sheet, "%s, needs %" PRIu32 " more", evidence_name(cell->evidence),
-                         cell->more_needed);
+            text_table_printf(&grid, "%s, needs %" PRIu32 " more", evidence_name(cell->evidence),
+                              cell->more_needed);
         else
-            sheet_text(&sheet, evidence_name(cell->evidence));
-        sheet_printf(&sheet, "%" PRIu32 "/%" PRIu32, cell->agreeing, cell->paired);
-        move_cell(&sheet, cell->from.off_ns / NS_PER_US, cell->to.off_ns / NS_PER_US, 0);
-        move_cell(&sheet, cell->from.on_ns / NS_PER_US, cell->to.on_ns / NS_PER_US, 0);
-        move_cell(&sheet, cell->from.ratio, cell->to.ratio, 2);
-        move_cell(&sheet, cell->from.floor_ns / NS_PER_US, cell->to.floor_ns / NS_PER_US, 0);
-        cell_method(&sheet, &cell->experiment);
-        sheet_text(&sheet, source_name(cell->source));
+            text_table_text(&grid, evidence_name(cell->evidence));
+        text_table_printf(&grid, "%" PRIu32 "/%" PRIu32, cell->agreeing, cell->paired);
+        move_cell(&grid, cell->from.off_ns / NS_PER_US, cell->to.off_ns / NS_PER_US, 0);
+        move_cell(&grid, cell->from.on_ns / NS_PER_US, cell->to.on_ns / NS_PER_US, 0);
+        move_cell(&grid, cell->from.ratio, cell->to.ratio, 2);
+        move_cell(&grid, cell->from.floor_ns / NS_PER_US, cell->to.floor_ns / NS_PER_US, 0);
+        cell_method(&grid, &cell->experiment);
+        text_table_text(&grid, source_name(cell->source));
     }
-    sheet_finish(&sheet, NULL, format, out);
+    text_table_finish(&grid, NULL, format, out);
 }
 
 static void write_spread(const RerunSpread *spread, Format format, Buf *out)
@@ -103,7 +104,7 @@ static void write_spread(const RerunSpread *spread, Format format, Buf *out)
                  "at the 95th percentile; %.1f%% crossed the margin of %.0f%%.",
                  spread->reruns, 100 * spread->median, 100 * spread->p95, 100 * spread->over_margin,
                  100 * COMPARE_MARGIN);
-    sheet_paragraph(text, format, out);
+    text_table_paragraph(text, format, out);
 }
 
 void report_comparison(const Table *table, const Comparison *comparison, Format format, Buf *out)
@@ -115,11 +116,12 @@ void report_comparison(const Table *table, const Comparison *comparison, Format 
     } else if (format == FORMAT_CSV) {
         fields_csv_list(table, &cells, out);
     } else {
-        sheet_title(table, "What macOS updates changed", format, out);
-        sheet_paragraph(cells.count > 0 ? "Agree counts the machines that ran both, and those of "
-                                          "them that show the same change."
-                                        : "No chip has like runs on both sides of an update.",
-                        format, out);
+        text_table_title(table, "What macOS updates changed", format, out);
+        text_table_paragraph(cells.count > 0
+                                 ? "Agree counts the machines that ran both, and those of "
+                                   "them that show the same change."
+                                 : "No chip has like runs on both sides of an update.",
+                             format, out);
         write_cells(comparison, format, out);
         write_spread(&comparison->spread, format, out);
     }

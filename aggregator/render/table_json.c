@@ -8,7 +8,7 @@
 
 enum { JOULE_DECIMALS = 6 };
 
-static const Host NO_HOST;
+static const Platform NO_HOST;
 
 static void verdict_fields(Record *record, const Verdict *verdict)
 {
@@ -126,16 +126,16 @@ static void build_fields(Record *record, const void *item)
     fields_os(record, &build->host->os);
     record_uint(record, "runs", build->runs);
     record_uint(record, "failed_runs", build->failed_runs);
-    record_text(record, "anec", anec_outcome_name(build->anec));
-    record_uint(record, "anec_flag_found", build->anec_machines[ANEC_FLAG_FOUND]);
-    record_uint(record, "anec_none_found", build->anec_machines[ANEC_NONE_FOUND]);
-    record_uint(record, "anec_unknown", build->anec_machines[ANEC_UNKNOWN]);
+    record_text(record, "anec", compiler_flag_name(build->anec));
+    record_uint(record, "anec_flag_found", build->anec_machines[COMPILER_FLAG_FOUND]);
+    record_uint(record, "anec_none_found", build->anec_machines[COMPILER_FLAG_NONE_FOUND]);
+    record_uint(record, "anec_unknown", build->anec_machines[COMPILER_FLAG_UNKNOWN]);
     record_text(record, "anec_options", build->anec_text);
 }
 
 static void aside_fields(Record *record, const void *item)
 {
-    const Aside *aside = item;
+    const InputNote *aside = item;
 
     record_text(record, "input", id_format(&aside->input->id).text);
     record_text(record, "reason", aside->reason);
@@ -157,7 +157,7 @@ static void write_topic(JsonWriter *json, const Table *table, const char *name, 
     json_close(json);
 }
 
-void table_data_json(const Table *table, Buf *out)
+void table_json_json(const Table *table, Buf *out)
 {
     JsonWriter json = fields_open_report(table, "anefleet.table/1", out);
 
@@ -183,7 +183,7 @@ static bool is_shown_pair(const void *item)
     return row->experiment.topic == TOPIC_PAIR && !row->hidden;
 }
 
-void table_data_csv(const Table *table, Buf *out)
+void table_json_csv(const Table *table, Buf *out)
 {
     const RecordList list = {RECORD_LIST(table->rows, pair_fields), .includes = is_shown_pair,
                              .blank = &(Row){.host = &NO_HOST}};
@@ -203,12 +203,12 @@ static void build_line_fields(Record *record, const void *item)
     verdict_fields(record, line->verdict ? line->verdict : &TABLE_NO_VERDICT);
 }
 
-void table_data_by_os_csv(const Table *table, Buf *out)
+void table_json_by_os_csv(const Table *table, Buf *out)
 {
     VEC(BuildLine) lines = {0};
 
     for (size_t i = 0; i < table->builds.count; i++) {
-        const Host *host = table->builds.items[i].host;
+        const Platform *host = table->builds.items[i].host;
         const Headline *headline = table_find_version(table, host->chip, host->os.version);
         const BuildLine line = {&table->builds.items[i], headline ? &headline->verdict : NULL};
         if (!vec_append(&lines, line))

@@ -4,12 +4,12 @@
 
 #include "aggregator/analysis/table.h"
 
-void table_data_json(const Table *table, Buf *out);
+void table_json_json(const Table *table, Buf *out);
 
 /* A line for each of the JSON's "rows". */
-void table_data_csv(const Table *table, Buf *out);
+void table_json_csv(const Table *table, Buf *out);
 
 /* A line for each chip and build, with its version's verdict. */
-void table_data_by_os_csv(const Table *table, Buf *out);
+void table_json_by_os_csv(const Table *table, Buf *out);
 
 #endif

@@ -8,80 +8,81 @@
 
 static void write_chips(const Table *table, Format format, Buf *out)
 {
-    Sheet sheet = sheet_new("Chip|>Cores|Class|>Ratio|>Range|>Machines|Source|macOS|Disputed by");
+    TextTable grid =
+        text_table_new("Chip|>Cores|Class|>Ratio|>Range|>Machines|Source|macOS|Disputed by");
 
     for (size_t i = 0; i < table->chips.count; i++) {
         const Headline *headline = &table->chips.items[i];
         const Verdict *verdict = &headline->verdict, *other = &headline->other;
-        sheet_text(&sheet, headline->chip);
-        sheet_fixed(&sheet, headline->ane_cores, 0);
-        sheet_text(&sheet, verdict_class_name(verdict_class(verdict->ratio)));
-        sheet_fixed(&sheet, verdict->ratio, 2);
-        sheet_range(&sheet, verdict->ratio_min, verdict->ratio_max);
-        sheet_fixed(&sheet, verdict->machines, 0);
-        sheet_text(&sheet, source_name(verdict->source));
-        sheet_text(&sheet, verdict->os_version);
+        text_table_text(&grid, headline->chip);
+        text_table_fixed(&grid, headline->ane_cores, 0);
+        text_table_text(&grid, verdict_class_name(verdict_class(verdict->ratio)));
+        text_table_fixed(&grid, verdict->ratio, 2);
+        text_table_range(&grid, verdict->ratio_min, verdict->ratio_max);
+        text_table_fixed(&grid, verdict->machines, 0);
+        text_table_text(&grid, source_name(verdict->source));
+        text_table_text(&grid, verdict->os_version);
         if (headline->disputed)
-            sheet_printf(&sheet, "%s: %.2f, %s", source_name(other->source), other->ratio,
-                         verdict_class_label(verdict_class(other->ratio)));
+            text_table_printf(&grid, "%s: %.2f, %s", source_name(other->source), other->ratio,
+                              verdict_class_label(verdict_class(other->ratio)));
         else
-            sheet_text(&sheet, NULL);
+            text_table_text(&grid, NULL);
     }
-    sheet_finish(&sheet, NULL, format, out);
+    text_table_finish(&grid, NULL, format, out);
 }
 
-static void pair_cells(Sheet *sheet, const Row *row)
+static void pair_cells(TextTable *grid, const Row *row)
 {
-    cell_pair(sheet, &row->experiment);
-    sheet_fixed(sheet, row->figures.off / NS_PER_US, US_DECIMALS);
-    sheet_fixed(sheet, row->off_gbps, GBPS_DECIMALS);
-    sheet_fixed(sheet, row->figures.on / NS_PER_US, US_DECIMALS);
-    sheet_fixed(sheet, row->on_gbps, GBPS_DECIMALS);
-    sheet_fixed(sheet, row->figures.ratio, 2);
-    sheet_text(sheet, verdict_class_name(verdict_class(row->figures.ratio)));
+    cell_pair(grid, &row->experiment);
+    text_table_fixed(grid, row->figures.off / NS_PER_US, US_DECIMALS);
+    text_table_fixed(grid, row->off_gbps, GBPS_DECIMALS);
+    text_table_fixed(grid, row->figures.on / NS_PER_US, US_DECIMALS);
+    text_table_fixed(grid, row->on_gbps, GBPS_DECIMALS);
+    text_table_fixed(grid, row->figures.ratio, 2);
+    text_table_text(grid, verdict_class_name(verdict_class(row->figures.ratio)));
 }
 
-static void probe_cell(Sheet *sheet, const Row *row)
+static void probe_cell(TextTable *grid, const Row *row)
 {
-    sheet_printf(sheet, "%" PRIu32 "x%" PRIu32, row->experiment.cout, row->experiment.cin_on);
+    text_table_printf(grid, "%" PRIu32 "x%" PRIu32, row->experiment.cout, row->experiment.cin_on);
 }
 
-static void window_cells(Sheet *sheet, const Row *row)
+static void window_cells(TextTable *grid, const Row *row)
 {
-    cell_pair(sheet, &row->experiment);
-    sheet_fixed(sheet, row->figures.ratio, 2);
-    sheet_fixed(sheet, row->figures.off, 0);
+    cell_pair(grid, &row->experiment);
+    text_table_fixed(grid, row->figures.ratio, 2);
+    text_table_fixed(grid, row->figures.off, 0);
 }
 
-static void fix_cells(Sheet *sheet, const Row *row)
+static void fix_cells(TextTable *grid, const Row *row)
 {
-    probe_cell(sheet, row);
+    probe_cell(grid, row);
     if (row->experiment.kind == KIND_FP16)
-        sheet_printf(sheet, "pad to %" PRIu32, row->experiment.cin_off);
+        text_table_printf(grid, "pad to %" PRIu32, row->experiment.cin_off);
     else
-        sheet_text(sheet, remedy_name((Kind)row->experiment.kind));
-    sheet_fixed(sheet, row->figures.ratio, 2);
-    sheet_range(sheet, row->figures.low, row->figures.high);
-    sheet_text(sheet, remedy_works(row->figures.ratio) ? "works" : "no gain");
+        text_table_text(grid, remedy_name((Kind)row->experiment.kind));
+    text_table_fixed(grid, row->figures.ratio, 2);
+    text_table_range(grid, row->figures.low, row->figures.high);
+    text_table_text(grid, remedy_works(row->figures.ratio) ? "works" : "no gain");
 }
 
-static void arm_cells(Sheet *sheet, const Row *row)
+static void arm_cells(TextTable *grid, const Row *row)
 {
-    probe_cell(sheet, row);
-    sheet_text(sheet, kind_name((Kind)row->experiment.kind));
+    probe_cell(grid, row);
+    text_table_text(grid, kind_name((Kind)row->experiment.kind));
 }
 
-static void energy_cells(Sheet *sheet, const Row *row)
+static void energy_cells(TextTable *grid, const Row *row)
 {
-    arm_cells(sheet, row);
-    sheet_fixed(sheet, row->figures.on * 1e3, 3);
-    sheet_fixed(sheet, row->figures.ratio, 2);
+    arm_cells(grid, row);
+    text_table_fixed(grid, row->figures.on * 1e3, 3);
+    text_table_fixed(grid, row->figures.ratio, 2);
 }
 
 static const struct {
     Topic topic;
     const char *heading, *titles;
-    void (*cells)(Sheet *sheet, const Row *row);
+    void (*cells)(TextTable *grid, const Row *row);
 } sections[] = {
     {TOPIC_PAIR, "Pairs (Cout x control's Cin / probe's Cin)",
      "Chip|Pair|>Control µs|>GB/s|>Probe µs|>GB/s|>Ratio|Class" ROW_TITLES, pair_cells},
@@ -96,35 +97,35 @@ static const struct {
 
 static void write_section(const Table *table, size_t section, Format format, Buf *out)
 {
-    Sheet sheet = sheet_new(sections[section].titles);
+    TextTable grid = text_table_new(sections[section].titles);
 
     for (size_t i = 0; i < table->rows.count; i++) {
         const Row *row = &table->rows.items[i];
         if (row->experiment.topic != sections[section].topic || row->hidden)
             continue;
-        sheet_text(&sheet, row->host->chip);
-        sections[section].cells(&sheet, row);
-        cell_os(&sheet, &row->host->os);
-        cell_method(&sheet, &row->experiment);
-        sheet_text(&sheet, source_name(row->source));
-        sheet_fixed(&sheet, row->machines, 0);
-        sheet_fixed(&sheet, row->runs, 0);
+        text_table_text(&grid, row->host->chip);
+        sections[section].cells(&grid, row);
+        cell_os(&grid, &row->host->os);
+        cell_method(&grid, &row->experiment);
+        text_table_text(&grid, source_name(row->source));
+        text_table_fixed(&grid, row->machines, 0);
+        text_table_fixed(&grid, row->runs, 0);
     }
-    sheet_finish(&sheet, sections[section].heading, format, out);
+    text_table_finish(&grid, sections[section].heading, format, out);
 }
 
-static void write_asides(const Asides *asides, const char *heading, Format format, Buf *out)
+static void write_asides(const InputNotes *asides, const char *heading, Format format, Buf *out)
 {
     enum { SHORT_ID = 16 };
-    Sheet sheet = sheet_new("Input|Reason|Detail");
+    TextTable grid = text_table_new("Input|Reason|Detail");
 
     for (size_t i = 0; i < asides->count; i++) {
-        const Aside *aside = &asides->items[i];
-        sheet_printf(&sheet, "%.*s", SHORT_ID, id_format(&aside->input->id).text);
-        sheet_text(&sheet, aside->reason);
-        sheet_text(&sheet, aside->detail);
+        const InputNote *aside = &asides->items[i];
+        text_table_printf(&grid, "%.*s", SHORT_ID, id_format(&aside->input->id).text);
+        text_table_text(&grid, aside->reason);
+        text_table_text(&grid, aside->detail);
     }
-    sheet_finish(&sheet, heading, format, out);
+    text_table_finish(&grid, heading, format, out);
 }
 
 static void write_credits(const Table *table, Format format, Buf *out)
@@ -139,8 +140,8 @@ static void write_credits(const Table *table, Format format, Buf *out)
         if (seen.starts.count == before)
             continue;
         if (before == 0)
-            sheet_heading("Who measured the published figures", format, out);
-        sheet_paragraph(credit, format, out);
+            text_table_heading("Who measured the published figures", format, out);
+        text_table_paragraph(credit, format, out);
     }
     interner_free(&seen);
 }
@@ -148,14 +149,15 @@ static void write_credits(const Table *table, Format format, Buf *out)
 void report_table(const Table *table, Format format, Buf *out)
 {
     if (format == FORMAT_JSON || format == FORMAT_CSV) {
-        (format == FORMAT_JSON ? table_data_json : table_data_csv)(table, out);
+        (format == FORMAT_JSON ? table_json_json : table_json_csv)(table, out);
         return;
     }
-    sheet_title(table, "The ANE notch, by chip", format, out);
-    sheet_paragraph(table->chips.count > 0 ? "The ratio is the time of a layer on the notch over "
-                                             "that of one just beside it."
-                                           : "There are no results to show.",
-                    format, out);
+    text_table_title(table, "The ANE notch, by chip", format, out);
+    text_table_paragraph(table->chips.count > 0
+                             ? "The ratio is the time of a layer on the notch over "
+                               "that of one just beside it."
+                             : "There are no results to show.",
+                         format, out);
     write_chips(table, format, out);
     for (size_t section = 0; section < COUNT_OF(sections); section++)
         write_section(table, section, format, out);

@@ -8,32 +8,32 @@
 
 #include "common/base/text.h"
 
-void sheet_add_column(Sheet *sheet, const char *title)
+void text_table_add_column(TextTable *grid, const char *title)
 {
-    sheet->right[sheet->column_count++] = title[0] == '>';
-    sheet_printf(sheet, "%.*s", (int)strcspn(title + (title[0] == '>'), "|"),
-                 title + (title[0] == '>'));
+    grid->right[grid->column_count++] = title[0] == '>';
+    text_table_printf(grid, "%.*s", (int)strcspn(title + (title[0] == '>'), "|"),
+                      title + (title[0] == '>'));
 }
 
-Sheet sheet_new(const char *titles)
+TextTable text_table_new(const char *titles)
 {
-    Sheet sheet = {.cells = buf_new(REPORT_MAX_BYTES)};
+    TextTable grid = {.cells = buf_new(REPORT_MAX_BYTES)};
 
     for (const char *bar = titles; bar; titles = bar ? bar + 1 : NULL) {
-        sheet_add_column(&sheet, titles);
+        text_table_add_column(&grid, titles);
         bar = strchr(titles, '|');
     }
-    return sheet;
+    return grid;
 }
 
-void sheet_text(Sheet *sheet, const char *text)
+void text_table_text(TextTable *grid, const char *text)
 {
-    text_add_printable(&sheet->cells, text_or(text, "-"));
-    buf_add_char(&sheet->cells, '\0');
-    sheet->cell_count++;
+    text_add_printable(&grid->cells, text_or(text, "-"));
+    buf_add_char(&grid->cells, '\0');
+    grid->cell_count++;
 }
 
-void sheet_printf(Sheet *sheet, const char *format, ...)
+void text_table_printf(TextTable *grid, const char *format, ...)
 {
     char text[KIB];
     va_list args;
@@ -41,23 +41,23 @@ void sheet_printf(Sheet *sheet, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    sheet_text(sheet, text);
+    text_table_text(grid, text);
 }
 
-void sheet_fixed(Sheet *sheet, double value, int decimals)
+void text_table_fixed(TextTable *grid, double value, int decimals)
 {
     if (isfinite(value))
-        sheet_printf(sheet, "%.*f", decimals, value);
+        text_table_printf(grid, "%.*f", decimals, value);
     else
-        sheet_text(sheet, NULL);
+        text_table_text(grid, NULL);
 }
 
-void sheet_range(Sheet *sheet, double low, double high)
+void text_table_range(TextTable *grid, double low, double high)
 {
     if (low < high)
-        sheet_printf(sheet, "%.2f-%.2f", low, high);
+        text_table_printf(grid, "%.2f-%.2f", low, high);
     else
-        sheet_text(sheet, NULL);
+        text_table_text(grid, NULL);
 }
 
 /* Besides markup, GitHub makes links of "http://", "www." and "@". */
@@ -77,16 +77,16 @@ static void add_markdown(Buf *out, const char *text)
     }
 }
 
-static void write_markdown(const Sheet *sheet, Buf *out)
+static void write_markdown(const TextTable *grid, Buf *out)
 {
-    const char *cell = sheet->cells.data;
+    const char *cell = grid->cells.data;
 
-    for (size_t i = 0; i < sheet->cell_count; i++, cell += strlen(cell) + 1) {
+    for (size_t i = 0; i < grid->cell_count; i++, cell += strlen(cell) + 1) {
         buf_add_text(out, "| ");
         add_markdown(out, cell);
-        buf_add_text(out, (i + 1) % sheet->column_count ? " " : " |\n");
-        for (size_t c = 0; i + 1 == sheet->column_count && c <= i; c++)
-            buf_printf(out, "|---%s%s", sheet->right[c] ? ":" : "", c == i ? "|\n" : "");
+        buf_add_text(out, (i + 1) % grid->column_count ? " " : " |\n");
+        for (size_t c = 0; i + 1 == grid->column_count && c <= i; c++)
+            buf_printf(out, "|---%s%s", grid->right[c] ? ":" : "", c == i ? "|\n" : "");
     }
 }
 
@@ -99,46 +99,46 @@ static size_t characters_in(const char *text)
     return count;
 }
 
-static void write_text(const Sheet *sheet, Buf *out)
+static void write_text(const TextTable *grid, Buf *out)
 {
-    size_t widths[SHEET_MAX_COLUMNS] = {0};
-    const char *cell = sheet->cells.data;
+    size_t widths[TEXT_TABLE_MAX_COLUMNS] = {0};
+    const char *cell = grid->cells.data;
 
-    for (size_t i = 0; i < sheet->cell_count; i++, cell += strlen(cell) + 1)
-        widths[i % sheet->column_count] =
-            MAX_OF(widths[i % sheet->column_count], characters_in(cell));
-    cell = sheet->cells.data;
-    for (size_t i = 0; i < sheet->cell_count; i++, cell += strlen(cell) + 1) {
-        const size_t column = i % sheet->column_count,
+    for (size_t i = 0; i < grid->cell_count; i++, cell += strlen(cell) + 1)
+        widths[i % grid->column_count] =
+            MAX_OF(widths[i % grid->column_count], characters_in(cell));
+    cell = grid->cells.data;
+    for (size_t i = 0; i < grid->cell_count; i++, cell += strlen(cell) + 1) {
+        const size_t column = i % grid->column_count,
                      padding = widths[column] - characters_in(cell);
-        buf_add_repeated(out, ' ', sheet->right[column] ? padding : 0);
+        buf_add_repeated(out, ' ', grid->right[column] ? padding : 0);
         buf_add_text(out, cell);
-        if (column + 1 < sheet->column_count)
-            buf_add_repeated(out, ' ', (sheet->right[column] ? 0 : padding) + 2);
+        if (column + 1 < grid->column_count)
+            buf_add_repeated(out, ' ', (grid->right[column] ? 0 : padding) + 2);
         else
             buf_add_char(out, '\n');
     }
 }
 
-void sheet_finish(Sheet *sheet, const char *heading, Format format, Buf *out)
+void text_table_finish(TextTable *grid, const char *heading, Format format, Buf *out)
 {
-    if (sheet->cells.state != BUF_OK) {
-        out->state = sheet->cells.state;
-    } else if (sheet->cell_count > sheet->column_count) {
+    if (grid->cells.state != BUF_OK) {
+        out->state = grid->cells.state;
+    } else if (grid->cell_count > grid->column_count) {
         if (heading)
-            sheet_heading(heading, format, out);
+            text_table_heading(heading, format, out);
         buf_add_char(out, '\n');
-        (format == FORMAT_MARKDOWN ? write_markdown : write_text)(sheet, out);
+        (format == FORMAT_MARKDOWN ? write_markdown : write_text)(grid, out);
     }
-    buf_free(&sheet->cells);
+    buf_free(&grid->cells);
 }
 
-void sheet_heading(const char *text, Format format, Buf *out)
+void text_table_heading(const char *text, Format format, Buf *out)
 {
     buf_printf(out, "\n%s%s\n", format == FORMAT_MARKDOWN ? "## " : "== ", text);
 }
 
-void sheet_paragraph(const char *text, Format format, Buf *out)
+void text_table_paragraph(const char *text, Format format, Buf *out)
 {
     buf_add_char(out, '\n');
     if (format == FORMAT_MARKDOWN)
@@ -148,7 +148,7 @@ void sheet_paragraph(const char *text, Format format, Buf *out)
     buf_add_char(out, '\n');
 }
 
-void sheet_title(const Table *table, const char *text, Format format, Buf *out)
+void text_table_title(const Table *table, const char *text, Format format, Buf *out)
 {
     const char *strong = format == FORMAT_MARKDOWN ? "**" : "";
 

@@ -16,19 +16,19 @@ static void want_fields(Record *record, const void *item)
 
 static void write_sheet(const Wanted *wanted, Format format, Buf *out)
 {
-    Sheet sheet = sheet_new("Chip|macOS|Preset|>Machines|Reason|Why");
+    TextTable grid = text_table_new("Chip|macOS|Preset|>Machines|Reason|Why");
 
     for (size_t i = 0; i < wanted->count; i++) {
         const Want *want = &wanted->items[i];
-        sheet_text(&sheet, want->chip);
-        sheet_printf(&sheet, "%s%s%s", want->from, want->from[0] ? " → " : "",
-                     text_or(want->to, "any"));
-        sheet_text(&sheet, want->preset);
-        sheet_fixed(&sheet, want->machines, 0);
-        sheet_text(&sheet, want_reason_name(want->reason));
-        sheet_text(&sheet, want->detail);
+        text_table_text(&grid, want->chip);
+        text_table_printf(&grid, "%s%s%s", want->from, want->from[0] ? " → " : "",
+                          text_or(want->to, "any"));
+        text_table_text(&grid, want->preset);
+        text_table_fixed(&grid, want->machines, 0);
+        text_table_text(&grid, want_reason_name(want->reason));
+        text_table_text(&grid, want->detail);
     }
-    sheet_finish(&sheet, NULL, format, out);
+    text_table_finish(&grid, NULL, format, out);
 }
 
 void report_wanted(const Table *table, const Wanted *wanted, Format format, Buf *out)
@@ -42,9 +42,9 @@ void report_wanted(const Table *table, const Wanted *wanted, Format format, Buf 
     } else if (format == FORMAT_CSV) {
         fields_csv_list(table, &list, out);
     } else {
-        sheet_title(table, "Runs that would settle something", format, out);
+        text_table_title(table, "Runs that would settle something", format, out);
         if (wanted->count == 0)
-            sheet_paragraph("None is needed.", format, out);
+            text_table_paragraph("None is needed.", format, out);
         write_sheet(wanted, format, out);
     }
 }

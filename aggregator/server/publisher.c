@@ -87,7 +87,7 @@ static void tick(Request *waiting, void *context)
     if (waiting)
         limiter_spend(publisher->haste, "", 0, clock_work_ns() - start_work_ns, clock_now_ns());
     while (waiting)
-        waiting = worker_return(waiting);
+        waiting = queue_thread_return(waiting);
 }
 
 bool publisher_start(Publisher *publisher, const ServerSettings *settings, Metrics *metrics,
@@ -110,7 +110,7 @@ bool publisher_start(Publisher *publisher, const ServerSettings *settings, Metri
 
     return publisher->haste && read_version(publisher, &version, err) &&
            rebuild(publisher, version, err) &&
-           worker_start(&publisher->worker, tick, publisher, TICK_NS, err);
+           queue_thread_start(&publisher->thread, tick, publisher, TICK_NS, err);
 }
 
 void publisher_free(Publisher *publisher)

@@ -15,7 +15,7 @@
 /* Zero it first. A request that is parked with `worker` comes back, unanswered, once the snapshot
  * is no older than the request. */
 typedef struct {
-    Worker worker;
+    QueueThread thread;
     const ServerSettings *settings;
     Metrics *metrics;
     Store *store;
@@ -31,8 +31,8 @@ typedef struct {
     bool cheap, healthy;
 } Publisher;
 
-/* Builds the first snapshot before it returns. Call worker_stop and then publisher_free either
- * way. */
+/* Builds the first snapshot before it returns. Call queue_thread_stop and then publisher_free
+ * either way. */
 MUST_CHECK bool publisher_start(Publisher *publisher, const ServerSettings *settings,
                                 Metrics *metrics, Error *err);
 void publisher_free(Publisher *publisher);

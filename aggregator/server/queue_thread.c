@@ -4,90 +4,91 @@
 
 #include "aggregator/server/clock.h"
 
-static void wait_for_requests(Worker *worker)
+static void wait_for_requests(QueueThread *thread)
 {
     /* Darwin's condition variables know only the wall clock. */
-    const int64_t end_ns = clock_read_ns(CLOCK_REALTIME) + worker->tick_ns;
+    const int64_t end_ns = clock_read_ns(CLOCK_REALTIME) + thread->tick_ns;
     const struct timespec end = {.tv_sec = end_ns / NS_PER_S, .tv_nsec = end_ns % NS_PER_S};
 
-    while (worker->running && !worker->first) {
-        if (worker->tick_ns == 0)
-            pthread_cond_wait(&worker->wake, &worker->lock);
-        else if (pthread_cond_timedwait(&worker->wake, &worker->lock, &end) == ETIMEDOUT)
+    while (thread->running && !thread->first) {
+        if (thread->tick_ns == 0)
+            pthread_cond_wait(&thread->wake, &thread->lock);
+        else if (pthread_cond_timedwait(&thread->wake, &thread->lock, &end) == ETIMEDOUT)
             return;
     }
 }
 
 static void *work(void *argument)
 {
-    Worker *worker = argument;
+    QueueThread *thread = argument;
 
     for (bool running = true; running;) {
-        pthread_mutex_lock(&worker->lock);
-        wait_for_requests(worker);
-        Request *requests = worker->first;
-        worker->first = worker->last = NULL;
-        running = worker->running;
-        pthread_mutex_unlock(&worker->lock);
+        pthread_mutex_lock(&thread->lock);
+        wait_for_requests(thread);
+        Request *requests = thread->first;
+        thread->first = thread->last = NULL;
+        running = thread->running;
+        pthread_mutex_unlock(&thread->lock);
 
         if (requests || running)
-            worker->task(requests, worker->context);
+            thread->task(requests, thread->context);
     }
     return NULL;
 }
 
-bool worker_start(Worker *worker, WorkerTask *task, void *context, int64_t tick_ns, Error *err)
+bool queue_thread_start(QueueThread *thread, QueueTask *task, void *context, int64_t tick_ns,
+                        Error *err)
 {
-    *worker = (Worker){.task = task,
-                       .context = context,
-                       .tick_ns = tick_ns,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .wake = PTHREAD_COND_INITIALIZER,
-                       .running = true};
-    errno = pthread_create(&worker->thread, NULL, work, worker);
+    *thread = (QueueThread){.task = task,
+                            .context = context,
+                            .tick_ns = tick_ns,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .wake = PTHREAD_COND_INITIALIZER,
+                            .running = true};
+    errno = pthread_create(&thread->thread, NULL, work, thread);
     if (errno == 0)
         return true;
-    worker->running = false;
+    thread->running = false;
     return error_errno(err, "no_thread", "cannot start a thread");
 }
 
-void worker_stop(Worker *worker)
+void queue_thread_stop(QueueThread *thread)
 {
-    if (!worker->running)
+    if (!thread->running)
         return;
-    pthread_mutex_lock(&worker->lock);
-    worker->running = false;
-    pthread_cond_signal(&worker->wake);
-    pthread_mutex_unlock(&worker->lock);
-    pthread_join(worker->thread, NULL);
+    pthread_mutex_lock(&thread->lock);
+    thread->running = false;
+    pthread_cond_signal(&thread->wake);
+    pthread_mutex_unlock(&thread->lock);
+    pthread_join(thread->thread, NULL);
 }
 
 /* Under the lock. */
-static void append(Worker *worker, Request *request)
+static void append(QueueThread *thread, Request *request)
 {
     request->next = NULL;
-    *(worker->last ? &worker->last->next : &worker->first) = request;
-    worker->last = request;
-    pthread_cond_signal(&worker->wake);
+    *(thread->last ? &thread->last->next : &thread->first) = request;
+    thread->last = request;
+    pthread_cond_signal(&thread->wake);
 }
 
-bool worker_park(Worker *worker, Request *request)
+bool queue_thread_park(QueueThread *thread, Request *request)
 {
-    pthread_mutex_lock(&worker->lock);
-    const bool running = worker->running;
+    pthread_mutex_lock(&thread->lock);
+    const bool running = thread->running;
     if (running) {
         /* Under the lock, or the worker could resume the connection before it sleeps. */
         MHD_suspend_connection(request->connection);
-        append(worker, request);
+        append(thread, request);
     }
-    pthread_mutex_unlock(&worker->lock);
+    pthread_mutex_unlock(&thread->lock);
 
     if (!running)
         request_answer(request, reply_refuse("stopping", "the server is stopping; try again soon"));
     return running;
 }
 
-Request *worker_pass(Worker *other, Request *requests)
+Request *queue_thread_pass(QueueThread *other, Request *requests)
 {
     Request *rest = requests->next;
 
@@ -97,7 +98,7 @@ Request *worker_pass(Worker *other, Request *requests)
     return rest;
 }
 
-Request *worker_return(Request *requests)
+Request *queue_thread_return(Request *requests)
 {
     Request *rest = requests->next;
 

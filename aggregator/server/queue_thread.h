@@ -9,12 +9,12 @@
 #include "aggregator/server/request.h"
 
 /* Gets all that were parked since the last call, oldest first and linked by `next`, and must
- * worker_return or worker_pass each. With a tick, it is also called with none. */
-typedef void WorkerTask(Request *requests, void *context);
+ * queue_thread_return or queue_thread_pass each. With a tick, it is also called with none. */
+typedef void QueueTask(Request *requests, void *context);
 
 /* Zero it first. */
 typedef struct {
-    WorkerTask *task;
+    QueueTask *task;
     void *context;
     int64_t tick_ns;
     pthread_t thread;
@@ -22,23 +22,23 @@ typedef struct {
     pthread_cond_t wake;
     Request *first, *last;
     bool running;
-} Worker;
+} QueueThread;
 
 /* `tick_ns` is the longest time between calls of the task, or 0 for no limit. */
-MUST_CHECK bool worker_start(Worker *worker, WorkerTask *task, void *context, int64_t tick_ns,
-                             Error *err);
+MUST_CHECK bool queue_thread_start(QueueThread *thread, QueueTask *task, void *context,
+                                   int64_t tick_ns, Error *err);
 
 /* Finishes what is parked, and ends the thread. It does nothing to one that is not running. */
-void worker_stop(Worker *worker);
+void queue_thread_stop(QueueThread *thread);
 
 /* For the request's HTTP thread, which must then leave it alone. A worker that has stopped answers
  * with `stopping` instead. Returns whether the request was parked. */
-bool worker_park(Worker *worker, Request *request);
+bool queue_thread_park(QueueThread *thread, Request *request);
 
 /* Parks the first request with another worker, which must be running, and returns the rest. */
-Request *worker_pass(Worker *other, Request *requests);
+Request *queue_thread_pass(QueueThread *other, Request *requests);
 
 /* Gives the first request back to its HTTP thread, and returns the rest. */
-Request *worker_return(Request *requests);
+Request *queue_thread_return(Request *requests);
 
 #endif

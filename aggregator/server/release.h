@@ -15,7 +15,7 @@ typedef struct {
 MUST_CHECK bool release_check(const Release *release, Error *err);
 
 /* install.sh, pointing to the public URL. Without one it keeps its own, or if it has none points to
- * where the server listens. The request's Host header is never used: anyone can write that. */
+ * where the server listens. The request's Platform header is never used: anyone can write that. */
 Reply *release_installer(const Release *release);
 
 /* A regular file directly in dl/. `name` may be any text. */

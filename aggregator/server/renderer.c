@@ -92,14 +92,14 @@ static void answer(Renderer *renderer, Request *request)
 
 static void answer_each(Request *requests, void *context)
 {
-    for (; requests; requests = worker_return(requests))
+    for (; requests; requests = queue_thread_return(requests))
         answer(context, requests);
 }
 
 bool renderer_start(Renderer *renderer, const char *db, Error *err)
 {
     renderer->store = store_open(db, STORE_MUST_EXIST, err);
-    return renderer->store && worker_start(&renderer->worker, answer_each, renderer, 0, err);
+    return renderer->store && queue_thread_start(&renderer->thread, answer_each, renderer, 0, err);
 }
 
 void renderer_free(Renderer *renderer)

@@ -15,14 +15,14 @@ typedef struct {
     const Release *release;
     Metrics *metrics;
 
-    Worker worker;
+    QueueThread thread;
     Store *store;
     Exclusions exclusions;
     Bundle scratch;
     bool failing;
 } Renderer;
 
-/* Call worker_stop and then renderer_free either way. */
+/* Call queue_thread_stop and then renderer_free either way. */
 MUST_CHECK bool renderer_start(Renderer *renderer, const char *db, Error *err);
 void renderer_free(Renderer *renderer);
 

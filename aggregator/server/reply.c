@@ -33,10 +33,10 @@ typedef struct {
     const char *code;
     unsigned status;
     uint32_t retry_after_s;
-} Refusal;
+} HttpRefusal;
 
 /* Numbers, since libmicrohttpd renames its constants from release to release. */
-static const Refusal refusals[] = {
+static const HttpRefusal refusals[] = {
     {"not_found", 404, 0},         {"wrong_method", 405, 0},
     {"withdrawn", 410, 0},         {"excluded", 410, 0},
     {"too_large", 413, 0},         {"address_rate", 429, SOON_S},
@@ -47,12 +47,12 @@ static const Refusal refusals[] = {
     {"unavailable", 503, LATER_S},
 };
 
-static Refusal find_refusal(const char *code)
+static HttpRefusal find_refusal(const char *code)
 {
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         if (text_equal(code, refusals[i].code))
             return refusals[i];
-    return (Refusal){code, MHD_HTTP_BAD_REQUEST, 0};
+    return (HttpRefusal){code, MHD_HTTP_BAD_REQUEST, 0};
 }
 
 Reply *reply_with(Reply *reply, const char *name, const char *value)
@@ -142,7 +142,7 @@ Reply *reply_file(const char *media_type, int fd, uint64_t size)
 
 Reply *reply_refusal(const Error *why, uint32_t retry_after_s)
 {
-    const Refusal refusal = find_refusal(why->code);
+    const HttpRefusal refusal = find_refusal(why->code);
     Buf body = buf_new(MIB);
     JsonWriter json = json_writer(&body, 1);
     char seconds[16];

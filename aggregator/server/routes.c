@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 
 /* Answers the request and returns NULL, or returns the worker to park it with. */
-typedef Worker *Handler(const Routes *routes, Request *request);
+typedef QueueThread *Handler(const Routes *routes, Request *request);
 
 struct Route {
     const char *path; /* a final '*' stands for the rest */
@@ -15,7 +15,7 @@ struct Route {
     Format format;
 };
 
-static Worker *answer(Request *request, Reply *reply)
+static QueueThread *answer(Request *request, Reply *reply)
 {
     request_answer(request, reply);
     return NULL;
@@ -27,22 +27,22 @@ static const char *rest_of_path(const Request *request)
     return request->path + strlen(request->route->path) - 1;
 }
 
-static Worker *post_upload(const Routes *routes, Request *request)
+static QueueThread *post_upload(const Routes *routes, Request *request)
 {
     request->upload = request->route->upload;
     return verifier_choose(routes->verifier);
 }
 
-static Worker *ask_renderer(const Routes *routes, Request *request)
+static QueueThread *ask_renderer(const Routes *routes, Request *request)
 {
-    return quotas_allow_work(routes->quotas, request) ? &routes->renderer->worker : NULL;
+    return quotas_allow_work(routes->quotas, request) ? &routes->renderer->thread : NULL;
 }
 
-static Worker *get_from_snapshot(const Routes *routes, Request *request)
+static QueueThread *get_from_snapshot(const Routes *routes, Request *request)
 {
     if (!request->refreshed && publisher_is_worth_waiting_for(routes->publisher)) {
         request->refreshed = true;
-        return &routes->publisher->worker;
+        return &routes->publisher->thread;
     }
 
     Snapshot *snapshot = publisher_snapshot(routes->publisher);
@@ -51,7 +51,7 @@ static Worker *get_from_snapshot(const Routes *routes, Request *request)
     return cached ? answer(request, cached) : ask_renderer(routes, request);
 }
 
-static Worker *get_report(const Routes *routes, Request *request)
+static QueueThread *get_report(const Routes *routes, Request *request)
 {
     Error err;
 
@@ -61,13 +61,13 @@ static Worker *get_report(const Routes *routes, Request *request)
                : answer(request, reply_refusal(&err, 0));
 }
 
-static Worker *get_page(const Routes *routes, Request *request)
+static QueueThread *get_page(const Routes *routes, Request *request)
 {
     request->view = (View){.kind = VIEW_PAGE, .path = rest_of_path(request)};
     return get_from_snapshot(routes, request);
 }
 
-static Worker *get_bundle(const Routes *routes, Request *request)
+static QueueThread *get_bundle(const Routes *routes, Request *request)
 {
     request->view = (View){.kind = VIEW_BUNDLE};
     return id_parse(rest_of_path(request), &request->view.id)
@@ -75,18 +75,18 @@ static Worker *get_bundle(const Routes *routes, Request *request)
                : answer(request, reply_refuse("not_found", "a bundle's id is 64 hex digits"));
 }
 
-static Worker *get_installer(const Routes *routes, Request *request)
+static QueueThread *get_installer(const Routes *routes, Request *request)
 {
     request->view = (View){.kind = VIEW_INSTALLER};
     return ask_renderer(routes, request);
 }
 
-static Worker *get_download(const Routes *routes, Request *request)
+static QueueThread *get_download(const Routes *routes, Request *request)
 {
     return answer(request, release_download(routes->release, rest_of_path(request)));
 }
 
-static Worker *get_health(const Routes *routes, Request *request)
+static QueueThread *get_health(const Routes *routes, Request *request)
 {
     Buf body = buf_new(KIB);
 
@@ -96,7 +96,7 @@ static Worker *get_health(const Routes *routes, Request *request)
     return answer(request, reply_new(MHD_HTTP_OK, MEDIA_TEXT, NULL, &body));
 }
 
-static Worker *get_metrics(const Routes *routes, Request *request)
+static QueueThread *get_metrics(const Routes *routes, Request *request)
 {
     Buf body = buf_new(MIB);
 
@@ -163,7 +163,7 @@ bool routes_begin(const Routes *routes, Request *request)
 
 bool routes_answer(const Routes *routes, Request *request)
 {
-    Worker *worker = request->route->handler(routes, request);
+    QueueThread *thread = request->route->handler(routes, request);
 
-    return !worker || !worker_park(worker, request);
+    return !thread || !queue_thread_park(thread, request);
 }

@@ -62,7 +62,7 @@ static void connect_parts(Server *server)
                                 .public_url = settings->public_url,
                                 .own_url = server->listener.url};
     server->verifier = (Verifier){.quotas = &server->quotas,
-                                  .writer = &server->writer.worker,
+                                  .writer = &server->writer.thread,
                                   .allow_simulated = settings->allow_simulated};
     server->renderer = (Renderer){.publisher = &server->publisher,
                                   .quotas = &server->quotas,
@@ -153,9 +153,9 @@ void server_free(Server *server)
         return;
     /* The workers first: libmicrohttpd cannot stop while a request is parked. */
     verifier_stop(&server->verifier);
-    worker_stop(&server->writer.worker);
-    worker_stop(&server->publisher.worker);
-    worker_stop(&server->renderer.worker);
+    queue_thread_stop(&server->writer.thread);
+    queue_thread_stop(&server->publisher.thread);
+    queue_thread_stop(&server->renderer.thread);
     http_stop(&server->http);
 
     renderer_free(&server->renderer);

@@ -43,8 +43,8 @@ static void verify_each(Request *requests, void *context)
 
     while (requests) {
         verify(lane, requests);
-        requests = requests->answered ? worker_return(requests)
-                                      : worker_pass(lane->verifier->writer, requests);
+        requests = requests->answered ? queue_thread_return(requests)
+                                      : queue_thread_pass(lane->verifier->writer, requests);
     }
 }
 
@@ -54,7 +54,7 @@ bool verifier_start(Verifier *verifier, unsigned threads, Error *err)
         VerifierLane *lane = &verifier->lanes[verifier->lane_count++];
 
         lane->verifier = verifier;
-        if (!worker_start(&lane->worker, verify_each, lane, 0, err))
+        if (!queue_thread_start(&lane->thread, verify_each, lane, 0, err))
             return false;
     }
     return true;
@@ -63,12 +63,12 @@ bool verifier_start(Verifier *verifier, unsigned threads, Error *err)
 void verifier_stop(Verifier *verifier)
 {
     for (unsigned i = 0; i < verifier->lane_count; i++) {
-        worker_stop(&verifier->lanes[i].worker);
+        queue_thread_stop(&verifier->lanes[i].thread);
         bundle_free(&verifier->lanes[i].scratch);
     }
 }
 
-Worker *verifier_choose(Verifier *verifier)
+QueueThread *verifier_choose(Verifier *verifier)
 {
-    return &verifier->lanes[atomic_fetch_add(&verifier->turn, 1) % verifier->lane_count].worker;
+    return &verifier->lanes[atomic_fetch_add(&verifier->turn, 1) % verifier->lane_count].thread;
 }

@@ -15,14 +15,14 @@ typedef struct Verifier Verifier;
 
 typedef struct {
     const Verifier *verifier;
-    Worker worker;
+    QueueThread thread;
     Bundle scratch;
 } VerifierLane;
 
 /* Set the first group and zero the rest. */
 struct Verifier {
     const Quotas *quotas;
-    Worker *writer;
+    QueueThread *writer;
     bool allow_simulated;
 
     VerifierLane lanes[SERVER_MAX_THREADS];
@@ -35,6 +35,6 @@ MUST_CHECK bool verifier_start(Verifier *verifier, unsigned threads, Error *err)
 void verifier_stop(Verifier *verifier);
 
 /* The worker to park an upload with, once it has its body and its type. */
-Worker *verifier_choose(Verifier *verifier);
+QueueThread *verifier_choose(Verifier *verifier);
 
 #endif

@@ -141,7 +141,7 @@ static void write_group(Request *requests, void *context)
     metrics_add(writer->metrics, committed ? METRIC_COMMITS : METRIC_COMMIT_FAILURES, 1);
     log_change("storing uploads", committed ? NULL : &err, &writer->failing);
     while (requests)
-        requests = worker_return(requests);
+        requests = queue_thread_return(requests);
 }
 
 bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metrics, Error *err)
@@ -154,7 +154,7 @@ bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metri
     if (!writer->store)
         return false;
     writer->key_rate = limiter_new(settings->limits.key_rate, NS_PER_HOUR, err);
-    return writer->key_rate && worker_start(&writer->worker, write_group, writer, 0, err);
+    return writer->key_rate && queue_thread_start(&writer->thread, write_group, writer, 0, err);
 }
 
 void writer_free(Writer *writer)

@@ -10,7 +10,7 @@
 
 /* Zero it first. Pass a request to `worker` once its entry is verified. */
 typedef struct {
-    Worker worker;
+    QueueThread thread;
     const ServerSettings *settings;
     Metrics *metrics;
     Store *store;
@@ -19,7 +19,7 @@ typedef struct {
     bool failing, full;
 } Writer;
 
-/* Call worker_stop and then writer_free either way. */
+/* Call queue_thread_stop and then writer_free either way. */
 MUST_CHECK bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metrics,
                              Error *err);
 void writer_free(Writer *writer);

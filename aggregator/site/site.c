@@ -79,15 +79,15 @@ typedef struct {
     size_t older, newer;
     List list;
     size_t page_number;
-} Route;
+} PageRoute;
 
 /* Returns whether to go on. */
-typedef bool RouteVisitor(const Route *route, void *context);
+typedef bool RouteVisitor(const PageRoute *route, void *context);
 
 static bool each_list_page(const Site *site, List list, RouteVisitor *visit, void *context)
 {
     for (size_t i = 1; i <= catalog_page_count(list_length(site, list)); i++)
-        if (!visit(&(Route){ROUTE_LIST, paths_list(list, i), .list = list, .page_number = i},
+        if (!visit(&(PageRoute){ROUTE_LIST, paths_list(list, i), .list = list, .page_number = i},
                    context))
             return false;
     return true;
@@ -99,13 +99,13 @@ static bool each_route(const Site *site, RouteVisitor *visit, void *context)
     bool more = true;
 
     for (size_t i = 0; more && i < site->chips.count; i++)
-        more = visit(
-            &(Route){ROUTE_CHIP, paths_chip(&site->chips.items[i]), .chip = &site->chips.items[i]},
-            context);
+        more = visit(&(PageRoute){ROUTE_CHIP, paths_chip(&site->chips.items[i]),
+                                  .chip = &site->chips.items[i]},
+                     context);
     for (size_t newer = 1; more && newer < site->version_count; newer++)
         for (size_t older = 0; more && older < newer; older++)
-            more = visit(&(Route){ROUTE_COMPARISON, paths_comparison(site, older, newer),
-                                  .older = older, .newer = newer},
+            more = visit(&(PageRoute){ROUTE_COMPARISON, paths_comparison(site, older, newer),
+                                      .older = older, .newer = newer},
                          context);
     more = more && each_list_page(site, (List){LIST_RUNS, NULL}, visit, context) &&
            each_list_page(site, (List){LIST_SET_ASIDE, NULL}, visit, context);
@@ -128,10 +128,10 @@ static bool gone(Error *err)
 
 typedef struct {
     const char *path;
-    Route found;
+    PageRoute found;
 } Search;
 
-static bool keep_searching(const Route *route, void *context)
+static bool keep_searching(const PageRoute *route, void *context)
 {
     Search *search = context;
 
@@ -142,7 +142,7 @@ static bool keep_searching(const Route *route, void *context)
 static bool render_route(Page *page, const char *path, Error *err)
 {
     Search search = {.path = path};
-    const Route *route = &search.found;
+    const PageRoute *route = &search.found;
 
     if (each_route(page->site, keep_searching, &search))
         return not_found(err);
@@ -260,7 +260,7 @@ typedef struct {
     Error *err;
 } Walk;
 
-static bool visit_route(const Route *route, void *context)
+static bool visit_route(const PageRoute *route, void *context)
 {
     const Walk *walk = context;
     return walk->visit(route->path.text, walk->context, walk->err);

@@ -17,8 +17,8 @@ typedef struct {
     const char *folder;
     FileNames earlier, present; /* paths, sorted */
     Buf bytes;
-    FolderCounts *counts;
-} Writer;
+    StaticCounts *counts;
+} StaticWriter;
 
 static bool remember(const char *path, void *names, Error *err)
 {
@@ -43,12 +43,12 @@ static bool could_be_ours(const char *path)
            path[0] != '/' && path[0] != '.' && !strstr(path, "/.");
 }
 
-static bool read_manifest(Writer *writer, Error *err)
+static bool read_manifest(StaticWriter *writer, Error *err)
 {
     Path file;
     char *rest;
 
-    if (!path_format(&file, err, "%s/" FOLDER_MANIFEST, writer->folder))
+    if (!path_format(&file, err, "%s/" STATIC_MANIFEST, writer->folder))
         return false;
     if (!file_exists(file.text))
         return true;
@@ -72,7 +72,7 @@ static bool read_manifest(Writer *writer, Error *err)
     return true;
 }
 
-static bool check_way(const Writer *writer, Error *err)
+static bool check_way(const StaticWriter *writer, Error *err)
 {
     Path file;
 
@@ -88,7 +88,7 @@ static bool check_way(const Writer *writer, Error *err)
     return true;
 }
 
-static bool write_manifest(Writer *writer, bool with_earlier, Error *err)
+static bool write_manifest(StaticWriter *writer, bool with_earlier, Error *err)
 {
     Path file;
 
@@ -100,11 +100,11 @@ static bool write_manifest(Writer *writer, bool with_earlier, Error *err)
         if (!holds(&writer->present, writer->earlier.items[i]))
             buf_printf(&writer->bytes, "%s\n", writer->earlier.items[i]);
     return buf_check(&writer->bytes, err) &&
-           path_format(&file, err, "%s/" FOLDER_MANIFEST, writer->folder) &&
+           path_format(&file, err, "%s/" STATIC_MANIFEST, writer->folder) &&
            file_replace(file.text, writer->bytes.data, writer->bytes.size, FILE_MODE, err);
 }
 
-static bool remove_stale(Writer *writer, Error *err)
+static bool remove_stale(StaticWriter *writer, Error *err)
 {
     Path file;
 
@@ -123,7 +123,7 @@ static bool remove_stale(Writer *writer, Error *err)
 
 static bool write_path(const char *path, void *context, Error *err)
 {
-    Writer *writer = context;
+    StaticWriter *writer = context;
     const char *media_type;
     Path parent, file;
 
@@ -147,12 +147,12 @@ static bool turn_off_jekyll(const char *folder, Error *err)
            (file_exists(file.text) || file_write(file.text, "", 0, err));
 }
 
-bool folder_write(const Site *site, Store *store, const char *folder, FolderCounts *counts,
-                  Error *err)
+bool static_writer_write(const Site *site, Store *store, const char *folder, StaticCounts *counts,
+                         Error *err)
 {
-    Writer writer = {site, store, folder, .bytes = buf_new(SITE_MAX_BYTES), .counts = counts};
+    StaticWriter writer = {site, store, folder, .bytes = buf_new(SITE_MAX_BYTES), .counts = counts};
 
-    *counts = (FolderCounts){0};
+    *counts = (StaticCounts){0};
     bool ok = read_manifest(&writer, err) && site_each_path(site, remember, &writer.present, err);
     vec_sort(&writer.present, text_compare_items);
 

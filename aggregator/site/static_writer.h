@@ -5,15 +5,15 @@
 #include "aggregator/site/site.h"
 
 /* The line "anefleet.site/1", then each path that we wrote, a line each. */
-#define FOLDER_MANIFEST ".anefleet-site"
+#define STATIC_MANIFEST ".anefleet-site"
 
 typedef struct {
     size_t written, removed;
-} FolderCounts;
+} StaticCounts;
 
 /* Replaces and removes only what the manifest lists. If another file is in the way, it fails with
  * `in_the_way` before it writes anything. After any failure, running it again completes it. */
-MUST_CHECK bool folder_write(const Site *site, Store *store, const char *folder,
-                             FolderCounts *counts, Error *err);
+MUST_CHECK bool static_writer_write(const Site *site, Store *store, const char *folder,
+                                    StaticCounts *counts, Error *err);
 
 #endif

@@ -28,7 +28,7 @@ static int64_t two_digits(const char *text)
     return (text[0] - '0') * 10 + text[1] - '0';
 }
 
-bool calendar_parse(const char *text, int64_t *seconds)
+bool timestamp_parse(const char *text, int64_t *seconds)
 {
     const size_t length = text ? strlen(text) : 0;
     char full[sizeof PATTERN];
@@ -52,7 +52,7 @@ bool calendar_parse(const char *text, int64_t *seconds)
     int64_t days = days_before_year(year) + day - 1;
     for (int64_t earlier = 1; earlier < month; earlier++)
         days += days_in_month(year, earlier);
-    *seconds = days * CALENDAR_DAY_S + hour * CALENDAR_HOUR_S + minute * 60 + second;
+    *seconds = days * TIMESTAMP_DAY_S + hour * TIMESTAMP_HOUR_S + minute * 60 + second;
     return true;
 }
 
@@ -62,10 +62,10 @@ static void put_two_digits(char *text, int64_t value)
     text[1] = (char)('0' + value % 10);
 }
 
-Timestamp calendar_format(int64_t seconds)
+Timestamp timestamp_format(int64_t seconds)
 {
     Timestamp stamp = {""};
-    int64_t days = seconds / CALENDAR_DAY_S, year = FIRST_YEAR + days / 366, month = 1;
+    int64_t days = seconds / TIMESTAMP_DAY_S, year = FIRST_YEAR + days / 366, month = 1;
 
     if (seconds < 0 || days >= days_before_year(LAST_YEAR + 1))
         return stamp;
@@ -79,7 +79,7 @@ Timestamp calendar_format(int64_t seconds)
     put_two_digits(stamp.text + 2, year % 100);
     put_two_digits(stamp.text + 5, month);
     put_two_digits(stamp.text + 8, days + 1);
-    put_two_digits(stamp.text + 11, seconds / CALENDAR_HOUR_S % 24);
+    put_two_digits(stamp.text + 11, seconds / TIMESTAMP_HOUR_S % 24);
     put_two_digits(stamp.text + 14, seconds / 60 % 60);
     put_two_digits(stamp.text + 17, seconds % 60);
     return stamp;

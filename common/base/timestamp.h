@@ -7,17 +7,17 @@
 
 #include "common/base/macros.h"
 
-#define CALENDAR_HOUR_S INT64_C(3600)
-#define CALENDAR_DAY_S (24 * CALENDAR_HOUR_S)
+#define TIMESTAMP_HOUR_S INT64_C(3600)
+#define TIMESTAMP_DAY_S (24 * TIMESTAMP_HOUR_S)
 
 typedef struct {
     char text[24]; /* "2026-12-25T10:00:00Z"; the first ten bytes are the day */
 } Timestamp;
 
 /* Reads "2026-12-25T10:00:00Z", or "2026-12-25" as that day's start. Years begin at 1970. */
-MUST_CHECK bool calendar_parse(const char *text, int64_t *seconds);
+MUST_CHECK bool timestamp_parse(const char *text, int64_t *seconds);
 
 /* The text is "" for a time outside the years 1970 to 9999. */
-Timestamp calendar_format(int64_t seconds);
+Timestamp timestamp_format(int64_t seconds);
 
 #endif

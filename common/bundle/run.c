@@ -249,7 +249,7 @@ bool run_decode(const cJSON *document, Run *run, Error *err)
     *run = (Run){.json = document};
     if (!json_need_schema(document, RUN_SCHEMA, err) || !decode_run_id(run, err))
         return false;
-    if (!calendar_parse(json_get_text(document, "started"), &run->started_s))
+    if (!timestamp_parse(json_get_text(document, "started"), &run->started_s))
         return error_set(err, "bad_field", "\"started\" must be a time like 2026-12-25T10:00:00Z");
     if (!json_need_object(document, "agent", &agent, err) ||
         !json_need_text(agent, "version", &run->agent_version, err) ||

@@ -7,7 +7,7 @@
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 
-/* Version numbers jumped from 15 to 26, while build prefixes went on from 24 to 25. */
+/* VersionNumber numbers jumped from 15 to 26, while build prefixes went on from 24 to 25. */
 enum { FIRST_MAJOR = 11, FIRST_PREFIX = 20, LAST_OLD_MAJOR = 15, FIRST_NEW_MAJOR = 26 };
 
 typedef struct {
@@ -23,7 +23,7 @@ static const KnownBuild known_builds[] = {
 typedef struct {
     uint32_t part[3];
     size_t count; /* 0 if malformed */
-} Version;
+} VersionNumber;
 
 typedef enum { STAGE_MALFORMED, STAGE_BETA, STAGE_RELEASE, STAGE_SECURITY_RESPONSE } Stage;
 
@@ -31,7 +31,7 @@ typedef struct {
     Stage stage;
     uint32_t prefix, number;
     char train, letter;
-} Build;
+} BuildNumber;
 
 /* Takes from one to `most` digits off the text. */
 static bool take_number(const char **text, size_t most, uint32_t *number)
@@ -44,9 +44,9 @@ static bool take_number(const char **text, size_t most, uint32_t *number)
     return digits >= 1 && digits <= most;
 }
 
-static Version parse_version(const char *text)
+static VersionNumber parse_version(const char *text)
 {
-    Version version = {0};
+    VersionNumber version = {0};
 
     while (take_number(&text, 3, &version.part[version.count])) {
         version.count++;
@@ -56,22 +56,22 @@ static Version parse_version(const char *text)
         if (*text++ != '.' || version.count == COUNT_OF(version.part))
             break;
     }
-    return (Version){0};
+    return (VersionNumber){0};
 }
 
-static Build parse_build(const char *text)
+static BuildNumber parse_build(const char *text)
 {
-    Build build = {0};
+    BuildNumber build = {0};
 
     if (!take_number(&text, 2, &build.prefix) || *text < 'A' || *text > 'Z')
-        return (Build){0};
+        return (BuildNumber){0};
     build.train = *text++;
     if (!take_number(&text, 7, &build.number))
-        return (Build){0};
+        return (BuildNumber){0};
     if (*text >= 'a' && *text <= 'z')
         build.letter = *text++;
     if (*text)
-        return (Build){0};
+        return (BuildNumber){0};
     /* Four digits alone prove nothing: 25D2128 was a general release. */
     build.stage = !build.letter          ? STAGE_RELEASE
                   : build.number > 99999 ? STAGE_SECURITY_RESPONSE
@@ -87,28 +87,28 @@ static const KnownBuild *find_build(const char *build)
     return NULL;
 }
 
-static bool is_real(Version version)
+static bool is_real(VersionNumber version)
 {
     const uint32_t major = version.part[0];
     return major >= FIRST_NEW_MAJOR || (major >= FIRST_MAJOR && major <= LAST_OLD_MAJOR);
 }
 
-static Version version_of_build(const char *text)
+static VersionNumber version_of_build(const char *text)
 {
     const KnownBuild *known = find_build(text);
-    const Build build = parse_build(text);
+    const BuildNumber build = parse_build(text);
 
     if (known)
         return parse_version(known->version);
     if (build.prefix < FIRST_PREFIX)
-        return (Version){0};
+        return (VersionNumber){0};
     uint32_t major = build.prefix - FIRST_PREFIX + FIRST_MAJOR;
     if (major > LAST_OLD_MAJOR)
         major += FIRST_NEW_MAJOR - LAST_OLD_MAJOR - 1;
-    return (Version){{major}, 1};
+    return (VersionNumber){{major}, 1};
 }
 
-static void set_version(MacOS *os, Version version)
+static void set_version(MacOS *os, VersionNumber version)
 {
     const size_t count = version.count == 3 && version.part[2] == 0 ? 2 : version.count;
 
@@ -119,7 +119,7 @@ static void set_version(MacOS *os, Version version)
 
 MacOS macos_identify(const char *version, const char *build)
 {
-    const Version stated = parse_version(text_or(version, ""));
+    const VersionNumber stated = parse_version(text_or(version, ""));
     MacOS os = {0};
 
     if (parse_build(text_or(build, "")).stage != STAGE_MALFORMED)
@@ -151,7 +151,7 @@ int macos_compare_versions(const char *a, const char *b)
 {
     if (text_equal(a, b))
         return 0;
-    const Version left = parse_version(a), right = parse_version(b);
+    const VersionNumber left = parse_version(a), right = parse_version(b);
 
     for (size_t i = 0; i < COUNT_OF(left.part); i++)
         if (left.part[i] != right.part[i])
@@ -165,7 +165,7 @@ int macos_compare(const MacOS *a, const MacOS *b)
 
     if (order != 0)
         return order;
-    const Build left = parse_build(a->build), right = parse_build(b->build);
+    const BuildNumber left = parse_build(a->build), right = parse_build(b->build);
     THEN_BY(order, ORDER_OF(left.stage, right.stage));
     THEN_BY(order, ORDER_OF(left.prefix, right.prefix));
     THEN_BY(order, ORDER_OF(left.train, right.train));
@@ -177,5 +177,5 @@ int macos_compare(const MacOS *a, const MacOS *b)
 bool macos_released(const char *build, int64_t *seconds)
 {
     const KnownBuild *known = find_build(build);
-    return known && calendar_parse(known->released, seconds);
+    return known && timestamp_parse(known->released, seconds);
 }

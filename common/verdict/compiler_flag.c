@@ -7,23 +7,23 @@
 
 static const char *const names[] = {"unknown", "none_found", "flag_found"};
 
-AnecOutcome anec_outcome(const char *serialized)
+CompilerFlag compiler_flag_outcome(const char *serialized)
 {
     /* Parts of the five invented keys, without the dashes that a flag would put between words. */
     static const char *const signs[] = {"kerneldma", "onemib", "splitcoeff"};
-    char letters[ANEC_MAX_TEXT + 1];
+    char letters[COMPILER_FLAG_MAX_TEXT + 1];
     size_t length = 0;
 
     if (!serialized || !strstr(serialized, "--"))
-        return ANEC_UNKNOWN;
-    for (; *serialized && length < ANEC_MAX_TEXT; serialized++)
+        return COMPILER_FLAG_UNKNOWN;
+    for (; *serialized && length < COMPILER_FLAG_MAX_TEXT; serialized++)
         if (*serialized != '-' && *serialized != '_')
             letters[length++] = (char)tolower((unsigned char)*serialized);
     letters[length] = '\0';
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (strstr(letters, signs[i]))
-            return ANEC_FLAG_FOUND;
-    return ANEC_NONE_FOUND;
+            return COMPILER_FLAG_FOUND;
+    return COMPILER_FLAG_NONE_FOUND;
 }
 
 static bool has_word(const char *text, const char *word, size_t length)
@@ -53,19 +53,19 @@ static bool add_missing(Buf *out, const char *label, const char *text, const cha
     return any;
 }
 
-void anec_add_difference(Buf *out, const char *before, const char *after)
+void compiler_flag_add_difference(Buf *out, const char *before, const char *after)
 {
     const bool added = add_missing(out, "added", after, before);
     add_missing(out, added ? "; removed" : "removed", before, after);
 }
 
-const char *anec_outcome_name(AnecOutcome outcome)
+const char *compiler_flag_name(CompilerFlag outcome)
 {
     return names[outcome];
 }
 
-AnecOutcome anec_outcome_named(const char *name)
+CompilerFlag compiler_flag_named(const char *name)
 {
     const int index = text_index(name, names, COUNT_OF(names));
-    return index < 0 ? ANEC_UNKNOWN : (AnecOutcome)index;
+    return index < 0 ? COMPILER_FLAG_UNKNOWN : (CompilerFlag)index;
 }

@@ -6,18 +6,19 @@
 
 #include "common/base/buf.h"
 
-typedef enum { ANEC_UNKNOWN, ANEC_NONE_FOUND, ANEC_FLAG_FOUND } AnecOutcome;
+typedef enum { COMPILER_FLAG_UNKNOWN, COMPILER_FLAG_NONE_FOUND, COMPILER_FLAG_FOUND } CompilerFlag;
 
-enum { ANEC_MAX_TEXT = 4096 };
+enum { COMPILER_FLAG_MAX_TEXT = 4096 };
 
-/* `serialized` may be NULL. Text with no flag at all shows nothing, and is ANEC_UNKNOWN. */
-AnecOutcome anec_outcome(const char *serialized);
+/* `serialized` may be NULL. Text with no flag at all shows nothing, and is COMPILER_FLAG_UNKNOWN.
+ */
+CompilerFlag compiler_flag_outcome(const char *serialized);
 
 /* Appends "added FLAG..; removed FLAG..", or nothing if both have the same flags. */
-void anec_add_difference(Buf *out, const char *before, const char *after);
+void compiler_flag_add_difference(Buf *out, const char *before, const char *after);
 
 /* "unknown", "none_found" or "flag_found". */
-const char *anec_outcome_name(AnecOutcome outcome);
-AnecOutcome anec_outcome_named(const char *name);
+const char *compiler_flag_name(CompilerFlag outcome);
+CompilerFlag compiler_flag_named(const char *name);
 
 #endif

@@ -104,7 +104,7 @@ void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os
     cJSON *document = decode(run_id, chip, os_version, samples, &run);
 
     memcpy(&draft.head.key, &machine, sizeof machine);
-    world_require(findings_of_run(&draft, &run, &err) &&
+    world_require(digest_from_run(&draft, &run, &err) &&
                       digest_finish(&draft, &entry.digest, &err) &&
                       store_put(world->store, &entry, &outcome, &err),
                   &err);

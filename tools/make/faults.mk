@@ -1,9 +1,9 @@
 # The fault injector, which needs LD_PRELOAD and so Linux, and a driver for the agent's save.
 
-.PHONY: fault-injector handover-driver
+.PHONY: fault-injector finish-driver
 fault-injector: $(BUILD)/lib/inject.so
-handover-driver: $(BUILD)/bin/handover-driver
-e2e-programs: handover-driver $(if $(filter Linux,$(SYSTEM)),fault-injector)
+finish-driver: $(BUILD)/bin/finish-driver
+e2e-programs: finish-driver $(if $(filter Linux,$(SYSTEM)),fault-injector)
 
 # Never sanitized: it runs before the sanitizer is ready.
 $(BUILD)/lib/inject.so: tests/faults/inject.c
@@ -11,7 +11,7 @@ $(BUILD)/lib/inject.so: tests/faults/inject.c
 	@echo "cc $<"
 	@$(CC) $(FEATURES) -D_GNU_SOURCE -O2 -g -fPIC -shared $(WARNINGS) $< -ldl -o $@
 
-$(BUILD)/bin/handover-driver: $(call objects,tests/faults/handover_driver.c) \
+$(BUILD)/bin/finish-driver: $(call objects,tests/faults/finish_driver.c) \
                               $(AGENT_ARCHIVE) $(COMMON_ARCHIVE)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(AGENT_LIBS) -o $@

@@ -11,7 +11,7 @@ static void put_class(JsonWriter *json, const ScanOutcome *outcome)
     json_put_number(json, "ratio_low", pair ? pair->ratio.low : NAN);
     json_put_number(json, "ratio_high", pair ? pair->ratio.high : NAN);
     json_put_text(json, "confidence", pair ? verdict_confidence_name(pair->confidence) : NULL);
-    json_put_text(json, "set_aside", profile_set_aside(outcome));
+    json_put_text(json, "set_aside", profiler_view_set_aside(outcome));
 }
 
 static void put_speed(JsonWriter *json, const Arm *arm)
@@ -51,20 +51,20 @@ static void put_old_verdict(JsonWriter *json, const Pair *pair)
     json_put_bool(json, "milder_1mib_slowdown", pair && pair->notch_class == CLASS_MILDER);
 }
 
-void profiler_put_report(JsonWriter *json, const Profile *profile, const Scan *scan)
+void profiler_put_report(JsonWriter *json, const ProfilerView *view, const Scan *scan)
 {
-    const ScanOutcome outcome = profile_outcome(profile, scan);
+    const ScanOutcome outcome = profiler_view_outcome(view, scan);
 
     json_open_object(json, NULL);
-    profiler_put_identity(json, &profile->host);
+    profiler_put_identity(json, &view->host);
     json_put_text(json, "article", PROFILER_ARTICLE);
-    profiler_put_chip(json, &profile->host);
+    profiler_put_chip(json, &view->host);
     json_put_uint(json, "cores", outcome.cores);
     json_put_number(json, "cout", outcome.arm_count ? (double)outcome.arms[0].shape.cout : NAN);
     put_points(json, &outcome);
     profiler_put_lattice(json);
-    profiler_put_compiler(json, profile_serialized_options(profile));
-    json_put_text(json, "status", profile_status(&outcome));
+    profiler_put_compiler(json, profiler_view_serialized_options(view));
+    json_put_text(json, "status", profiler_view_status(&outcome));
     json_put_bool(json, "passed", outcome.passed);
     json_put_text(json, "metric", "native_eval_us");
     if (outcome.arm_count > 0) {
@@ -89,12 +89,12 @@ static void put_summary_points(JsonWriter *json, const ScanOutcome *outcome)
     json_close(json);
 }
 
-void profiler_put_scans(JsonWriter *json, const char *name, const Profile *profile)
+void profiler_put_scans(JsonWriter *json, const char *name, const ProfilerView *view)
 {
     json_open_array(json, name);
-    for (const Scan *scan = profile_first_scan(profile); scan;
-         scan = profile_scan_from(profile, scan + 1)) {
-        const ScanOutcome outcome = profile_outcome(profile, scan);
+    for (const Scan *scan = profiler_view_first_scan(view); scan;
+         scan = profiler_view_scan_from(view, scan + 1)) {
+        const ScanOutcome outcome = profiler_view_outcome(view, scan);
         json_open_object(json, NULL);
         if (outcome.passed) {
             profiler_put_lattice_pair(json, lattice_pair_named(scan->name));
@@ -109,14 +109,14 @@ void profiler_put_scans(JsonWriter *json, const char *name, const Profile *profi
     json_close(json);
 }
 
-void profiler_put_summary(JsonWriter *json, const Profile *profile)
+void profiler_put_summary(JsonWriter *json, const ProfilerView *view)
 {
     json_open_object(json, NULL);
-    profiler_put_identity(json, &profile->host);
+    profiler_put_identity(json, &view->host);
     json_put_text(json, "preset", "dual");
-    profiler_put_chip(json, &profile->host);
-    profiler_put_scans(json, "scans", profile);
-    if (profile->findings->run->failure.step)
-        json_put_text(json, "error", profile->findings->failure.message);
+    profiler_put_chip(json, &view->host);
+    profiler_put_scans(json, "scans", view);
+    if (view->findings->run->failure.step)
+        json_put_text(json, "error", view->findings->failure.message);
     json_close(json);
 }

@@ -7,12 +7,12 @@
 #define PROFILER_ARTICLE "https://eiln.github.io/posts/ane-dma.html"
 
 /* report.json. `scan` is NULL if the run failed before it came to one. */
-void profiler_put_report(JsonWriter *json, const Profile *profile, const Scan *scan);
+void profiler_put_report(JsonWriter *json, const ProfilerView *view, const Scan *scan);
 
 /* summary.json, for LAYOUT_DUAL. */
-void profiler_put_summary(JsonWriter *json, const Profile *profile);
+void profiler_put_summary(JsonWriter *json, const ProfilerView *view);
 
 /* The summary's array of scans, which DMA_NOTCH_SUMMARY prints too. */
-void profiler_put_scans(JsonWriter *json, const char *name, const Profile *profile);
+void profiler_put_scans(JsonWriter *json, const char *name, const ProfilerView *view);
 
 #endif

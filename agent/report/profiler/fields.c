@@ -104,9 +104,10 @@ void profiler_put_lattice(JsonWriter *json)
 }
 
 /* Null when the probe shows nothing either way. */
-static void put_whether(JsonWriter *json, const char *name, AnecOutcome outcome, AnecOutcome wanted)
+static void put_whether(JsonWriter *json, const char *name, CompilerFlag outcome,
+                        CompilerFlag wanted)
 {
-    if (outcome == ANEC_UNKNOWN)
+    if (outcome == COMPILER_FLAG_UNKNOWN)
         json_put_null(json, name);
     else
         json_put_bool(json, name, outcome == wanted);
@@ -114,12 +115,12 @@ static void put_whether(JsonWriter *json, const char *name, AnecOutcome outcome,
 
 static void put_outcome(JsonWriter *json, const char *serialized)
 {
-    const AnecOutcome outcome = anec_outcome(serialized);
+    const CompilerFlag outcome = compiler_flag_outcome(serialized);
 
-    json_put_text(json, "outcome", anec_outcome_name(outcome));
+    json_put_text(json, "outcome", compiler_flag_name(outcome));
     json_put_text(json, "serialized", serialized);
-    put_whether(json, "fabricated_keys_dropped", outcome, ANEC_NONE_FOUND);
-    put_whether(json, "has_1mib_kernel_dma_split_flag", outcome, ANEC_FLAG_FOUND);
+    put_whether(json, "fabricated_keys_dropped", outcome, COMPILER_FLAG_NONE_FOUND);
+    put_whether(json, "has_1mib_kernel_dma_split_flag", outcome, COMPILER_FLAG_FOUND);
 }
 
 void profiler_put_compiler(JsonWriter *json, const char *serialized)
@@ -131,7 +132,7 @@ void profiler_put_compiler(JsonWriter *json, const char *serialized)
 
 void profiler_put_probe(JsonWriter *json, const ProfilerHost *host, const char *serialized)
 {
-    const bool probed = anec_outcome(serialized) != ANEC_UNKNOWN;
+    const bool probed = compiler_flag_outcome(serialized) != COMPILER_FLAG_UNKNOWN;
 
     json_open_object(json, NULL);
     profiler_put_identity(json, host);

@@ -30,49 +30,49 @@ static void add_scan_lines(const ScanOutcome *outcome, Buf *out)
                    arm->median_ns / NS_PER_US, shape_gbps(arm->shape, arm->median_ns));
     }
     if (outcome->pair)
-        buf_printf(out, "DMA_NOTCH_RESULT %s %.6f %s\n", profile_status(outcome),
+        buf_printf(out, "DMA_NOTCH_RESULT %s %.6f %s\n", profiler_view_status(outcome),
                    outcome->pair->ratio.value, verdict_class_name(outcome->pair->notch_class));
-    if (profile_set_aside(outcome))
-        buf_printf(out, "DMA_NOTCH_SET_ASIDE %s\n", profile_set_aside(outcome));
+    if (profiler_view_set_aside(outcome))
+        buf_printf(out, "DMA_NOTCH_SET_ASIDE %s\n", profiler_view_set_aside(outcome));
 }
 
-static void add_lines(const Profile *profile, Buf *out)
+static void add_lines(const ProfilerView *view, Buf *out)
 {
     JsonWriter json = json_writer(out, 1);
 
-    add_run_line(&profile->host, out);
-    for (const Scan *scan = profile_first_scan(profile); scan;
-         scan = profile_scan_from(profile, scan + 1)) {
-        const ScanOutcome outcome = profile_outcome(profile, scan);
+    add_run_line(&view->host, out);
+    for (const Scan *scan = profiler_view_first_scan(view); scan;
+         scan = profiler_view_scan_from(view, scan + 1)) {
+        const ScanOutcome outcome = profiler_view_outcome(view, scan);
         add_scan_lines(&outcome, out);
     }
-    if (profile->layout == LAYOUT_DUAL) {
+    if (view->layout == LAYOUT_DUAL) {
         buf_add_text(out, "DMA_NOTCH_SUMMARY ");
-        profiler_put_scans(&json, NULL, profile);
+        profiler_put_scans(&json, NULL, view);
     }
 }
 
-void profiler_lines(const HandoverSettings *settings, const Findings *findings, const Id *bundle,
+void profiler_lines(const FinishSettings *settings, const Findings *findings, const Id *bundle,
                     Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
-    Profile profile;
+    ProfilerView view;
 
-    profile_init(&profile, settings, findings, bundle);
-    if (profile.layout != LAYOUT_NONE)
-        add_lines(&profile, out);
+    profiler_view_init(&view, settings, findings, bundle);
+    if (view.layout != LAYOUT_NONE)
+        add_lines(&view, out);
     if (settings->probe_anec)
-        profiler_put_probe(&json, &profile.host, profile_serialized_options(&profile));
+        profiler_put_probe(&json, &view.host, profiler_view_serialized_options(&view));
 }
 
 /* Writes `text` as OUT/folder/name, and empties it for the next document. */
-static bool save(const Profile *profile, const char *folder, const char *name, Buf *text,
+static bool save(const ProfilerView *view, const char *folder, const char *name, Buf *text,
                  Error *err)
 {
     Path path;
 
     const bool ok = buf_check(text, err) &&
-                    path_format(&path, err, "%s/%s", profile->settings->out, folder) &&
+                    path_format(&path, err, "%s/%s", view->settings->out, folder) &&
                     file_make_folders(path.text, FOLDER_MODE, err) &&
                     path_format(&path, err, "%s/%s", path.text, name) &&
                     file_replace(path.text, text->data, text->size, FILE_MODE, err);
@@ -80,57 +80,57 @@ static bool save(const Profile *profile, const char *folder, const char *name, B
     return ok;
 }
 
-static bool save_report(const Profile *profile, const char *folder, const Scan *scan, Buf *text,
+static bool save_report(const ProfilerView *view, const char *folder, const Scan *scan, Buf *text,
                         Error *err)
 {
     JsonWriter json = json_writer(text, INDENTED_LEVELS);
 
-    profiler_put_report(&json, profile, scan);
-    return save(profile, folder, "report.json", text, err);
+    profiler_put_report(&json, view, scan);
+    return save(view, folder, "report.json", text, err);
 }
 
-static bool save_dual(const Profile *profile, Buf *text, Error *err)
+static bool save_dual(const ProfilerView *view, Buf *text, Error *err)
 {
     JsonWriter json = json_writer(text, INDENTED_LEVELS);
 
-    for (const Scan *scan = profile_first_scan(profile); scan;
-         scan = profile_scan_from(profile, scan + 1))
-        if (!save_report(profile, scan->name, scan, text, err))
+    for (const Scan *scan = profiler_view_first_scan(view); scan;
+         scan = profiler_view_scan_from(view, scan + 1))
+        if (!save_report(view, scan->name, scan, text, err))
             return false;
-    profiler_put_summary(&json, profile);
-    return save(profile, ".", "summary.json", text, err);
+    profiler_put_summary(&json, view);
+    return save(view, ".", "summary.json", text, err);
 }
 
-static bool save_probe(const Profile *profile, Buf *text, Error *err)
+static bool save_probe(const ProfilerView *view, Buf *text, Error *err)
 {
     JsonWriter json = json_writer(text, INDENTED_LEVELS);
 
-    profiler_put_probe(&json, &profile->host, profile_serialized_options(profile));
-    return save(profile, "anec_probe", "probe.json", text, err);
+    profiler_put_probe(&json, &view->host, profiler_view_serialized_options(view));
+    return save(view, "anec_probe", "probe.json", text, err);
 }
 
-bool profiler_write(const HandoverSettings *settings, const Findings *findings, const Id *bundle,
+bool profiler_write(const FinishSettings *settings, const Findings *findings, const Id *bundle,
                     Error *err)
 {
     Buf text = buf_new(MAX_DOCUMENT_BYTES);
-    Profile profile;
+    ProfilerView view;
     bool ok = true;
 
-    profile_init(&profile, settings, findings, bundle);
-    if (profile.layout == LAYOUT_SINGLE)
-        ok = save_report(&profile, ".", profile_first_scan(&profile), &text, err);
-    else if (profile.layout == LAYOUT_DUAL)
-        ok = save_dual(&profile, &text, err);
-    ok = ok && (!settings->probe_anec || save_probe(&profile, &text, err));
+    profiler_view_init(&view, settings, findings, bundle);
+    if (view.layout == LAYOUT_SINGLE)
+        ok = save_report(&view, ".", profiler_view_first_scan(&view), &text, err);
+    else if (view.layout == LAYOUT_DUAL)
+        ok = save_dual(&view, &text, err);
+    ok = ok && (!settings->probe_anec || save_probe(&view, &text, err));
     buf_free(&text);
     return ok;
 }
 
-static void put_planned_points(JsonWriter *json, const HandoverPlan *plan, uint32_t cores)
+static void put_planned_points(JsonWriter *json, const FinishPlan *plan, uint32_t cores)
 {
     json_open_array(json, "points");
     for (size_t i = 0; i < plan->shape_count; i++) {
-        const HandoverShape *planned = &plan->shapes[i];
+        const FinishShape *planned = &plan->shapes[i];
         json_open_object(json, NULL);
         json_put_text(json, "scan", planned->scan);
         profiler_put_shape(json, (Shape){planned->cout, planned->cin, KIND_FP16}, cores);
@@ -139,7 +139,7 @@ static void put_planned_points(JsonWriter *json, const HandoverPlan *plan, uint3
     json_close(json);
 }
 
-void profiler_plan(const HandoverSettings *settings, const HandoverPlan *plan, Buf *out)
+void profiler_plan(const FinishSettings *settings, const FinishPlan *plan, Buf *out)
 {
     const Chip chip = chip_identify(plan->brand, plan->hw_model);
     const ProfilerHost host = {

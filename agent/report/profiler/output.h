@@ -9,14 +9,14 @@
 
 /* Appends the DMA_NOTCH_* lines, and with --probe-anec the probe's result. An experiment that the
  * profiler did not have gets no lines. */
-void profiler_lines(const HandoverSettings *settings, const Findings *findings, const Id *bundle,
+void profiler_lines(const FinishSettings *settings, const Findings *findings, const Id *bundle,
                     Buf *out);
 
 /* Writes report.json, or summary.json and a folder for each scan, into the --out folder. */
-MUST_CHECK bool profiler_write(const HandoverSettings *settings, const Findings *findings,
+MUST_CHECK bool profiler_write(const FinishSettings *settings, const Findings *findings,
                                const Id *bundle, Error *err);
 
 /* Appends the document that --host-only prints. */
-void profiler_plan(const HandoverSettings *settings, const HandoverPlan *plan, Buf *out);
+void profiler_plan(const FinishSettings *settings, const FinishPlan *plan, Buf *out);
 
 #endif

@@ -11,7 +11,7 @@ static bool is_plain_scan(const Scan *scan)
     return true;
 }
 
-static Layout layout_of(const Run *run)
+static ProfilerLayout layout_of(const Run *run)
 {
     size_t scans = 0, lattice_scans = 0;
 
@@ -28,39 +28,39 @@ static Layout layout_of(const Run *run)
     return scans == 1 || (scans == 0 && run->failure.step) ? LAYOUT_SINGLE : LAYOUT_NONE;
 }
 
-void profile_init(Profile *profile, const HandoverSettings *settings, const Findings *findings,
-                  const Id *bundle)
+void profiler_view_init(ProfilerView *view, const FinishSettings *settings,
+                        const Findings *findings, const Id *bundle)
 {
     const Run *run = findings->run;
 
-    *profile = (Profile){
+    *view = (ProfilerView){
         .settings = settings,
         .findings = findings,
         .layout = layout_of(run),
         .run_id = run_id_format(&run->run_id),
         .bundle_id = id_format(bundle),
         .host = {run->brand, run->hw_model, settings->label, run->chip, run->ane_cores, run->os,
-                 run->simulated, profile->run_id.text, profile->bundle_id.text},
+                 run->simulated, view->run_id.text, view->bundle_id.text},
     };
 }
 
-const Scan *profile_scan_from(const Profile *profile, const Scan *scan)
+const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan)
 {
-    const Run *run = profile->findings->run;
+    const Run *run = view->findings->run;
 
     while (scan < run->scans + run->scan_count && scan_is_floor(scan))
         scan++;
     return scan < run->scans + run->scan_count ? scan : NULL;
 }
 
-const Scan *profile_first_scan(const Profile *profile)
+const Scan *profiler_view_first_scan(const ProfilerView *view)
 {
-    return profile_scan_from(profile, profile->findings->run->scans);
+    return profiler_view_scan_from(view, view->findings->run->scans);
 }
 
-const char *profile_serialized_options(const Profile *profile)
+const char *profiler_view_serialized_options(const ProfilerView *view)
 {
-    return json_get_text(profile->findings->anec, "serialized");
+    return json_get_text(view->findings->anec, "serialized");
 }
 
 static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
@@ -74,12 +74,12 @@ static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
     return worst;
 }
 
-ScanOutcome profile_outcome(const Profile *profile, const Scan *scan)
+ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan)
 {
-    const Findings *findings = profile->findings;
-    ScanOutcome outcome = {.cores = profile->settings->cores};
+    const Findings *findings = view->findings;
+    ScanOutcome outcome = {.cores = view->settings->cores};
 
-    if (profile->layout == LAYOUT_DUAL && scan)
+    if (view->layout == LAYOUT_DUAL && scan)
         outcome.cores = profiler_lattice_cores(lattice_pair_named(scan->name));
     else if (outcome.cores == 0)
         outcome.cores = findings->run->ane_cores;
@@ -100,14 +100,14 @@ ScanOutcome profile_outcome(const Profile *profile, const Scan *scan)
     return outcome;
 }
 
-const char *profile_set_aside(const ScanOutcome *outcome)
+const char *profiler_view_set_aside(const ScanOutcome *outcome)
 {
     if (outcome->pair)
         return verdict_objection_code(outcome->pair->objection);
     return outcome->passed ? "no_pair" : outcome->error.code;
 }
 
-const char *profile_status(const ScanOutcome *outcome)
+const char *profiler_view_status(const ScanOutcome *outcome)
 {
     return outcome->passed ? "passed_kernel_dma_profile" : "stopped_no_retry";
 }

@@ -11,16 +11,16 @@ typedef enum {
     LAYOUT_NONE,   /* an experiment that the profiler did not have */
     LAYOUT_SINGLE, /* one scan, in report.json */
     LAYOUT_DUAL,   /* summary.json, and a report.json for each scan */
-} Layout;
+} ProfilerLayout;
 
 typedef struct {
-    const HandoverSettings *settings;
+    const FinishSettings *settings;
     const Findings *findings;
-    Layout layout;
+    ProfilerLayout layout;
     RunIdText run_id;
     IdText bundle_id;
     ProfilerHost host;
-} Profile;
+} ProfilerView;
 
 /* A scan as the profiler would have it. */
 typedef struct {
@@ -32,26 +32,26 @@ typedef struct {
     Error error; /* why not */
 } ScanOutcome;
 
-/* The profile points into `settings`, `findings` and itself, so it must not be copied. */
-void profile_init(Profile *profile, const HandoverSettings *settings, const Findings *findings,
-                  const Id *bundle);
+/* The view points into `settings`, `findings` and itself, so it must not be copied. */
+void profiler_view_init(ProfilerView *view, const FinishSettings *settings,
+                        const Findings *findings, const Id *bundle);
 
 /* NULL if the run has no scan but the floor. */
-const Scan *profile_first_scan(const Profile *profile);
+const Scan *profiler_view_first_scan(const ProfilerView *view);
 
 /* The next scan that is not the floor, from `scan` on. NULL at the end. */
-const Scan *profile_scan_from(const Profile *profile, const Scan *scan);
+const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan);
 
 /* What the compiler probe gave, or NULL. */
-const char *profile_serialized_options(const Profile *profile);
+const char *profiler_view_serialized_options(const ProfilerView *view);
 
 /* `scan` is NULL if the run failed before it came to one. */
-ScanOutcome profile_outcome(const Profile *profile, const Scan *scan);
+ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan);
 
 /* Why the figures say nothing of the chip, or NULL. */
-const char *profile_set_aside(const ScanOutcome *outcome);
+const char *profiler_view_set_aside(const ScanOutcome *outcome);
 
 /* The profiler's word for `passed`. */
-const char *profile_status(const ScanOutcome *outcome);
+const char *profiler_view_status(const ScanOutcome *outcome);
 
 #endif

@@ -43,7 +43,7 @@ typedef struct {
     VEC(uint64_t) samples_ns;
 
     bool probed;
-    char anec[ANEC_MAX_TEXT]; /* "" if the probe failed */
+    char anec[COMPILER_FLAG_MAX_TEXT]; /* "" if the probe failed */
 } Draft;
 
 typedef VEC(Draft) Drafts;

@@ -173,7 +173,7 @@ static bool read_flags(const char *output, Draft *draft, Error *err)
 {
     static const char label[] = "serialized=", logger[] = "anec_options_probe[";
     const char *printed = strstr(output, label), *logged = strstr(output, logger);
-    char flags[ANEC_MAX_TEXT];
+    char flags[COMPILER_FLAG_MAX_TEXT];
 
     text_copy(flags, sizeof flags, printed ? printed + strlen(label) : logged ? logged : output);
     char *repeat = printed ? strstr(flags, logger) : NULL;

@@ -15,7 +15,7 @@ typedef struct {
     Buf json; /* the value last taken from the text */
     Drafts documents;
     ProfilerLog log;
-} Reader;
+} TextReader;
 
 /* Whether `text` has a member `name` whose value starts with one of `starts`. The value tells the
  * profiler's output from its source code, which is often in the same folder. */
@@ -46,7 +46,8 @@ static bool has_times(const char *text)
 
 /* Takes the value at `*at` off the text. `*value` is NULL if it is malformed, and `err` says how.
  */
-static bool take_value(Reader *reader, const char *lead, const char **at, cJSON **value, Error *err)
+static bool take_value(TextReader *reader, const char *lead, const char **at, cJSON **value,
+                       Error *err)
 {
     buf_clear(&reader->json);
     *at = paste_take_json(reader->text, lead, *at, &reader->json);
@@ -62,7 +63,7 @@ static bool damaged_json(Error *err)
                      "the profiler's JSON in it is cut short or damaged; ask for the whole file");
 }
 
-static bool read_document(Reader *reader, const char **at, Error *err)
+static bool read_document(TextReader *reader, const char **at, Error *err)
 {
     cJSON *value;
 
@@ -75,7 +76,7 @@ static bool read_document(Reader *reader, const char **at, Error *err)
     return ok;
 }
 
-static bool read_summary(Reader *reader, const char **at, Error *err)
+static bool read_summary(TextReader *reader, const char **at, Error *err)
 {
     const char *lead = *at;
     cJSON *scans;
@@ -92,7 +93,7 @@ static bool read_summary(Reader *reader, const char **at, Error *err)
 }
 
 /* One pass, which never goes back over what a value has taken. */
-static bool read_text(Reader *reader, Error *err)
+static bool read_text(TextReader *reader, Error *err)
 {
     bool ok = true;
 
@@ -112,7 +113,7 @@ static bool read_text(Reader *reader, Error *err)
 }
 
 /* With no run to show, scraps of one mean that the file is damaged rather than foreign. */
-static bool check_for_scraps(const Reader *reader, Error *err)
+static bool check_for_scraps(const TextReader *reader, Error *err)
 {
     if (reader->documents.count > 0 || reader->log.runs.count > 0)
         return true;
@@ -143,7 +144,7 @@ bool profiler_read(const void *bytes, size_t size, const ProfilerHints *hints,
     Buf text;
 
     bool ok = paste_clean(bytes, size, &text, err);
-    Reader reader = {.text = buf_text(&text), .json = buf_new(2 * text.size)};
+    TextReader reader = {.text = buf_text(&text), .json = buf_new(2 * text.size)};
     ok = ok && read_text(&reader, err) && check_for_scraps(&reader, err) &&
          write_records(&reader.documents, hints, records, err) &&
          write_records(&reader.log.runs, hints, records, err);

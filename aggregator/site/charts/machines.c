@@ -44,7 +44,8 @@ static void add_dot(const Plot *plot, const Dot *dot, double y)
     };
 
     html(plot->page->out, "<svg x='%.1f%%' y='%.0f'><path class='dot %s' d='%s'/></svg>\n",
-         axis_percent(plot->x, dot->ratio), y, part_class_style(dot->ratio), outlines[dot->source]);
+         axis_percent(plot->x, dot->ratio), y, component_class_style(dot->ratio),
+         outlines[dot->source]);
 }
 
 /* A crowd is drawn as evenly spaced ranks, its two ends included, which keeps its shape. */
@@ -73,14 +74,14 @@ static void end(const Plot *plot)
 
 size_t chart_machines(Page *page, const SiteChip *chip)
 {
-    Shortlist strips = {.limit = MOST_BUILDS};
+    TopN strips = {.limit = MOST_BUILDS};
     double largest = 0;
 
     for (size_t i = 0; i < chip->dots.strips.count; i++) {
         const Strip *strip = &chip->dots.strips.items[i];
-        shortlist_offer(&strips, strip,
-                        shortlist_favour_newest(&strips, i, chip->dots.strips.count) +
-                            shortlist_weight(strip->source, strip->count));
+        top_n_offer(&strips, strip,
+                    top_n_favour_newest(&strips, i, chip->dots.strips.count) +
+                        top_n_weight(strip->source, strip->count));
     }
     for (size_t i = 0; i < strips.count; i++)
         largest = fmax(largest, largest_ratio(chip, strips.items[i]));

@@ -7,7 +7,7 @@
 
 enum { MOST_STEPS = 5, PATH_UNITS_PER_PERCENT = 10, ROW_NAME_CAPACITY = 10, STAMP_HEIGHT = 18 };
 
-Axis axis_from_zero(double largest)
+PlotAxis axis_from_zero(double largest)
 {
     static const double round_steps[] = {1, 2, 5, 10};
     const double reach = isfinite(largest) && largest > 0 ? largest : 1;
@@ -16,10 +16,10 @@ Axis axis_from_zero(double largest)
 
     for (size_t i = 0; i < COUNT_OF(round_steps) && step * MOST_STEPS < reach; i++)
         step = round_steps[i] * magnitude;
-    return (Axis){.max = ceil(reach / step) * step, .step = step};
+    return (PlotAxis){.max = ceil(reach / step) * step, .step = step};
 }
 
-double axis_percent(Axis axis, double value)
+double axis_percent(PlotAxis axis, double value)
 {
     const double share = axis.logarithmic ? log(value / axis.min) / log(axis.max / axis.min)
                                           : (value - axis.min) / (axis.max - axis.min);

@@ -14,17 +14,17 @@ typedef struct {
     double min, max;
     double step; /* between ticks, on a linear axis */
     bool logarithmic;
-} Axis;
+} PlotAxis;
 
 /* From zero to a round number at or above `largest`, in a few steps. */
-Axis axis_from_zero(double largest);
+PlotAxis axis_from_zero(double largest);
 
 /* From 0 to 100. What is off the axis lands on its end. */
-double axis_percent(Axis axis, double value);
+double axis_percent(PlotAxis axis, double value);
 
 typedef struct {
     Page *page;
-    Axis x, y;
+    PlotAxis x, y;
     unsigned height; /* of the area */
 } Plot;
 

@@ -93,7 +93,7 @@ void chart_samples(Page *page, const Pair *pair)
         plot_x_tick(&plot, (double)round, label_number(round).text);
     add_calls(&plot, pair->control, "calls");
     add_calls(&plot, pair->probe,
-              label_format("calls square %s", part_class_style(pair->ratio.value)).text);
+              label_format("calls square %s", component_class_style(pair->ratio.value)).text);
     add_labels(&plot, pair);
     plot_end(&plot, "round");
 }

@@ -55,7 +55,7 @@ static void add_chip(const Plot *plot, const SiteChip *chip, unsigned row)
     const double middle = PLOT_TOP + ROW_HEIGHT * (row + 0.5);
     Buf *out = plot->page->out;
 
-    html(out, "<g class='%s'>", part_class_style(verdict->ratio));
+    html(out, "<g class='%s'>", component_class_style(verdict->ratio));
     plot_row_label(plot, middle, chip->name, source_name(verdict->source));
     add_bar(plot, middle - BAR_HEIGHT - 1, verdict->off_gbps, "control", row ? NULL : "control");
     add_bar(plot, middle + 1, verdict->on_gbps, "probe", row ? NULL : "probe");

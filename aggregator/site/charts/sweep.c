@@ -24,7 +24,7 @@ static bool is_point_of(const Row *row, const Row *window)
     as_window.topic = TOPIC_WINDOW;
     as_window.cin_off = window->experiment.cin_off;
     return row->experiment.topic == TOPIC_POINT && row->source == window->source &&
-           host_compare(row->host, window->host) == 0 &&
+           platform_compare(row->host, window->host) == 0 &&
            experiment_compare(&as_window, &window->experiment) == 0;
 }
 
@@ -57,7 +57,7 @@ void chart_sweep(Page *page, const SiteChip *chip, const Row *window)
                        .x = {.min = -REACH_LINES, .max = REACH_LINES},
                        .y = {.max = 125, .step = 25},
                        .height = HEIGHT};
-    const char *style = part_class_style(window->figures.ratio);
+    const char *style = component_class_style(window->figures.ratio);
     Curve curve = {0};
 
     trace(&curve, page->site->table, chip, window);

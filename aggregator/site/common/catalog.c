@@ -62,7 +62,7 @@ static int compare_chips(const void *a, const void *b)
 
 static bool choose_chips(Site *site)
 {
-    Shortlist unknown = {.limit = CATALOG_MAX_UNKNOWN_CHIPS};
+    TopN unknown = {.limit = CATALOG_MAX_UNKNOWN_CHIPS};
     bool ok = true;
 
     for (size_t i = 0; ok && chip_known(i).family != CHIP_UNNAMED; i++)
@@ -73,8 +73,8 @@ static bool choose_chips(Site *site)
         if (known)
             known->headline = headline;
         else
-            shortlist_offer(&unknown, headline,
-                            shortlist_weight(headline->verdict.source, headline->verdict.machines));
+            top_n_offer(&unknown, headline,
+                        top_n_weight(headline->verdict.source, headline->verdict.machines));
     }
     for (size_t i = 0; ok && i < unknown.count; i++) {
         const Headline *headline = unknown.items[i];
@@ -111,7 +111,7 @@ typedef struct {
     uint32_t machines;
 } Version;
 
-typedef VEC(Version) Versions;
+typedef VEC(Version) WeighedVersions;
 
 static int compare_versions(const void *a, const void *b)
 {
@@ -120,7 +120,7 @@ static int compare_versions(const void *a, const void *b)
     return THEN_BY(order, strcmp(first, second));
 }
 
-static void merge_equal_versions(Versions *versions)
+static void merge_equal_versions(WeighedVersions *versions)
 {
     size_t kept = 0;
 
@@ -140,8 +140,8 @@ static void merge_equal_versions(Versions *versions)
 
 static bool choose_versions(Site *site)
 {
-    Shortlist chosen = {.limit = CATALOG_MAX_VERSIONS};
-    Versions all = {0};
+    TopN chosen = {.limit = CATALOG_MAX_VERSIONS};
+    WeighedVersions all = {0};
 
     for (size_t i = 0; i < site->table->versions.count; i++) {
         const Headline *cell = &site->table->versions.items[i];
@@ -155,9 +155,9 @@ static bool choose_versions(Site *site)
     }
     merge_equal_versions(&all);
     for (size_t i = 0; i < all.count; i++)
-        shortlist_offer(&chosen, all.items[i].name,
-                        shortlist_favour_newest(&chosen, i, all.count) +
-                            shortlist_weight(all.items[i].source, all.items[i].machines));
+        top_n_offer(&chosen, all.items[i].name,
+                    top_n_favour_newest(&chosen, i, all.count) +
+                        top_n_weight(all.items[i].source, all.items[i].machines));
     for (size_t i = 0; i < chosen.count; i++)
         site->versions[site->version_count++] = chosen.items[i];
     site->versions_left_out = chosen.left_out;
@@ -179,7 +179,7 @@ bool catalog_has_page(const Site *site, const Input *input)
     const PublicKey *key = input->type == INPUT_BUNDLE ? fleet_key(fleet, input->machine) : NULL;
 
     return (input->type == INPUT_BUNDLE || input->type == INPUT_PROFILER) &&
-           input->standing != STANDING_WITHDRAWN &&
+           input->status != STATUS_WITHDRAWN &&
            !text_equal(fleet_text(fleet, input->reason), "simulated") &&
            !moderation_exclusion(&fleet->moderation, &input->id, key);
 }

@@ -8,53 +8,53 @@
 
 enum { SHORT_ID_DIGITS = 10 };
 
-const char *part_class_style(double ratio)
+const char *component_class_style(double ratio)
 {
     return isnan(ratio) ? "none" : verdict_class_label(verdict_class(ratio));
 }
 
-Label part_shape(Shape shape)
+Label component_shape(Shape shape)
 {
     const bool usual = shape.kind == KIND_FP16;
     return label_format("%u×%u%s%s", shape.cout, shape.cin, usual ? "" : ", ",
                         usual ? "" : kind_label(shape.kind));
 }
 
-const char *part_version(const MacOS *os)
+const char *component_version(const MacOS *os)
 {
     return text_or(os->version, "not recorded");
 }
 
-Label part_fix(Shape fix)
+Label component_fix(Shape fix)
 {
-    return fix.kind == KIND_FP16 ? label_format("pad to %s", part_shape(fix).text)
+    return fix.kind == KIND_FP16 ? label_format("pad to %s", component_shape(fix).text)
                                  : label_format("%s", kind_label(fix.kind));
 }
 
-const char *part_anec(AnecOutcome outcome)
+const char *component_anec(CompilerFlag outcome)
 {
     static const char *const texts[] = {
-        [ANEC_UNKNOWN] = "could not tell",
-        [ANEC_NONE_FOUND] = "no such option",
-        [ANEC_FLAG_FOUND] = "option found",
+        [COMPILER_FLAG_UNKNOWN] = "could not tell",
+        [COMPILER_FLAG_NONE_FOUND] = "no such option",
+        [COMPILER_FLAG_FOUND] = "option found",
     };
     return texts[outcome];
 }
 
-void part_class(Page *page, double ratio)
+void component_class(Page *page, double ratio)
 {
-    html(page->out, "<span class='badge %s'>%s</span>", part_class_style(ratio),
+    html(page->out, "<span class='badge %s'>%s</span>", component_class_style(ratio),
          verdict_class_label(verdict_class(ratio)));
 }
 
-void part_gain(Page *page, double speedup)
+void component_gain(Page *page, double speedup)
 {
     const bool works = remedy_works(speedup);
     html(page->out, "<span class='badge %s'>%s</span>", works ? "fixed" : "none",
          works ? "works" : "no gain");
 }
 
-void part_source(Page *page, Source source)
+void component_source(Page *page, Source source)
 {
     if (source == SOURCE_NONE)
         html(page->out, HTML_UNKNOWN);
@@ -63,20 +63,20 @@ void part_source(Page *page, Source source)
              source_name(source));
 }
 
-void part_os(Page *page, const MacOS *os)
+void component_os(Page *page, const MacOS *os)
 {
-    html(page->out, "%s", part_version(os));
+    html(page->out, "%s", component_version(os));
     if (os->build[0])
         html(page->out, " <small>%s</small>", os->build);
 }
 
-void part_experiment(Page *page, const Experiment *experiment)
+void component_experiment(Page *page, const Experiment *experiment)
 {
     Shape probe = experiment_on_shape(experiment);
 
     if (experiment->topic == TOPIC_FIX)
         probe.kind = KIND_FP16; /* the kind is the fix's */
-    html(page->out, "%s", part_shape(probe).text);
+    html(page->out, "%s", component_shape(probe).text);
     if (experiment->route[0] && !text_equal(experiment->route, "client"))
         html(page->out, " <small>route %s</small>", experiment->route);
     if (experiment->dialect[0] && !text_equal(experiment->dialect, "ios18"))
@@ -87,7 +87,7 @@ void part_experiment(Page *page, const Experiment *experiment)
         html(page->out, " <small>scheduled</small>");
 }
 
-void part_chip(Page *page, const char *name)
+void component_chip(Page *page, const char *name)
 {
     const SiteChip *chip = catalog_chip(page->site, name);
 
@@ -98,7 +98,7 @@ void part_chip(Page *page, const char *name)
         html(page->out, "<span class='chip'>%s</span>", text_or(name, "unnamed"));
 }
 
-void part_input(Page *page, const Input *input)
+void component_input(Page *page, const Input *input)
 {
     const Label name = label_format("%.*s", SHORT_ID_DIGITS, id_format(&input->id).text);
 
@@ -109,7 +109,7 @@ void part_input(Page *page, const Input *input)
         html(page->out, "<code>%s</code>", name.text);
 }
 
-void part_command(Page *page, const char *arguments)
+void component_command(Page *page, const char *arguments)
 {
     const SiteSettings *settings = &page->site->settings;
     const char *url = settings->public_url;
@@ -128,23 +128,23 @@ void part_command(Page *page, const char *arguments)
     html(page->out, "</code></pre></div>\n");
 }
 
-void part_invitation(Page *page, const char *missing, const char *arguments)
+void component_invitation(Page *page, const char *missing, const char *arguments)
 {
     const SiteSettings *settings = &page->site->settings;
 
     html(page->out, "<div class='invitation'><p>%s To add it, run this%s:</p>", missing,
          settings->public_url && settings->has_installer ? "" : " in a copy of the source");
-    part_command(page, arguments);
+    component_command(page, arguments);
     html(page->out, "</div>\n");
 }
 
-void part_stat(Page *page, const char *title, const char *figure, const char *note)
+void component_stat(Page *page, const char *title, const char *figure, const char *note)
 {
     html(page->out, "<div><dt>%s</dt><dd><b>%s</b> <span>%s</span></dd></div>\n", title, figure,
          note);
 }
 
-void part_table_begin(Page *page, const char *caption, const char *const columns[])
+void component_table_begin(Page *page, const char *caption, const char *const columns[])
 {
     html(page->out, "<div class='scroll' role='group' aria-label='%s' tabindex='0'>\n", caption);
     html(page->out, "<table class='data'><thead><tr>");
@@ -157,7 +157,7 @@ void part_table_begin(Page *page, const char *caption, const char *const columns
     html(page->out, "\n<tbody>");
 }
 
-void part_table_end(Page *page, size_t left_out)
+void component_table_end(Page *page, size_t left_out)
 {
     html(page->out, "\n</table></div>\n");
     if (left_out > 0)
@@ -167,32 +167,32 @@ void part_table_end(Page *page, size_t left_out)
              label_count(left_out, "row").text, page->root);
 }
 
-void part_row(Page *page)
+void component_row(Page *page)
 {
     html(page->out, "\n<tr><th scope='row'>");
 }
 
-Page *part_cell(Page *page)
+Page *component_cell(Page *page)
 {
     html(page->out, "<td>");
     return page;
 }
 
-void part_number(Page *page, Label number)
+void component_number(Page *page, Label number)
 {
     html(page->out, "<td class='n'>%s", number.text);
 }
 
-void part_ratio(Page *page, Estimate ratio)
+void component_ratio(Page *page, Estimate ratio)
 {
-    part_number(page, label_ratio(ratio.value));
+    component_number(page, label_ratio(ratio.value));
     if (isfinite(ratio.low))
         html(page->out, " <small>%s</small>", label_range(ratio.low, ratio.high).text);
 }
 
-void part_speed(Page *page, double gbps, double elapsed_ns)
+void component_speed(Page *page, double gbps, double elapsed_ns)
 {
-    part_number(page, label_figure(gbps, 1, ""));
+    component_number(page, label_figure(gbps, 1, ""));
     if (isfinite(elapsed_ns))
         html(page->out, " <small>%s µs</small>", label_microseconds(elapsed_ns).text);
 }
@@ -205,7 +205,7 @@ static double ratio_of(const Fleet *fleet, const Input *input)
 
     for (uint32_t i = 0; i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        const Experiment *experiment = &fleet->places.items[finding->place].experiment;
+        const Experiment *experiment = &fleet->row_keys.items[finding->row_key].experiment;
         if (experiment->topic == TOPIC_PAIR && fleet_counts(fleet, finding))
             verdict_vote_add(&vote, experiment_on_shape(experiment), cores, finding->figures.ratio);
     }
@@ -213,16 +213,16 @@ static double ratio_of(const Fleet *fleet, const Input *input)
     return tells ? vote.ratio : NAN;
 }
 
-Contribution part_contribution(const Fleet *fleet, const Input *input)
+Contribution component_contribution(const Fleet *fleet, const Input *input)
 {
     bool counts = false, objected = false;
 
-    if (input->standing == STANDING_DUPLICATE)
+    if (input->status == STATUS_DUPLICATE)
         return CONTRIBUTION_DUPLICATE;
     for (uint32_t i = 0; i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
         counts = counts || (fleet_counts(fleet, finding) && !finding->reason);
-        objected = objected || (finding->reason && !finding->minor);
+        objected = objected || (finding->reason && !finding->only_if_alone);
     }
     return !counts ? CONTRIBUTION_NONE : objected ? CONTRIBUTION_PART : CONTRIBUTION_WHOLE;
 }
@@ -230,33 +230,34 @@ Contribution part_contribution(const Fleet *fleet, const Input *input)
 static const char *status_of(const Fleet *fleet, const Input *input)
 {
     static const char *const texts[] = {"counts", "counts in part", "duplicate", "does not count"};
-    const Contribution share = part_contribution(fleet, input);
+    const Contribution share = component_contribution(fleet, input);
 
     return share == CONTRIBUTION_NONE && input->failed ? "failed" : texts[share];
 }
 
-void part_runs(Page *page, const Input *const *runs, size_t count)
+void component_runs(Page *page, const Input *const *runs, size_t count)
 {
     static const char *const columns[] = {"Run",    "Day",    "Chip",   "macOS", "Class",
                                           ">Ratio", "Source", "Status", NULL};
     const Fleet *fleet = &page->site->table->fleet;
 
-    part_table_begin(page, "Runs", columns);
+    component_table_begin(page, "Runs", columns);
     for (size_t i = 0; i < count; i++) {
         const Input *input = runs[i];
-        const Host *host = fleet_host(fleet, input);
+        const Platform *host = fleet_host(fleet, input);
         const double ratio = ratio_of(fleet, input);
-        const Label day = label_format("%.10s", calendar_format(input->started_s).text);
+        const Label day = label_format("%.10s", timestamp_format(input->started_s).text);
 
-        part_row(page);
-        part_input(page, input);
-        html(part_cell(page)->out, "%s", input->type == INPUT_BUNDLE ? day.text : HTML_UNKNOWN);
-        part_chip(part_cell(page), host->chip);
-        part_os(part_cell(page), &host->os);
-        part_class(part_cell(page), ratio);
-        part_number(page, label_ratio(ratio));
-        part_source(part_cell(page), input->source);
-        html(part_cell(page)->out, "%s", status_of(fleet, input));
+        component_row(page);
+        component_input(page, input);
+        html(component_cell(page)->out, "%s",
+             input->type == INPUT_BUNDLE ? day.text : HTML_UNKNOWN);
+        component_chip(component_cell(page), host->chip);
+        component_os(component_cell(page), &host->os);
+        component_class(component_cell(page), ratio);
+        component_number(page, label_ratio(ratio));
+        component_source(component_cell(page), input->source);
+        html(component_cell(page)->out, "%s", status_of(fleet, input));
     }
-    part_table_end(page, 0);
+    component_table_end(page, 0);
 }

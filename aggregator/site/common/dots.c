@@ -6,7 +6,7 @@ typedef struct {
     VEC(const Row *) rows; /* of the lattice, by build and then by pair */
     VEC(Vote) votes;       /* on one build, for all its pairs */
     Tally tally;
-} Work;
+} DotsWork;
 
 static int pair_of(const Row *row)
 {
@@ -16,7 +16,7 @@ static int pair_of(const Row *row)
 static int compare_rows(const void *a, const void *b)
 {
     const Row *first = *(const Row *const *)a, *second = *(const Row *const *)b;
-    int order = host_compare(first->host, second->host);
+    int order = platform_compare(first->host, second->host);
     return THEN_BY(order, ORDER_OF(pair_of(first), pair_of(second)));
 }
 
@@ -32,7 +32,7 @@ static int compare_dots(const void *a, const void *b)
     return THEN_BY(order, ORDER_OF(first->source, second->source));
 }
 
-static bool add_votes(Work *work, const Fleet *fleet, size_t first, size_t end, Error *err)
+static bool add_votes(DotsWork *work, const Fleet *fleet, size_t first, size_t end, Error *err)
 {
     if (!tally_rows(&work->tally, fleet, &work->rows.items[first], end - first, err))
         return false;
@@ -43,7 +43,7 @@ static bool add_votes(Work *work, const Fleet *fleet, size_t first, size_t end, 
 }
 
 /* Turns the votes that were gathered on one build into its strip. */
-static bool add_strip(Dots *dots, Work *work, const Host *host, Error *err)
+static bool add_strip(Dots *dots, DotsWork *work, const Platform *host, Error *err)
 {
     Strip strip = {host, SOURCE_NONE, (uint32_t)dots->dots.count, 0};
 
@@ -69,7 +69,7 @@ static bool add_strip(Dots *dots, Work *work, const Host *host, Error *err)
     return vec_append(&dots->strips, strip) || error_no_memory(err);
 }
 
-static bool gather_rows(Work *work, const Table *table, size_t first, size_t end, Error *err)
+static bool gather_rows(DotsWork *work, const Table *table, size_t first, size_t end, Error *err)
 {
     for (size_t i = first; i < end; i++) {
         const Row *row = &table->rows.items[i];
@@ -84,7 +84,7 @@ static bool gather_rows(Work *work, const Table *table, size_t first, size_t end
 
 bool dots_build(Dots *dots, const Table *table, size_t first, size_t end, Error *err)
 {
-    Work work = {0};
+    DotsWork work = {0};
     bool ok = gather_rows(&work, table, first, end, err);
 
     for (size_t start = 0, next = 1; ok && next <= work.rows.count; next++) {
@@ -93,7 +93,7 @@ bool dots_build(Dots *dots, const Table *table, size_t first, size_t end, Error 
         if (!last && compare_rows(&rows[start], &rows[next]) == 0)
             continue;
         ok = add_votes(&work, &table->fleet, start, next, err);
-        if (ok && (last || host_compare(rows[start]->host, rows[next]->host) != 0))
+        if (ok && (last || platform_compare(rows[start]->host, rows[next]->host) != 0))
             ok = add_strip(dots, &work, rows[start]->host, err);
         start = next;
     }

@@ -12,7 +12,7 @@ typedef struct {
 
 /* The dots of one build, which are in order of ratio. */
 typedef struct {
-    const Host *host;
+    const Platform *host;
     Source source; /* the most trusted among them */
     uint32_t first, count;
 } Strip;

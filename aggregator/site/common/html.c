@@ -9,7 +9,7 @@
 #include "common/bundle/run.h"
 #include "common/verdict/compiler_flag.h"
 
-enum { TEXT_CAPACITY = ANEC_MAX_TEXT + 1, THOUSAND = 1000 };
+enum { TEXT_CAPACITY = COMPILER_FLAG_MAX_TEXT + 1, THOUSAND = 1000 };
 
 static void add_escaped(Buf *out, const char *text)
 {

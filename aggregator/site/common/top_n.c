@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static size_t lightest(const Shortlist *list)
+static size_t lightest(const TopN *list)
 {
     size_t found = 0;
 
@@ -12,7 +12,7 @@ static size_t lightest(const Shortlist *list)
     return found;
 }
 
-static void drop(Shortlist *list, size_t index)
+static void drop(TopN *list, size_t index)
 {
     const size_t after = --list->count - index;
 
@@ -20,7 +20,7 @@ static void drop(Shortlist *list, size_t index)
     memmove(&list->weights[index], &list->weights[index + 1], after * sizeof list->weights[0]);
 }
 
-void shortlist_offer(Shortlist *list, const void *item, uint64_t weight)
+void top_n_offer(TopN *list, const void *item, uint64_t weight)
 {
     if (list->count == list->limit) {
         const size_t rival = lightest(list);
@@ -33,12 +33,12 @@ void shortlist_offer(Shortlist *list, const void *item, uint64_t weight)
     list->weights[list->count++] = weight;
 }
 
-uint64_t shortlist_weight(Source source, uint32_t machines)
+uint64_t top_n_weight(Source source, uint32_t machines)
 {
     return (uint64_t)(SOURCE_NONE - source) << 32 | machines;
 }
 
-uint64_t shortlist_favour_newest(const Shortlist *list, size_t index, size_t count)
+uint64_t top_n_favour_newest(const TopN *list, size_t index, size_t count)
 {
-    return count - index <= list->limit / 2 ? SHORTLIST_FAVOURED : 0;
+    return count - index <= list->limit / 2 ? TOP_N_FAVOURED : 0;
 }

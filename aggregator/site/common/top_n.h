@@ -7,27 +7,27 @@
 
 #include "aggregator/fleet/fleet.h"
 
-enum { SHORTLIST_CAPACITY = 128 };
+enum { TOP_N_CAPACITY = 128 };
 
 /* Added to a weight, this puts an item above all that lack it. */
-#define SHORTLIST_FAVOURED (UINT64_C(1) << 48)
+#define TOP_N_FAVOURED (UINT64_C(1) << 48)
 
 typedef struct {
-    size_t limit; /* from 1 to SHORTLIST_CAPACITY */
+    size_t limit; /* from 1 to TOP_N_CAPACITY */
     size_t count;
     size_t left_out;
-    const void *items[SHORTLIST_CAPACITY];
-    uint64_t weights[SHORTLIST_CAPACITY];
-} Shortlist;
+    const void *items[TOP_N_CAPACITY];
+    uint64_t weights[TOP_N_CAPACITY];
+} TopN;
 
 /* Of equal weights, the later stays: lists run from old to new. */
-void shortlist_offer(Shortlist *list, const void *item, uint64_t weight);
+void top_n_offer(TopN *list, const void *item, uint64_t weight);
 
 /* The more trusted source weighs more, and within it the more machines. */
-uint64_t shortlist_weight(Source source, uint32_t machines);
+uint64_t top_n_weight(Source source, uint32_t machines);
 
-/* SHORTLIST_FAVOURED for the last of `count` items, as many as fill half of the list. That keeps a
+/* TOP_N_FAVOURED for the last of `count` items, as many as fill half of the list. That keeps a
  * macOS that came out today beside those that many have run. */
-uint64_t shortlist_favour_newest(const Shortlist *list, size_t index, size_t count);
+uint64_t top_n_favour_newest(const TopN *list, size_t index, size_t count);
 
 #endif

@@ -22,17 +22,17 @@ static int compare_newest_first(const void *a, const void *b)
     return THEN_BY(order, ORDER_OF(first, second));
 }
 
-void changes_news(const Site *site, Shortlist *news)
+void changes_news(const Site *site, TopN *news)
 {
-    *news = (Shortlist){.limit = MOST_NEWS};
+    *news = (TopN){.limit = MOST_NEWS};
     for (size_t i = 0; i < site->changes.cells.count; i++) {
         const Cell *cell = &site->changes.cells.items[i];
         if (!is_news(site, cell))
             continue;
         const int recency = catalog_version(site, cell->to.os.version) + 1;
-        shortlist_offer(news, cell,
-                        ((uint64_t)recency << VERSION_WEIGHT_SHIFT) +
-                            shortlist_weight(cell->source, cell->paired));
+        top_n_offer(news, cell,
+                    ((uint64_t)recency << VERSION_WEIGHT_SHIFT) +
+                        top_n_weight(cell->source, cell->paired));
     }
     qsort(news->items, news->count, sizeof news->items[0], compare_newest_first);
 }
@@ -60,9 +60,9 @@ void changes_describe(Page *page, const Cell *cell)
     html(page->out,
          "From macOS %s to %s at %s, %s. The ratio went from %s to %s, and %u of the %s that ran "
          "both agree.",
-         cell->from.name, cell->to.name, part_shape(experiment_on_shape(&cell->experiment)).text,
-         change_text(cell->change), label_ratio(cell->from.ratio).text,
-         label_ratio(cell->to.ratio).text, cell->agreeing,
+         cell->from.name, cell->to.name,
+         component_shape(experiment_on_shape(&cell->experiment)).text, change_text(cell->change),
+         label_ratio(cell->from.ratio).text, label_ratio(cell->to.ratio).text, cell->agreeing,
          label_count(cell->paired, "machine").text);
 }
 
@@ -123,18 +123,18 @@ static void add_evidence(Page *page, const Cell *cell)
 
 static void add_cell(Page *page, const Cell *cell)
 {
-    part_row(page);
-    part_chip(page, cell->chip);
-    part_experiment(part_cell(page), &cell->experiment);
-    html(part_cell(page)->out, "<span class='badge %s'>%s</span>", change_name(cell->change),
+    component_row(page);
+    component_chip(page, cell->chip);
+    component_experiment(component_cell(page), &cell->experiment);
+    html(component_cell(page)->out, "<span class='badge %s'>%s</span>", change_name(cell->change),
          changes_label(cell->change).text);
-    add_evidence(part_cell(page), cell);
+    add_evidence(component_cell(page), cell);
     add_move(page, label_ratio(cell->from.ratio), label_ratio(cell->to.ratio),
              cell->to.ratio / cell->from.ratio);
     add_time_move(page, cell->from.on_ns, cell->to.on_ns);
     add_time_move(page, cell->from.off_ns, cell->to.off_ns);
     add_time_move(page, cell->from.floor_ns, cell->to.floor_ns);
-    part_source(part_cell(page), cell->source);
+    component_source(component_cell(page), cell->source);
 }
 
 static void add_cells(Page *page, const Comparison *comparison)
@@ -142,21 +142,22 @@ static void add_cells(Page *page, const Comparison *comparison)
     static const char *const columns[] = {"Chip",   "Probe",      "Change",       "Evidence",
                                           ">Ratio", ">Probe, µs", ">Control, µs", ">Floor, µs",
                                           "Source", NULL};
-    Shortlist cells = {.limit = SHORTLIST_CAPACITY};
+    TopN cells = {.limit = TOP_N_CAPACITY};
 
     for (size_t i = 0; i < comparison->cells.count; i++) {
         const Cell *cell = &comparison->cells.items[i];
         if (catalog_chip(page->site, cell->chip))
-            shortlist_offer(&cells, cell, shortlist_weight(cell->source, cell->paired));
+            top_n_offer(&cells, cell, top_n_weight(cell->source, cell->paired));
     }
     if (cells.count == 0) {
-        part_invitation(page, "No chip has the same experiment on both of these versions.", NULL);
+        component_invitation(page, "No chip has the same experiment on both of these versions.",
+                             NULL);
         return;
     }
-    part_table_begin(page, "Changes on each chip", columns);
+    component_table_begin(page, "Changes on each chip", columns);
     for (size_t i = 0; i < cells.count; i++)
         add_cell(page, cells.items[i]);
-    part_table_end(page, comparison->cells.count - cells.count);
+    component_table_end(page, comparison->cells.count - cells.count);
 }
 
 static void add_meanings(Page *page)

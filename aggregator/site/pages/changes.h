@@ -6,7 +6,7 @@
 #include "aggregator/site/common/top_n.h"
 
 /* A bounded list of such cells: the newest macOS first. */
-void changes_news(const Site *site, Shortlist *news);
+void changes_news(const Site *site, TopN *news);
 
 /* The comparison that holds the cell, or the macOS page if that has none. */
 SitePath changes_path(const Site *site, const Cell *cell);

@@ -27,21 +27,21 @@ static void add_summary(Page *page, const SiteChip *chip)
              source_name(headline->other.source), label_ratio(headline->other.ratio).text,
              label_count(headline->other.machines, "machine").text);
     html(page->out, "</p>\n<dl class='stats'>\n");
-    part_stat(page, "Ratio", label_ratio(verdict->ratio).text,
-              verdict->machines > 1 ? label_range(verdict->ratio_min, verdict->ratio_max).text
-                                    : "");
-    part_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
-    part_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
+    component_stat(page, "Ratio", label_ratio(verdict->ratio).text,
+                   verdict->machines > 1 ? label_range(verdict->ratio_min, verdict->ratio_max).text
+                                         : "");
+    component_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
+    component_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
     html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os_version ? " on " : "",
          text_or(verdict->os_version, ""), label_number(verdict->machines).text);
-    part_source(page, verdict->source);
+    component_source(page, verdict->source);
     html(page->out, "</dd></div></dl>\n");
 }
 
 static void add_machines(Page *page, const SiteChip *chip)
 {
     if (chip->dots.strips.count == 0) {
-        part_invitation(page, "No machine has a figure yet.", NULL);
+        component_invitation(page, "No machine has a figure yet.", NULL);
         return;
     }
     html(page->out, "<figure>");
@@ -57,8 +57,9 @@ static void add_machines(Page *page, const SiteChip *chip)
 
 static uint32_t probes_of(const Build *build)
 {
-    return build->anec_machines[ANEC_UNKNOWN] + build->anec_machines[ANEC_NONE_FOUND] +
-           build->anec_machines[ANEC_FLAG_FOUND];
+    return build->anec_machines[COMPILER_FLAG_UNKNOWN] +
+           build->anec_machines[COMPILER_FLAG_NONE_FOUND] +
+           build->anec_machines[COMPILER_FLAG_FOUND];
 }
 
 static uint32_t failures_of(const Build *build)
@@ -67,15 +68,15 @@ static uint32_t failures_of(const Build *build)
 }
 
 /* The chip's builds on which `count_of` is not zero. */
-static void choose_builds(Shortlist *builds, const Table *table, const SiteChip *chip,
+static void choose_builds(TopN *builds, const Table *table, const SiteChip *chip,
                           uint32_t (*count_of)(const Build *))
 {
-    *builds = (Shortlist){.limit = MOST_BUILDS};
+    *builds = (TopN){.limit = MOST_BUILDS};
     for (size_t i = chip->builds.first; i < chip->builds.end; i++) {
         const Build *build = &table->builds.items[i];
         if (count_of(build) > 0)
-            shortlist_offer(builds, build,
-                            shortlist_favour_newest(builds, i, chip->builds.end) + count_of(build));
+            top_n_offer(builds, build,
+                        top_n_favour_newest(builds, i, chip->builds.end) + count_of(build));
     }
 }
 
@@ -99,7 +100,7 @@ static void add_newest_failures(Page *page, const SiteChip *chip)
         if (!failure)
             continue;
         html(page->out, "<li>");
-        part_input(page, chip->runs.items[i]);
+        component_input(page, chip->runs.items[i]);
         html(page->out, " %s\n", failure);
         shown++;
     }
@@ -109,7 +110,7 @@ static void add_newest_failures(Page *page, const SiteChip *chip)
 static void add_failures(Page *page, const SiteChip *chip)
 {
     static const char *const columns[] = {"macOS", ">Runs", ">Failed", NULL};
-    Shortlist builds;
+    TopN builds;
 
     choose_builds(&builds, page->site->table, chip, failures_of);
     if (builds.count == 0) {
@@ -117,15 +118,15 @@ static void add_failures(Page *page, const SiteChip *chip)
                         "Mac, please send that result too: it says which step went wrong.</p>\n");
         return;
     }
-    part_table_begin(page, "Failed runs on each build", columns);
+    component_table_begin(page, "Failed runs on each build", columns);
     for (size_t i = 0; i < builds.count; i++) {
         const Build *build = builds.items[i];
-        part_row(page);
-        part_os(page, &build->host->os);
-        part_number(page, label_number(build->runs));
-        part_number(page, label_number(build->failed_runs));
+        component_row(page);
+        component_os(page, &build->host->os);
+        component_number(page, label_number(build->runs));
+        component_number(page, label_number(build->failed_runs));
     }
-    part_table_end(page, builds.left_out);
+    component_table_end(page, builds.left_out);
     add_newest_failures(page, chip);
 }
 
@@ -138,7 +139,7 @@ static void add_options(Page *page, const char *options, const char *earlier)
     } else if (!earlier) {
         html(page->out, "<details><summary>show</summary><code>%s</code></details>", options);
     } else {
-        anec_add_difference(&difference, earlier, options);
+        compiler_flag_add_difference(&difference, earlier, options);
         html(page->out, "%s", difference.size > 0 ? "" : "the same as above");
         html_take(page->out, &difference);
     }
@@ -148,35 +149,35 @@ static void add_compiler(Page *page, const SiteChip *chip)
 {
     static const char *const columns[] = {"macOS", "Outcome", ">Machines", "Options", NULL};
     const char *earlier = NULL;
-    Shortlist builds;
+    TopN builds;
 
     choose_builds(&builds, page->site->table, chip, probes_of);
     if (builds.count == 0) {
-        part_invitation(page, "No run on this chip has probed the compiler.", NULL);
+        component_invitation(page, "No run on this chip has probed the compiler.", NULL);
         return;
     }
-    part_table_begin(page, "The compiler probe on each build", columns);
+    component_table_begin(page, "The compiler probe on each build", columns);
     for (size_t i = 0; i < builds.count; i++) {
         const Build *build = builds.items[i];
-        part_row(page);
-        part_os(page, &build->host->os);
-        html(part_cell(page)->out, "%s", part_anec(build->anec));
-        part_number(page,
-                    label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
+        component_row(page);
+        component_os(page, &build->host->os);
+        html(component_cell(page)->out, "%s", component_anec(build->anec));
+        component_number(
+            page, label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
         html(page->out, "<td class='prose'>");
         add_options(page, build->anec_text, earlier);
         earlier = text_or(build->anec_text, earlier);
     }
-    part_table_end(page, builds.left_out);
+    component_table_end(page, builds.left_out);
 }
 
 static void add_runs(Page *page, const SiteChip *chip)
 {
     if (chip->runs.count == 0) {
-        part_invitation(page, "No run has been sent in for this chip.", NULL);
+        component_invitation(page, "No run has been sent in for this chip.", NULL);
         return;
     }
-    part_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));
+    component_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));
     html(page->out, "<p class='note'><a href='%s%s'>The whole list: %s</a></p>\n", page->root,
          paths_list((List){LIST_RUNS, chip}, 1).text, label_count(chip->runs.count, "run").text);
 }
@@ -186,7 +187,7 @@ void chip_page(Page *page, const SiteChip *chip)
     page_begin(page, "chip.html", TAB_RESULTS, chip->name);
     page_text(page, "cores", label_number(chip->ane_cores).text);
     page_text(page, "name", chip->name);
-    part_class(page_slot(page, "class"), chip->headline ? chip->headline->verdict.ratio : NAN);
+    component_class(page_slot(page, "class"), chip->headline ? chip->headline->verdict.ratio : NAN);
     add_summary(page_slot(page, "summary"), chip);
     add_machines(page_slot(page, "machines"), chip);
     chip_lattice(page_slot(page, "lattice"), chip);

@@ -12,17 +12,17 @@ enum { MOST_ROWS = 40, MOST_SWEEPS = 4 };
 static uint64_t weight_of(const Row *row)
 {
     const Shape probe = experiment_on_shape(&row->experiment);
-    return (lattice_index(probe, row->host->ane_cores) >= 0 ? SHORTLIST_FAVOURED : 0) +
-           shortlist_weight(row->source, row->machines);
+    return (lattice_index(probe, row->host->ane_cores) >= 0 ? TOP_N_FAVOURED : 0) +
+           top_n_weight(row->source, row->machines);
 }
 
-static void choose_rows(Shortlist *rows, const Page *page, const SiteChip *chip, Topic topic)
+static void choose_rows(TopN *rows, const Page *page, const SiteChip *chip, Topic topic)
 {
-    *rows = (Shortlist){.limit = MOST_ROWS};
+    *rows = (TopN){.limit = MOST_ROWS};
     for (size_t i = chip->rows.first; i < chip->rows.end; i++) {
         const Row *row = &page->site->table->rows.items[i];
         if (row->experiment.topic == topic && !row->hidden)
-            shortlist_offer(rows, row, weight_of(row));
+            top_n_offer(rows, row, weight_of(row));
     }
 }
 
@@ -36,23 +36,23 @@ typedef struct {
 /* Returns false if there are no rows, and then writes nothing. */
 static bool add_table(Page *page, const SiteChip *chip, const RowTable *table)
 {
-    Shortlist rows;
+    TopN rows;
 
     choose_rows(&rows, page, chip, table->topic);
     if (rows.count == 0)
         return false;
-    part_table_begin(page, table->caption, table->columns);
+    component_table_begin(page, table->caption, table->columns);
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.items[i];
-        part_row(page);
-        part_experiment(page, &row->experiment);
-        part_os(part_cell(page), &row->host->os);
+        component_row(page);
+        component_experiment(page, &row->experiment);
+        component_os(component_cell(page), &row->host->os);
         if (table->add_cells)
             table->add_cells(page, row);
-        part_number(page, label_number(row->machines));
-        part_source(part_cell(page), row->source);
+        component_number(page, label_number(row->machines));
+        component_source(component_cell(page), row->source);
     }
-    part_table_end(page, rows.left_out);
+    component_table_end(page, rows.left_out);
     return true;
 }
 
@@ -63,10 +63,10 @@ static Estimate ratio_of(const Row *row)
 
 static void add_pair_cells(Page *page, const Row *row)
 {
-    part_class(part_cell(page), row->figures.ratio);
-    part_ratio(page, ratio_of(row));
-    part_speed(page, row->off_gbps, row->figures.off);
-    part_speed(page, row->on_gbps, row->figures.on);
+    component_class(component_cell(page), row->figures.ratio);
+    component_ratio(page, ratio_of(row));
+    component_speed(page, row->off_gbps, row->figures.off);
+    component_speed(page, row->on_gbps, row->figures.on);
 }
 
 void chip_lattice(Page *page, const SiteChip *chip)
@@ -76,7 +76,7 @@ void chip_lattice(Page *page, const SiteChip *chip)
                                           ">Machines", "Source",         NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", columns, add_pair_cells}))
-        part_invitation(page, "We have no pair for this chip.", NULL);
+        component_invitation(page, "We have no pair for this chip.", NULL);
 }
 
 static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
@@ -85,20 +85,20 @@ static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
     const uint32_t cores = lattice_probe_cores(probe, window->host->ane_cores);
 
     html(page->out, "<figure><h3>%.0f MiB per core <small>%s</small></h3>\n",
-         lattice_mib_per_core(probe, cores), part_shape(probe).text);
+         lattice_mib_per_core(probe, cores), component_shape(probe).text);
     chart_sweep(page, chip, window);
     html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.ratio).text);
     if (isfinite(window->figures.off))
         html(page->out, ", and speed is back %.0f lines away", window->figures.off);
-    html(page->out, ".<br>macOS %s, %s ", part_version(&window->host->os),
+    html(page->out, ".<br>macOS %s, %s ", component_version(&window->host->os),
          label_count(window->machines, "machine").text);
-    part_source(page, window->source);
+    component_source(page, window->source);
     html(page->out, "</figcaption></figure>\n");
 }
 
 /* Whether another of the sweeps around the same probe has more behind it, or as much and is newer.
  */
-static bool is_outdone(const Shortlist *windows, size_t index)
+static bool is_outdone(const TopN *windows, size_t index)
 {
     const Row *window = windows->items[index];
 
@@ -115,16 +115,16 @@ static bool is_outdone(const Shortlist *windows, size_t index)
 
 void chip_sweeps(Page *page, const SiteChip *chip)
 {
-    Shortlist windows, best = {.limit = MOST_SWEEPS};
+    TopN windows, best = {.limit = MOST_SWEEPS};
 
     choose_rows(&windows, page, chip, TOPIC_WINDOW);
     if (windows.count == 0) {
-        part_invitation(page, "We have no sweep for this chip.", "--preset sweep");
+        component_invitation(page, "We have no sweep for this chip.", "--preset sweep");
         return;
     }
     for (size_t i = 0; i < windows.count; i++)
         if (!is_outdone(&windows, i))
-            shortlist_offer(&best, windows.items[i], windows.weights[i]);
+            top_n_offer(&best, windows.items[i], windows.weights[i]);
     html(page->out, "<div class='multiples'>\n");
     for (size_t i = 0; i < best.count; i++)
         add_sweep(page, chip, best.items[i]);
@@ -133,9 +133,10 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 
 static void add_fix_cells(Page *page, const Row *row)
 {
-    html(part_cell(page)->out, "%s", part_fix(experiment_off_shape(&row->experiment)).text);
-    part_gain(part_cell(page), row->figures.ratio);
-    part_ratio(page, ratio_of(row));
+    html(component_cell(page)->out, "%s",
+         component_fix(experiment_off_shape(&row->experiment)).text);
+    component_gain(component_cell(page), row->figures.ratio);
+    component_ratio(page, ratio_of(row));
 }
 
 void chip_fixes(Page *page, const SiteChip *chip)
@@ -146,15 +147,15 @@ void chip_fixes(Page *page, const SiteChip *chip)
                                           NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", columns, add_fix_cells}))
-        part_invitation(page, "We have no run of the fixes on this chip.", "--preset fixes");
+        component_invitation(page, "We have no run of the fixes on this chip.", "--preset fixes");
     add_table(page, chip, &(RowTable){TOPIC_REFUSED, "Refused variants", refused, NULL});
 }
 
 static void add_energy_cells(Page *page, const Row *row)
 {
-    part_number(page, label_millijoules(row->figures.on));
-    part_number(page, label_millijoules(row->figures.off));
-    part_ratio(page, ratio_of(row));
+    component_number(page, label_millijoules(row->figures.on));
+    component_number(page, label_millijoules(row->figures.off));
+    component_ratio(page, ratio_of(row));
 }
 
 void chip_energy(Page *page, const SiteChip *chip)
@@ -163,5 +164,5 @@ void chip_energy(Page *page, const SiteChip *chip)
                                           ">Ratio", ">Machines", "Source", NULL};
 
     if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", columns, add_energy_cells}))
-        part_invitation(page, "We have no energy run for this chip.", "energy");
+        component_invitation(page, "We have no energy run for this chip.", "energy");
 }

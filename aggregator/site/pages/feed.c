@@ -14,7 +14,7 @@ static int64_t updated_s(const Site *site, const Cell *cell)
 
     for (size_t i = 0; i < runs->count; i++) {
         const Input *run = runs->items[i];
-        if (run->standing == STANDING_USED &&
+        if (run->status == STATUS_USED &&
             text_equal(fleet_host(&site->table->fleet, run)->os.version, cell->to.os.version))
             return run->started_s;
     }
@@ -47,7 +47,7 @@ static void add_entry(Page *page, const Cell *cell)
          "<updated>%s</updated>\n<link href='%s'/>\n<summary>",
          entry_id(page->site, cell).text, page->simulated ? "SIMULATED: " : "", cell->chip,
          cell->to.name, changes_label(cell->change).text,
-         calendar_format(updated_s(page->site, cell)).text, changes_path(page->site, cell).text);
+         timestamp_format(updated_s(page->site, cell)).text, changes_path(page->site, cell).text);
     changes_describe(page, cell);
     html(page->out, "</summary>\n</entry>\n");
 }
@@ -56,7 +56,7 @@ void feed_page(Page *page)
 {
     const Site *site = page->site;
     int64_t newest_s = 0;
-    Shortlist news;
+    TopN news;
 
     changes_news(site, &news);
     for (size_t i = 0; i < news.count; i++) {
@@ -70,7 +70,7 @@ void feed_page(Page *page)
          "<link href='macos.html'/>\n<link rel='self' href='changes.atom'/>\n",
          hash_of(text_or(site->settings.public_url, "")).text,
          page->simulated ? REPORT_SIMULATED : "What macOS updates did to the Neural Engine notch.",
-         calendar_format(newest_s).text);
+         timestamp_format(newest_s).text);
     for (size_t i = 0; i < news.count; i++)
         add_entry(page, news.items[i]);
     html(page->out, "</feed>\n");

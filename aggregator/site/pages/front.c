@@ -11,7 +11,7 @@ static void add_instructions(Page *page)
 {
     const SiteSettings *settings = &page->site->settings;
 
-    part_command(page, NULL);
+    component_command(page, NULL);
     html(page->out, "<p class='note'>%s It shows you the result, and %s.</p>",
          settings->public_url && settings->has_installer
              ? "Paste this into Terminal on any Apple Silicon Mac."
@@ -35,31 +35,32 @@ static void add_stats(Page *page)
         if (!worst || headline->verdict.ratio > worst->verdict.ratio)
             worst = headline;
     }
-    part_stat(page, "Chips with a verdict", label_number(judged).text,
-              label_format("of %zu", site->chips.count).text);
-    part_stat(page, "Slowed", label_number(slowed).text, label_format("of those %zu", judged).text);
-    part_stat(page, "Deepest notch", label_ratio(worst ? worst->verdict.ratio : NAN).text,
-              worst ? worst->chip : "");
-    part_stat(page, "Runs sent in", label_number(site->runs.count).text,
-              site->runs.count ? "" : "yours can be the first");
+    component_stat(page, "Chips with a verdict", label_number(judged).text,
+                   label_format("of %zu", site->chips.count).text);
+    component_stat(page, "Slowed", label_number(slowed).text,
+                   label_format("of those %zu", judged).text);
+    component_stat(page, "Deepest notch", label_ratio(worst ? worst->verdict.ratio : NAN).text,
+                   worst ? worst->chip : "");
+    component_stat(page, "Runs sent in", label_number(site->runs.count).text,
+                   site->runs.count ? "" : "yours can be the first");
 }
 
 static void add_chip(Page *page, const Headline *headline)
 {
     const Verdict *verdict = &headline->verdict;
 
-    part_row(page);
-    part_chip(page, headline->chip);
-    part_class(part_cell(page), verdict->ratio);
+    component_row(page);
+    component_chip(page, headline->chip);
+    component_class(component_cell(page), verdict->ratio);
     if (headline->disputed)
         html(page->out, " <small class='dispute'><b>disputed</b>: %s has %s</small>",
              source_name(headline->other.source), label_ratio(headline->other.ratio).text);
-    part_number(page, label_ratio(verdict->ratio));
-    part_number(page,
-                label_range(verdict->machines > 1 ? verdict->ratio_min : NAN, verdict->ratio_max));
-    part_number(page, label_number(verdict->machines));
-    part_source(part_cell(page), verdict->source);
-    html(part_cell(page)->out, "%s", text_or(verdict->os_version, HTML_UNKNOWN));
+    component_number(page, label_ratio(verdict->ratio));
+    component_number(
+        page, label_range(verdict->machines > 1 ? verdict->ratio_min : NAN, verdict->ratio_max));
+    component_number(page, label_number(verdict->machines));
+    component_source(component_cell(page), verdict->source);
+    html(component_cell(page)->out, "%s", text_or(verdict->os_version, HTML_UNKNOWN));
 }
 
 static void add_table(Page *page)
@@ -72,17 +73,17 @@ static void add_table(Page *page)
         html(page->out, "<p class='empty'>No chip has been measured yet.</p>");
         return;
     }
-    part_table_begin(page, "The verdict on each chip", columns);
+    component_table_begin(page, "The verdict on each chip", columns);
     for (size_t i = 0; i < site->chips.count; i++)
         if (site->chips.items[i].headline)
             add_chip(page, site->chips.items[i].headline);
-    part_table_end(page, site->chips_left_out);
+    component_table_end(page, site->chips_left_out);
 }
 
 static void add_want(Page *page, const Want *want)
 {
     html(page->out, "<li><h3>");
-    part_chip(page, want->chip);
+    component_chip(page, want->chip);
     html(page->out, " <small>%s", label_count(want->machines, "Mac").text);
     if (want->to[0])
         html(page->out, " on %s%s%s", want->from, want->from[0] ? " and " : "", want->to);
@@ -127,7 +128,7 @@ static size_t add_names(Page *page, WantReason reason)
             continue;
         if (shown++ == 0)
             html(page->out, "<h3>%s</h3><p class='pills'>\n", heading_of(reason));
-        part_chip(page, want->chip);
+        component_chip(page, want->chip);
     }
     if (shown > 0)
         html(page->out, "</p>\n");

@@ -43,22 +43,22 @@ static void add_set_aside(Page *page, size_t first, size_t count)
         html(page->out, "<p class='empty'>Nothing has been set aside.</p>\n");
         return;
     }
-    part_table_begin(page, "Inputs that are set aside", columns);
+    component_table_begin(page, "Inputs that are set aside", columns);
     for (size_t i = first; i < first + count; i++) {
-        const Aside *aside = &page->site->table->set_aside.items[i];
-        part_row(page);
-        part_input(page, aside->input);
+        const InputNote *aside = &page->site->table->set_aside.items[i];
+        component_row(page);
+        component_input(page, aside->input);
         html(page->out, "<td class='prose'><code>%s</code><br>%s", aside->reason, aside->detail);
     }
-    part_table_end(page, 0);
+    component_table_end(page, 0);
 }
 
 static void add_runs(Page *page, const InputList *runs, size_t first, size_t count)
 {
     if (count == 0)
-        part_invitation(page, "No run has been sent in yet.", NULL);
+        component_invitation(page, "No run has been sent in yet.", NULL);
     else
-        part_runs(page, &runs->items[first], count);
+        component_runs(page, &runs->items[first], count);
 }
 
 void list_page(Page *page, List list, size_t number)

@@ -27,7 +27,7 @@ static bool has_unversioned_runs(const Site *site)
 }
 
 /* Changes of several pairs may lead to one tile: the first kind in Change speaks for them. */
-static const Cell *find_news(const Shortlist *news, const Headline *tile)
+static const Cell *find_news(const TopN *news, const Headline *tile)
 {
     const Cell *found = NULL;
 
@@ -41,7 +41,7 @@ static const Cell *find_news(const Shortlist *news, const Headline *tile)
     return found;
 }
 
-static void add_tile(Page *page, const Headline *tile, const Shortlist *news)
+static void add_tile(Page *page, const Headline *tile, const TopN *news)
 {
     if (!tile) {
         html(page->out, "<td class='vacant'>");
@@ -50,7 +50,7 @@ static void add_tile(Page *page, const Headline *tile, const Shortlist *news)
     const Verdict *verdict = &tile->verdict;
     const Cell *cell = find_news(news, tile);
 
-    html(page->out, "<td class='tile %s'><b>%s</b>", part_class_style(verdict->ratio),
+    html(page->out, "<td class='tile %s'><b>%s</b>", component_class_style(verdict->ratio),
          verdict_class_label(verdict_class(verdict->ratio)));
     if (verdict->source != SOURCE_NONE)
         html(page->out, " %s <small><span class='mark %s'>%s %s</span></small>",
@@ -77,13 +77,13 @@ static void add_headings(Page *page, bool unversioned)
         html(page->out, "<th scope='col'>Your macOS");
 }
 
-static void add_row(Page *page, const SiteChip *chip, bool unversioned, const Shortlist *news)
+static void add_row(Page *page, const SiteChip *chip, bool unversioned, const TopN *news)
 {
     const Site *site = page->site;
     Headline tile;
 
-    part_row(page);
-    part_chip(page, chip->name);
+    component_row(page);
+    component_chip(page, chip->name);
     for (size_t i = site->version_count; i-- > 0;)
         add_tile(page, table_find_version(site->table, chip->name, site->versions[i]), news);
     if (unversioned)
@@ -92,13 +92,13 @@ static void add_row(Page *page, const SiteChip *chip, bool unversioned, const Sh
         html(page->out, "<td class='vacant'>wanted");
 }
 
-static void add_matrix(Page *page, const Shortlist *news)
+static void add_matrix(Page *page, const TopN *news)
 {
     const Site *site = page->site;
     const bool unversioned = has_unversioned_runs(site);
 
     if (site->table->chips.count == 0) {
-        part_invitation(page, "No chip has been measured yet.", NULL);
+        component_invitation(page, "No chip has been measured yet.", NULL);
         return;
     }
     html(page->out, "<div class='scroll' role='group' aria-label='Chips by macOS' tabindex='0'>\n"
@@ -108,7 +108,7 @@ static void add_matrix(Page *page, const Shortlist *news)
     for (size_t i = 0; i < site->chips.count; i++)
         if (site->chips.items[i].headline)
             add_row(page, &site->chips.items[i], unversioned, news);
-    part_table_end(page, site->chips_left_out);
+    component_table_end(page, site->chips_left_out);
 }
 
 static void add_picker(Page *page)
@@ -118,16 +118,17 @@ static void add_picker(Page *page)
     if (count >= 2)
         changes_picker(page, count - 2, count - 1, false);
     else
-        part_invitation(page, "A comparison takes runs on two versions of macOS.", NULL);
+        component_invitation(page, "A comparison takes runs on two versions of macOS.", NULL);
 }
 
-static void add_news(Page *page, const Shortlist *news)
+static void add_news(Page *page, const TopN *news)
 {
     if (news->count == 0) {
-        part_invitation(page,
-                        "No change has been confirmed. What it takes is the same Macs before and "
-                        "after an update, which the agent can see to by itself.",
-                        "watch on");
+        component_invitation(
+            page,
+            "No change has been confirmed. What it takes is the same Macs before and "
+            "after an update, which the agent can see to by itself.",
+            "watch on");
         return;
     }
     html(page->out, "<ul class='cards'>\n");
@@ -145,7 +146,7 @@ static void add_news(Page *page, const Shortlist *news)
 
 void macos_page(Page *page)
 {
-    Shortlist news;
+    TopN news;
 
     changes_news(page->site, &news);
     page_begin(page, "macos.html", TAB_MACOS, "The notch over macOS updates");

@@ -29,15 +29,17 @@ static bool judge(RunView *view, Error *err)
 static void add_stats(Page *page, const Pair *pair)
 {
     html(page->out, "<dl class='stats'>\n");
-    part_stat(page, "Ratio", label_ratio(pair->ratio.value).text,
-              isnan(pair->ratio.low) ? "" : label_range(pair->ratio.low, pair->ratio.high).text);
-    part_stat(page, "Control",
-              label_figure(shape_gbps(pair->control->shape, pair->control->median_ns), 1, "").text,
-              "GB/s");
-    part_stat(page, "Probe",
-              label_figure(shape_gbps(pair->probe->shape, pair->probe->median_ns), 1, "").text,
-              "GB/s");
-    part_stat(page, "Confidence", verdict_confidence_name(pair->confidence), "");
+    component_stat(page, "Ratio", label_ratio(pair->ratio.value).text,
+                   isnan(pair->ratio.low) ? ""
+                                          : label_range(pair->ratio.low, pair->ratio.high).text);
+    component_stat(
+        page, "Control",
+        label_figure(shape_gbps(pair->control->shape, pair->control->median_ns), 1, "").text,
+        "GB/s");
+    component_stat(page, "Probe",
+                   label_figure(shape_gbps(pair->probe->shape, pair->probe->median_ns), 1, "").text,
+                   "GB/s");
+    component_stat(page, "Confidence", verdict_confidence_name(pair->confidence), "");
     html(page->out, "</dl>\n");
 }
 
@@ -88,7 +90,7 @@ static void add_standing(Page *page, const Input *input)
                         "counts.</p></div>\n");
         return;
     }
-    const Contribution share = part_contribution(&page->site->table->fleet, input);
+    const Contribution share = component_contribution(&page->site->table->fleet, input);
     html(page->out, "<div class='notice %s'><p><b>%s</b> %s</p>\n", notices[share].style,
          notices[share].title, notices[share].text);
     if (share != CONTRIBUTION_WHOLE)
@@ -155,14 +157,14 @@ static void add_facts(Page *page, const RunView *view)
     const cJSON *anec = json_get_object(run->json, "anec");
     const double floor_ns = run_floor_ns(run);
 
-    part_chip(begin_fact(page, "Chip"), run->chip.name);
+    component_chip(begin_fact(page, "Chip"), run->chip.name);
     end_fact(page);
     add_fact(page, "Model", run->hw_model);
     add_fact(page, "ANE cores", label_number(run->ane_cores).text);
-    add_fact(page, "macOS", part_version(&run->os));
+    add_fact(page, "macOS", component_version(&run->os));
     add_fact(page, "Build", run->os.build);
     if (!run->from_profiler) {
-        const Timestamp started = calendar_format(run->started_s);
+        const Timestamp started = timestamp_format(run->started_s);
         add_fact(
             page, "Started, to the hour",
             label_format("%.10s %.5s UTC", started.text, &started.text[sizeof "YYYY-MM-DD"]).text);
@@ -176,9 +178,9 @@ static void add_facts(Page *page, const RunView *view)
         add_fact(page, "Dispatch floor", label_figure(floor_ns / NS_PER_US, 0, " µs").text);
     if (anec)
         add_fact(page, "Compiler probe",
-                 part_anec(anec_outcome(json_get_text(anec, "serialized"))));
+                 component_anec(compiler_flag_outcome(json_get_text(anec, "serialized"))));
     if (view->input) {
-        part_source(begin_fact(page, "Source"), view->input->source);
+        component_source(begin_fact(page, "Source"), view->input->source);
         end_fact(page);
     }
 }
@@ -209,7 +211,7 @@ static void add_page(Page *page, const RunView *view, InputType type)
     page_begin(page, "run.html", TAB_RUNS, title.text);
     page_text(page, "id", id_format(view->id).text);
     page_text(page, "title", title.text);
-    part_class(page_slot(page, "class"), view->deciding ? view->deciding->ratio.value : NAN);
+    component_class(page_slot(page, "class"), view->deciding ? view->deciding->ratio.value : NAN);
     add_standing(page_slot(page, "findings"), view->input);
     if (view->deciding)
         add_stats(page, view->deciding);

@@ -10,7 +10,7 @@ enum { MOST_ROWS = 64, MOST_CHARTS = 6 };
 
 static void add_speed(Page *page, const Arm *arm)
 {
-    part_speed(page, shape_gbps(arm->shape, arm->median_ns), arm->median_ns);
+    component_speed(page, shape_gbps(arm->shape, arm->median_ns), arm->median_ns);
 }
 
 static void add_objection(Page *page, Objection objection)
@@ -32,33 +32,33 @@ void run_pairs(Page *page, const RunView *view)
     if (shown == 0)
         return;
     html(page->out, "<section><h2>Pairs</h2>\n");
-    part_table_begin(page, "Pairs", columns);
+    component_table_begin(page, "Pairs", columns);
     for (size_t i = 0; i < shown; i++) {
         const Pair *pair = &view->pairs.items[i];
-        part_row(page);
-        html(page->out, "%s <small>control: Cin %u</small>", part_shape(pair->probe->shape).text,
-             pair->control->shape.cin);
-        part_class(part_cell(page),
-                   pair->notch_class == CLASS_HOST_DOMINATED ? NAN : pair->ratio.value);
-        part_ratio(page, pair->ratio);
+        component_row(page);
+        html(page->out, "%s <small>control: Cin %u</small>",
+             component_shape(pair->probe->shape).text, pair->control->shape.cin);
+        component_class(component_cell(page),
+                        pair->notch_class == CLASS_HOST_DOMINATED ? NAN : pair->ratio.value);
+        component_ratio(page, pair->ratio);
         add_speed(page, pair->control);
         add_speed(page, pair->probe);
-        html(part_cell(page)->out, "%s", verdict_confidence_name(pair->confidence));
+        html(component_cell(page)->out, "%s", verdict_confidence_name(pair->confidence));
         add_objection(page, pair->objection);
     }
-    part_table_end(page, view->pairs.count - shown);
+    component_table_end(page, view->pairs.count - shown);
     html(page->out, "</section>\n");
 }
 
 void run_samples(Page *page, const RunView *view)
 {
-    Shortlist pairs = {.limit = MOST_CHARTS};
+    TopN pairs = {.limit = MOST_CHARTS};
 
     for (size_t i = 0; i < view->pairs.count; i++) {
         const Pair *pair = &view->pairs.items[i];
         if (pair->control->round_count > 0 && pair->probe->round_count > 0)
-            shortlist_offer(&pairs, pair,
-                            pair == view->deciding ? SHORTLIST_FAVOURED : view->pairs.count - i);
+            top_n_offer(&pairs, pair,
+                        pair == view->deciding ? TOP_N_FAVOURED : view->pairs.count - i);
     }
     if (pairs.count == 0)
         return;
@@ -67,7 +67,7 @@ void run_samples(Page *page, const RunView *view)
     for (size_t i = 0; i < pairs.count; i++) {
         const Pair *pair = pairs.items[i];
         html(page->out, "<figure><h3>%s <small>%s</small></h3>\n",
-             part_shape(pair->probe->shape).text, label_ratio(pair->ratio.value).text);
+             component_shape(pair->probe->shape).text, label_ratio(pair->ratio.value).text);
         chart_samples(page, pair);
         html(page->out, "</figure>\n");
     }
@@ -83,18 +83,18 @@ void run_fixes(Page *page, const RunView *view)
     if (shown == 0)
         return;
     html(page->out, "<section><h2>Fixes</h2>\n");
-    part_table_begin(page, "Fixes", columns);
+    component_table_begin(page, "Fixes", columns);
     for (size_t i = 0; i < shown; i++) {
         const Fix *fix = &view->fixes.items[i];
-        part_row(page);
-        html(page->out, "%s<td>%s<td>", part_shape(fix->pair->probe->shape).text,
-             part_fix(fix->arm->shape).text);
+        component_row(page);
+        html(page->out, "%s<td>%s<td>", component_shape(fix->pair->probe->shape).text,
+             component_fix(fix->arm->shape).text);
         if (fix->objection == OBJECTION_NONE)
-            part_gain(page, fix->speedup.value);
-        part_ratio(page, fix->speedup);
+            component_gain(page, fix->speedup.value);
+        component_ratio(page, fix->speedup);
         add_objection(page, fix->objection);
     }
-    part_table_end(page, view->fixes.count - shown);
+    component_table_end(page, view->fixes.count - shown);
     html(page->out, "</section>\n");
 }
 
@@ -107,15 +107,15 @@ void run_energy(Page *page, const RunView *view)
         return;
     html(page->out, "<section><h2>Energy</h2><p>For one evaluation. The Mac idled at %s.</p>\n",
          label_figure(view->energy.idle_w, 1, " W").text);
-    part_table_begin(page, "Energy", columns);
+    component_table_begin(page, "Energy", columns);
     for (size_t i = 0; i < view->energy.arm_count; i++) {
         const EnergyArm *arm = &view->energy.arms[i];
-        part_row(page);
-        html(page->out, "%s<td>%s", arm->role, part_shape(arm->shape).text);
-        part_number(page, label_millijoules(arm->joules.value));
-        part_number(page, label_millijoules(arm->system_joules.value));
+        component_row(page);
+        html(page->out, "%s<td>%s", arm->role, component_shape(arm->shape).text);
+        component_number(page, label_millijoules(arm->joules.value));
+        component_number(page, label_millijoules(arm->system_joules.value));
     }
-    part_table_end(page, 0);
+    component_table_end(page, 0);
     html(page->out, "</section>\n");
 }
 
@@ -146,7 +146,7 @@ static void add_scan(Page *page, const Run *run, const Scan *scan)
     const char *claim = run->from_profiler ? json_get_text(scan->json, "stored_class") : NULL;
     const cJSON *conditions = json_get_object(scan->json, "conditions");
 
-    part_row(page);
+    component_row(page);
     html(page->out, "%s<td>%s", word(scan->name).text, scan->ok ? "ok" : "failed");
     if (claim)
         html(page->out, " <small>the profiler said %s</small>", word(claim).text);
@@ -154,7 +154,7 @@ static void add_scan(Page *page, const Run *run, const Scan *scan)
          word(scan->dialect).text, thermal_level(conditions),
          word(json_get_text(conditions, "power")).text, yes_or_no(conditions, "low_power"),
          yes_or_no(conditions, "slept"));
-    part_number(page, label_figure(json_get_number(conditions, "load"), 2, ""));
+    component_number(page, label_figure(json_get_number(conditions, "load"), 2, ""));
 }
 
 static void add_failure(Page *page, const char *what, const Failure *failure)
@@ -178,10 +178,10 @@ void run_scans(Page *page, const RunView *view)
     const Run *run = &view->stored.run;
 
     if (run->scan_count > 0) {
-        part_table_begin(page, "The conditions of each scan", columns);
+        component_table_begin(page, "The conditions of each scan", columns);
         for (size_t i = 0; i < run->scan_count; i++)
             add_scan(page, run, &run->scans[i]);
-        part_table_end(page, 0);
+        component_table_end(page, 0);
     }
     html(page->out, "<ul class='reasons'>");
     add_failure(page, "The run", &run->failure);

@@ -178,7 +178,7 @@ static void put_text(JsonWriter *json, Sitting *sitting, const cJSON *value)
         json_put_text(json, name, signature_key_format(&sitting->key.public_key).text);
     } else if (text_equal(name, "started")) {
         const int64_t hour = FIRST_DAY * INT64_C(24) + rng_below(&sitting->rng, DAYS * 24);
-        json_put_text(json, name, calendar_format(hour * CALENDAR_HOUR_S).text);
+        json_put_text(json, name, timestamp_format(hour * TIMESTAMP_HOUR_S).text);
     } else {
         json_put_text(json, name,
                       text_or(name ? own_text(sitting, name) : NULL, value->valuestring));

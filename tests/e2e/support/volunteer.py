@@ -12,7 +12,7 @@ from pathlib import Path
 from support import bundles
 from support.programs import BIN, run
 
-DRIVER = BIN / "handover-driver"
+DRIVER = BIN / "finish-driver"
 QUESTION = "[y/N] "
 
 

@@ -107,35 +107,36 @@ static const char two_procedures[] =
 Test(layout, binds_by_symbol_and_not_by_position)
 {
     cJSON *attributes = parse(two_procedures);
-    Layout layout;
+    TensorLayout layout;
 
-    cr_assert(layout_read(&layout, attributes, "decode", &err), "%s", err.message);
+    cr_assert(tensor_layout_read(&layout, attributes, "decode", &err), "%s", err.message);
     cr_assert(layout.procedure == 1 && layout.inputs.count == 3 && layout.outputs.count == 2);
     const Tensor *in = layout.inputs.items, *out = layout.outputs.items;
     cr_expect(in[0].symbol_index == 1 && in[0].size == 600);
     cr_expect(in[1].symbol_index == 2 && in[1].size == 4);
     cr_expect(in[2].symbol_index == 3 && in[2].size == 100);
     cr_expect(out[0].symbol_index == 1 && out[0].size == 8 && out[1].size == 7);
-    cr_expect_not(layout_is_vectors(&layout, 1, 1));
-    layout_free(&layout);
-    cr_expect_not(layout_read(&layout, attributes, "train", &err));
-    cr_expect_not(layout_read(&layout, NULL, NULL, &err));
+    cr_expect_not(tensor_layout_is_vectors(&layout, 1, 1));
+    tensor_layout_free(&layout);
+    cr_expect_not(tensor_layout_read(&layout, attributes, "train", &err));
+    cr_expect_not(tensor_layout_read(&layout, NULL, NULL, &err));
     cJSON_Delete(attributes);
 }
 
 Test(layout, follows_the_strides)
 {
     cJSON *attributes = parse(two_procedures);
-    Layout layout;
+    TensorLayout layout;
 
-    cr_assert(layout_read(&layout, attributes, NULL, &err), "%s", err.message);
-    cr_expect(layout_is_vectors(&layout, 3, 4));
-    cr_expect_not(layout_is_vectors(&layout, 3, 5));
-    cr_expect_eq(layout_offset(layout.inputs.items, 2), 256);
-    cr_expect_eq(layout_offset(layout.outputs.items, 3), 66);
+    cr_assert(tensor_layout_read(&layout, attributes, NULL, &err), "%s", err.message);
+    cr_expect(tensor_layout_is_vectors(&layout, 3, 4));
+    cr_expect_not(tensor_layout_is_vectors(&layout, 3, 5));
+    cr_expect_eq(tensor_layout_offset(layout.inputs.items, 2), 256);
+    cr_expect_eq(tensor_layout_offset(layout.outputs.items, 3), 66);
     layout.inputs.items[0].size = 257;
-    cr_expect_not(layout_is_vectors(&layout, 3, 4), "the last element lies outside the surface");
-    layout_free(&layout);
+    cr_expect_not(tensor_layout_is_vectors(&layout, 3, 4),
+                  "the last element lies outside the surface");
+    tensor_layout_free(&layout);
     cJSON_Delete(attributes);
 }
 
@@ -147,10 +148,10 @@ static OutputCheck check_of(Half first, Half second)
     uint8_t bytes[128];
     OutputCheck check = {0};
 
-    output_poison(bytes, sizeof bytes);
+    output_check_poison(bytes, sizeof bytes);
     memcpy(bytes, &first, sizeof first);
     memcpy(bytes + 64, &second, sizeof second);
-    output_compare(&check, bytes, &tensor, expected, 2);
+    output_check_compare(&check, bytes, &tensor, expected, 2);
     return check;
 }
 
@@ -161,11 +162,11 @@ Test(output, allows_rounding_but_no_poison)
     const OutputCheck wrong = check_of(TWELVE, MINUS_TEN), untouched = check_of(TEN, HALF_POISON);
     const OutputCheck undefined = check_of(TEN, QUIET_NAN);
 
-    cr_expect(output_passed(&exact) && exact.rms_error == 0);
-    cr_expect(output_passed(&close) && fabs(close.rms_error - 0.0707) < 0.0001);
-    cr_expect_not(output_passed(&wrong));
-    cr_expect(!output_passed(&untouched) && untouched.poisoned_channels == 1);
-    cr_expect(!output_passed(&undefined) && undefined.poisoned_channels == 0);
+    cr_expect(output_check_passed(&exact) && exact.rms_error == 0);
+    cr_expect(output_check_passed(&close) && fabs(close.rms_error - 0.0707) < 0.0001);
+    cr_expect_not(output_check_passed(&wrong));
+    cr_expect(!output_check_passed(&untouched) && untouched.poisoned_channels == 1);
+    cr_expect(!output_check_passed(&undefined) && undefined.poisoned_channels == 0);
 }
 
 Test(rounds, orders_are_mirrored_and_fair)
@@ -200,13 +201,13 @@ Test(conditions, a_span_has_the_worse_of_its_ends)
 
 Test(checkup, compares_encodings_as_arm64_passes_them)
 {
-    cr_expect(checkup_types_match("B44@0:8@16@24I32^@36", "B@@I^@"));
-    cr_expect(checkup_types_match("@24@0:8^{__IOSurface=}16", "@^{}"));
-    cr_expect(checkup_types_match("@40@0:8r^@16r^@24Q32", "@^@^@Q"));
-    cr_expect_not(checkup_types_match("B48@0:8@16@24Q32^@40", "B@@I^@"));
-    cr_expect_not(checkup_types_match("B44@0:8@16@24I32", "B@@I^@"));
-    cr_expect_not(checkup_types_match("v24@0:8@16", "v"));
-    cr_expect_not(checkup_types_match("{", "v"));
+    cr_expect(doctor_report_types_match("B44@0:8@16@24I32^@36", "B@@I^@"));
+    cr_expect(doctor_report_types_match("@24@0:8^{__IOSurface=}16", "@^{}"));
+    cr_expect(doctor_report_types_match("@40@0:8r^@16r^@24Q32", "@^@^@Q"));
+    cr_expect_not(doctor_report_types_match("B48@0:8@16@24Q32^@40", "B@@I^@"));
+    cr_expect_not(doctor_report_types_match("B44@0:8@16@24I32", "B@@I^@"));
+    cr_expect_not(doctor_report_types_match("v24@0:8@16", "v"));
+    cr_expect_not(doctor_report_types_match("{", "v"));
 }
 
 Test(fault, holds_no_path)

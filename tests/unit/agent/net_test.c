@@ -70,24 +70,25 @@ Test(url, joining_keeps_a_path_prefix)
     Error err;
 
     cr_assert(url_parse(&base, "https://example.org/fleet//", &err));
-    cr_assert(url_join(&url, &base, SERVER_BUNDLES, &err));
+    cr_assert(url_join(&url, &base, API_BUNDLES, &err));
     cr_expect_str_eq(url.text, "https://example.org/fleet/v1/bundles");
 }
 
 Test(server, the_option_wins_over_the_environment_and_there_is_no_default)
 {
-    Server server;
+    ApiClient server;
     Error err;
 
     unsetenv("ANEFLEET_SERVER");
-    cr_expect(server_choose(&server, NULL, &err) && !server.known);
+    cr_expect(api_client_choose(&server, NULL, &err) && !server.known);
     setenv("ANEFLEET_SERVER", "https://a.example.org", 1);
-    cr_assert(server_choose(&server, NULL, &err));
+    cr_assert(api_client_choose(&server, NULL, &err));
     cr_expect_str_eq(server.url.text, "https://a.example.org");
-    cr_assert(server_choose(&server, "https://b.example.org", &err));
+    cr_assert(api_client_choose(&server, "https://b.example.org", &err));
     cr_expect_str_eq(server.url.text, "https://b.example.org");
-    cr_expect(!server_choose(&server, "http://example.org", &err) && error_is(&err, ERROR_USAGE));
-    cr_expect(!server_choose(&server, "https://example.org/?a", &err));
+    cr_expect(!api_client_choose(&server, "http://example.org", &err) &&
+              error_is(&err, ERROR_USAGE));
+    cr_expect(!api_client_choose(&server, "https://example.org/?a", &err));
 }
 
 #define SAME(prefix, name) cr_expect_eq((long)LIBCURL_##name, (long)prefix##name, #name)

@@ -48,10 +48,10 @@ Test(label, is_cut_between_characters)
 Test(shortlist, keeps_the_weightiest_in_their_order_and_the_later_of_equals)
 {
     static const uint64_t weights[] = {5, 1, 9, 3, 3, 2};
-    Shortlist list = {.limit = 3};
+    TopN list = {.limit = 3};
 
     for (size_t i = 0; i < COUNT_OF(weights); i++)
-        shortlist_offer(&list, &weights[i], weights[i]);
+        top_n_offer(&list, &weights[i], weights[i]);
     cr_expect(list.count == 3 && list.left_out == 3);
     cr_expect(list.items[0] == &weights[0] && list.items[1] == &weights[2] &&
               list.items[2] == &weights[4]);
@@ -59,14 +59,14 @@ Test(shortlist, keeps_the_weightiest_in_their_order_and_the_later_of_equals)
 
 Test(shortlist, puts_one_reviewed_machine_above_any_number_of_keys)
 {
-    cr_expect_gt(shortlist_weight(SOURCE_REVIEWED, 1), shortlist_weight(SOURCE_OPEN, UINT32_MAX));
+    cr_expect_gt(top_n_weight(SOURCE_REVIEWED, 1), top_n_weight(SOURCE_OPEN, UINT32_MAX));
 }
 
 Test(axis, reaches_its_largest_value_in_a_few_steps)
 {
     for (int power = -20; power < 90; power++) {
         const double largest = pow(1.37, power);
-        const Axis axis = axis_from_zero(largest);
+        const PlotAxis axis = axis_from_zero(largest);
         cr_expect(axis.max >= largest && lround(axis.max / axis.step) <= 5, "%g", largest);
     }
     cr_expect_eq(axis_from_zero(NAN).max, 1);
@@ -74,7 +74,7 @@ Test(axis, reaches_its_largest_value_in_a_few_steps)
 
 Test(axis, keeps_any_value_on_the_chart)
 {
-    const Axis axis = {.min = 1, .max = 4, .logarithmic = true};
+    const PlotAxis axis = {.min = 1, .max = 4, .logarithmic = true};
 
     cr_expect_float_eq(axis_percent(axis, 2), 50, 1e-9);
     cr_expect_eq(axis_percent(axis, INFINITY), 100);

@@ -79,12 +79,12 @@ Test(anec, a_failed_probe_is_not_a_missing_flag)
 {
     Buf difference = buf_new(KIB);
 
-    cr_assert_eq(anec_outcome(NULL), ANEC_UNKNOWN);
-    cr_assert_eq(anec_outcome(""), ANEC_UNKNOWN);
-    cr_assert_eq(anec_outcome("--split-kernel-section=false"), ANEC_NONE_FOUND);
-    cr_assert_eq(anec_outcome("--a --split-coeff-buffer"), ANEC_FLAG_FOUND);
-    cr_assert_eq(anec_outcome("--max-kernel-dma-size=1048575"), ANEC_FLAG_FOUND);
-    anec_add_difference(&difference, "--a --ab", "--ab  --c --d");
+    cr_assert_eq(compiler_flag_outcome(NULL), COMPILER_FLAG_UNKNOWN);
+    cr_assert_eq(compiler_flag_outcome(""), COMPILER_FLAG_UNKNOWN);
+    cr_assert_eq(compiler_flag_outcome("--split-kernel-section=false"), COMPILER_FLAG_NONE_FOUND);
+    cr_assert_eq(compiler_flag_outcome("--a --split-coeff-buffer"), COMPILER_FLAG_FOUND);
+    cr_assert_eq(compiler_flag_outcome("--max-kernel-dma-size=1048575"), COMPILER_FLAG_FOUND);
+    compiler_flag_add_difference(&difference, "--a --ab", "--ab  --c --d");
     cr_assert_str_eq(buf_text(&difference), "added --c --d; removed --a");
     buf_free(&difference);
 }

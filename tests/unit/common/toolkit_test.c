@@ -151,9 +151,9 @@ Test(calendar, it_agrees_with_the_c_library)
         const time_t seconds = (time_t)(rng_next(&rng) % 253402300800);
         char expected[32];
         strftime(expected, sizeof expected, "%Y-%m-%dT%H:%M:%SZ", gmtime(&seconds));
-        const Timestamp stamp = calendar_format(seconds);
+        const Timestamp stamp = timestamp_format(seconds);
         cr_assert_str_eq(stamp.text, expected);
-        cr_assert(calendar_parse(expected, &back) && back == seconds);
+        cr_assert(timestamp_parse(expected, &back) && back == seconds);
     }
-    cr_assert(!calendar_parse("2026-02-29", &back) && !calendar_parse("2026-12-25 10:00", &back));
+    cr_assert(!timestamp_parse("2026-02-29", &back) && !timestamp_parse("2026-12-25 10:00", &back));
 }

@@ -19,7 +19,7 @@ static const CliOption options[] = {
 
 static CliStatus run_driver(const CliArgs *args, Error *err)
 {
-    const HandoverSettings settings = {
+    const FinishSettings settings = {
         .out = args->values[OPTION_OUT],
         .server = args->values[OPTION_SERVER],
         .upload = args->values[OPTION_UPLOAD] ? UPLOAD_YES : UPLOAD_ASK,
@@ -27,16 +27,16 @@ static CliStatus run_driver(const CliArgs *args, Error *err)
         .probe_anec = args->values[OPTION_PROBE_ANEC],
     };
     Buf file = buf_new(BUNDLE_MAX_UNPACKED), payload = buf_new(BUNDLE_MAX_UNPACKED);
-    Handover *handover = NULL;
+    Finish *finish = NULL;
 
     bool ok = cli_require(args, OPTION_PAYLOAD, err) &&
               file_read(args->values[OPTION_PAYLOAD], &file, err);
     if (ok)
-        handover = handover_open(&settings, err);
-    if (handover)
-        buf_printf(&payload, "{\"key\":\"%s\",%s", handover_key(handover), buf_text(&file) + 1);
-    ok = handover && handover_finish(handover, &payload, err);
-    handover_close(handover);
+        finish = finish_open(&settings, err);
+    if (finish)
+        buf_printf(&payload, "{\"key\":\"%s\",%s", finish_key(finish), buf_text(&file) + 1);
+    ok = finish && finish_run(finish, &payload, err);
+    finish_close(finish);
     buf_free(&payload);
     buf_free(&file);
     return cli_status(ok);
