@@ -91,7 +91,7 @@ static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
     else if (timed->slept)
         error_format(&arm->error, "slept", "the Mac slept meanwhile");
     else if (own != original)
-        arm->speedup = verdict_ratio(original, own);
+        arm->speedup = pair_ratio(original, own);
 }
 
 static bool measure_scan(Fallbacks *fallbacks, const PresetScan *preset, MeasuredShape *scan,

@@ -2,7 +2,7 @@
 
 #include "agent/report/json_fields.h"
 #include "common/base/text.h"
-#include "common/verdict/sweep.h"
+#include "common/verdict/fix.h"
 
 #define CHECK_SCHEMA "anefleet.check/1"
 
@@ -59,7 +59,7 @@ static void write_padding(const CheckResult *result, const LayerResult *item, Js
     const Padding *padding = &item->advice.padding;
 
     json_open_object(json, NULL);
-    json_put_text(json, "fix", remedy_name(KIND_FP16));
+    json_put_text(json, "fix", fix_name(KIND_FP16));
     json_put_text(json, "dimension", padding->dimension.name);
     json_put_uint(json, "from", padding->dimension.size);
     json_put_uint(json, "to", padding->size);
@@ -80,7 +80,7 @@ static void write_padding(const CheckResult *result, const LayerResult *item, Js
 static void write_split(const Conv *split, JsonWriter *json)
 {
     json_open_object(json, NULL);
-    json_put_text(json, "fix", remedy_name(split->shape.kind));
+    json_put_text(json, "fix", fix_name(split->shape.kind));
     json_open_array(json, "parts");
     for (uint32_t i = 0; i < split->parts; i++) {
         json_open_object(json, NULL);
@@ -141,7 +141,7 @@ static void write_chip(const CheckResult *result, const ChipEvidence *chip, Json
 static void write_proof_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *json)
 {
     json_open_object(json, NULL);
-    json_put_text(json, "fix", is_fix ? remedy_name(arm->conv.shape.kind) : NULL);
+    json_put_text(json, "fix", is_fix ? fix_name(arm->conv.shape.kind) : NULL);
     write_shape(arm->conv.shape, json);
     json_put_uint(json, "parts", arm->conv.parts);
     json_put_fixed(json, "median_us", arm->median_ns / NS_PER_US, 1);

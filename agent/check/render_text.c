@@ -6,8 +6,6 @@
 
 #include "agent/report/run_tables.h"
 #include "agent/report/run_text.h"
-#include "common/base/text.h"
-#include "common/verdict/sweep.h"
 
 enum { NAME_COLUMNS = 12, SHAPE_COLUMNS = 12, POSITION_COLUMNS = 25, LABEL_COLUMNS = 15 };
 
@@ -21,7 +19,7 @@ typedef struct {
 static void end_paragraph(CheckText *page, const char *label, int indent)
 {
     buf_printf(page->out, "%-*s", indent, label);
-    text_add_wrapped(page->out, buf_text(&page->line), (size_t)indent);
+    buf_add_wrapped(page->out, buf_text(&page->line), (size_t)indent);
     buf_truncate(&page->line, 0);
 }
 
@@ -296,7 +294,7 @@ static void add_measured_arm(CheckText *page, const MeasuredArm *arm, bool is_fi
     if (!isnan(arm->speedup.value))
         buf_printf(page->out, "  %.2fx (%s)  %s", arm->speedup.value,
                    run_tables_interval_cell(arm->speedup).text,
-                   remedy_works(arm->speedup.value) ? "a gain" : "no clear gain");
+                   fix_works(arm->speedup.value) ? "a gain" : "no clear gain");
     buf_add_char(page->out, '\n');
 }
 

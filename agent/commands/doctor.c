@@ -84,7 +84,7 @@ static void add_library(Buf *out, const cJSON *library)
 
     begin_line(out, "library");
     buf_printf(out, "%s: %s", library->string, symbols ? "loaded" : "FAILED: ");
-    text_add_printable(out, text_or(json_get_text(library, "error"), ""));
+    buf_add_printable(out, text_or(json_get_text(library, "error"), ""));
     cJSON_ArrayForEach(symbol, symbols) {
         if (!cJSON_IsTrue(symbol))
             buf_printf(out, ", MISSING %s", symbol->string);
@@ -99,7 +99,7 @@ static void add_method(Buf *out, const cJSON *classes, const MethodInfo *method)
 
     begin_line(out, "method");
     buf_printf(out, "%c[%s %s] ", method->selector[0], method->class_name, method->selector + 1);
-    text_add_printable(out, encoding ? encoding : class ? "MISSING" : "MISSING CLASS");
+    buf_add_printable(out, encoding ? encoding : class ? "MISSING" : "MISSING CLASS");
     if (encoding && !doctor_report_types_match(encoding, method->types))
         buf_printf(out, " DIFFERS from our %s", method->types);
     buf_add_char(out, '\n');

@@ -129,7 +129,7 @@ static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *er
     *settings = (FinishSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
-        .out = values[OPTION_OUT],
+        .profiler.out = values[OPTION_OUT],
         .json = values[OPTION_JSON],
     };
     return finish_choose_upload(settings, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD], err);

@@ -54,14 +54,14 @@ static bool read_options(const CliArgs *args, RunRequest *request, Error *err)
     request->finish = (FinishSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
-        .out = values[OPTION_OUT],
-        .label = values[OPTION_LABEL],
+        .profiler.out = values[OPTION_OUT],
+        .profiler.label = values[OPTION_LABEL],
         .json = values[OPTION_JSON],
-        .probe_anec = values[OPTION_PROBE_ANEC],
+        .profiler.probe_anec = values[OPTION_PROBE_ANEC],
     };
     return finish_choose_upload(&request->finish, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD],
                                 err) &&
-           cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->finish.cores, err) &&
+           cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->finish.profiler.cores, err) &&
            cli_uint(args, OPTION_WARM, 0, PROTOCOL_MAX_WARM, &protocol->warm, err) &&
            cli_uint(args, OPTION_TIMED, 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) &&
            cli_uint(args, OPTION_ROUNDS, 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err);

@@ -89,7 +89,7 @@ static void add_raw(const Buf *json, Buf *out)
         buf_add(out, buf_text(json), json->size);
         return;
     }
-    text_add_printable(out, buf_text(json));
+    buf_add_printable(out, buf_text(json));
     buf_add_char(out, '\n');
 }
 

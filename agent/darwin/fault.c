@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/base/json.h"
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 
 void fault_record(Fault *fault, const char *step, const char *domain, int64_t code,
@@ -12,7 +13,7 @@ void fault_record(Fault *fault, const char *step, const char *domain, int64_t co
 {
     Buf scrubbed = buf_new(64 * KIB);
 
-    text_add_without_paths(&scrubbed, text);
+    scrub_paths(&scrubbed, text);
     text_copy(fault->step, sizeof fault->step, step);
     text_copy(fault->domain, sizeof fault->domain, domain);
     fault->code = code;

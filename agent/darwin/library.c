@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 
 #ifdef __APPLE__
@@ -73,7 +74,7 @@ void library_describe(const Library *library, JsonWriter *json)
         json_close(json);
     } else {
         Buf text = buf_new(4 * KIB);
-        text_add_without_paths(&text, err.message);
+        scrub_paths(&text, err.message);
         json_put_text(json, "error", buf_text(&text));
         buf_free(&text);
     }

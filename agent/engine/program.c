@@ -221,4 +221,4 @@ static bool purge_folders(Job *job, const cJSON *folders, Fault *fault)
     return true;
 }
 
-const JobKind program_purge_job = {"purge", purge_folders};
+const JobKind program_purge_job = {JOB_PURGE, purge_folders};

@@ -1,7 +1,9 @@
-/* The worker's side of an attempt. */
+#include "agent/engine/scan_job.h"
+
+#include "agent/engine/energy_blocks.h"
 #include "agent/engine/rounds.h"
-#include "agent/measure/attempt.h"
-#include "common/base/json.h"
+#include "agent/engine/user_model.h"
+#include "agent/preset/preset.h"
 #include "common/base/text.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "agent/darwin/compiler.h"
 #include "agent/process/supervisor.h"
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 
 /* Those of Anemll's profiler. The first ten exist, and the last five are guesses at a name. */
@@ -30,7 +31,7 @@ static bool serialise(Job *job, const cJSON *input, Fault *fault)
     (void)input;
     job_step(job, "serialise", JOB_NO_ARM);
     bool ok = compiler_serialise(options, COUNT_OF(options), &flags, fault);
-    text_add_without_paths(&scrubbed, buf_text(&flags));
+    scrub_paths(&scrubbed, buf_text(&flags));
     ok = ok && (scrubbed.state == BUF_OK || fault_no_memory(fault, "serialise"));
     if (ok) {
         json_put_text(job_report(job), "result", buf_text(&scrubbed));
@@ -45,7 +46,8 @@ const JobKind compiler_probe_job = {"anec", serialise};
 
 CompilerProbe compiler_probe_run(void)
 {
-    const WorkerCall call = {.kind = &compiler_probe_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
+    const WorkerCall call = {.job = compiler_probe_job.name,
+                             .patience_ms = WORKER_SHORT_PATIENCE_MS};
     CompilerProbe probe = {0};
     cJSON *text = supervisor_run(&call, &probe.fault);
 

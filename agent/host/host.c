@@ -90,7 +90,7 @@ uint32_t host_lattice_cores(const Host *host)
 void host_describe(const Host *host, Buf *out)
 {
     buf_printf(out, "%s (", text_or(host->chip.name, "unknown chip"));
-    text_add_printable(out, text_or(host->hw_model, "unknown model"));
+    buf_add_printable(out, text_or(host->hw_model, "unknown model"));
     buf_add_text(out, "), ");
     if (host->ane_cores)
         buf_printf(out, "%" PRIu32 " ANE cores, ", host->ane_cores);

@@ -137,7 +137,8 @@ const JobKind readings_device_job = {"device", ask_device};
 
 static void write_device_info(JsonWriter *json)
 {
-    const WorkerCall call = {.kind = &readings_device_job, .patience_ms = WORKER_SHORT_PATIENCE_MS};
+    const WorkerCall call = {.job = readings_device_job.name,
+                             .patience_ms = WORKER_SHORT_PATIENCE_MS};
     Fault ignored;
     cJSON *answers = supervisor_run(&call, &ignored);
 

@@ -87,7 +87,7 @@ AttemptOutcome attempt_run(Attempt *attempt)
     Buf input = buf_new(64 * KIB);
     AttemptListener listener = {attempt, {.last_arm = JOB_NO_ARM}};
     const uint32_t patience_ms = attempt->scan ? WORKER_PATIENCE_MS : USER_MODEL_PATIENCE_MS;
-    const WorkerCall call = {&scan_job, &input, patience_ms, hear, &listener};
+    const WorkerCall call = {scan_job.name, &input, patience_ms, hear, &listener};
     AttemptOutcome *outcome = &listener.outcome;
 
     write_input(attempt, &input);

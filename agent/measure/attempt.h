@@ -4,15 +4,11 @@
 
 #include "agent/darwin/ane.h"
 #include "agent/engine/energy_blocks.h"
+#include "agent/engine/scan_job.h"
 #include "agent/engine/user_model.h"
 #include "agent/model/model.h"
 #include "agent/preset/preset.h"
 #include "agent/process/job.h"
-
-typedef struct {
-    AneRoute route;
-    Dialect dialect;
-} RouteAndDialect;
 
 enum { WAY_COUNT = 4 };
 
@@ -57,8 +53,5 @@ bool attempt_arm_passed(const cJSON *arm, Fault *fault);
 
 /* Writes the members "route" and "dialect". */
 void attempt_write_way(RouteAndDialect way, JsonWriter *json);
-
-/* What attempt_run starts. */
-extern const JobKind scan_job;
 
 #endif

@@ -130,7 +130,8 @@ static void write_members(const cJSON *object, JsonWriter *json)
 
 static void write_survey(JsonWriter *json)
 {
-    const WorkerCall call = {.kind = &doctor_report_survey_job, .patience_ms = WORKER_PATIENCE_MS};
+    const WorkerCall call = {.job = doctor_report_survey_job.name,
+                             .patience_ms = WORKER_PATIENCE_MS};
     Fault fault;
     cJSON *result = supervisor_run(&call, &fault);
 

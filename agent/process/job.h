@@ -56,4 +56,7 @@ MUST_CHECK bool job_may_go_on(const Job *job, Fault *fault);
 MUST_CHECK bool job_pause(Job *job, const System *system, const char *step, uint64_t duration_ns,
                           Fault *fault);
 
+/* The job that the supervisor starts after a killed worker, to purge what that left. */
+#define JOB_PURGE "purge"
+
 #endif

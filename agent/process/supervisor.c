@@ -1,12 +1,10 @@
 #include "agent/process/supervisor.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "agent/engine/program.h"
 #include "agent/process/child.h"
 #include "agent/process/interrupt.h"
 #include "common/base/json.h"
@@ -158,7 +156,7 @@ static void explain_death(const Supervisor *supervisor, int status, bool hung, F
 static void run(Supervisor *supervisor, bool interruptible)
 {
     const WorkerCall *call = supervisor->call;
-    const char *const arguments[] = {"worker", call->kind->name,
+    const char *const arguments[] = {"worker", call->job,
                                      call->input ? buf_text(call->input) : "{}", NULL};
     Error err;
 
@@ -186,7 +184,7 @@ static void purge(const Supervisor *killed)
 {
     Buf input = buf_new(MIB);
     JsonWriter json = json_writer(&input, 0);
-    const WorkerCall call = {&program_purge_job, &input, WORKER_SHORT_PATIENCE_MS, NULL, NULL};
+    const WorkerCall call = {JOB_PURGE, &input, WORKER_SHORT_PATIENCE_MS, NULL, NULL};
     Supervisor supervisor = {.call = &call};
 
     json_open_array(&json, NULL);

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    const JobKind *kind;
+    const char *job;  /* a JobKind's name */
     const Buf *input; /* JSON; NULL if the job takes none */
 
     /* How long it may go without a report. ANEFLEET_WATCHDOG_MS overrides this. */

@@ -5,7 +5,6 @@
 
 #include "agent/report/json_fields.h"
 #include "agent/report/run_tables.h"
-#include "common/base/text.h"
 
 #define MJ_PER_J 1e3
 
@@ -25,7 +24,7 @@ static void add_name(const Joules *joules, size_t index, Buf *out)
     const EnergyArm *arm = &joules->energy.arms[index];
     const size_t start = out->size;
 
-    text_add_printable(out, joules->names ? joules->names[index] : arm->role);
+    buf_add_printable(out, joules->names ? joules->names[index] : arm->role);
     if (arm->shape.cout > 0)
         buf_printf(out, " %s", run_tables_shape_cell(arm->shape).text);
     if (arm->shape.cout > 0 && arm->shape.kind != KIND_FP16)

@@ -42,7 +42,7 @@ bool findings_scan_failed(const Scan *scan, Error *why)
     for (size_t i = 0; i < scan->arm_count; i++) {
         const Arm *arm = &scan->arms[i];
         if (arm->wrong_output) {
-            error_format(why, verdict_objection_code(OBJECTION_WRONG_OUTPUT),
+            error_format(why, pair_objection_code(OBJECTION_WRONG_OUTPUT),
                          "the output of %" PRIu32 "x%" PRIu32 " was not the expected one",
                          arm->shape.cout, arm->shape.cin);
             return true;
@@ -85,8 +85,7 @@ static void explain_unknown(Findings *findings)
     if (findings->failure.code[0])
         *why = findings->failure;
     else if (objection != OBJECTION_NONE)
-        error_format(why, verdict_objection_code(objection), "%s",
-                     verdict_objection_text(objection));
+        error_format(why, pair_objection_code(objection), "%s", pair_objection_text(objection));
     else
         error_format(why, "no_lattice_pair",
                      "this run did not time the pairs that decide for this chip; run again with "
@@ -98,7 +97,7 @@ static bool find_sweeps(Findings *findings, Error *err)
     Sweep sweep;
 
     for (size_t i = 0; i < findings->pairs.count; i++) {
-        if (!remedy_sweep(&findings->pairs, i, &sweep))
+        if (!sweep_find(&findings->pairs, i, &sweep))
             continue;
         Sweep *slot = vec_push(&findings->sweeps);
         if (!slot)
@@ -132,8 +131,8 @@ bool findings_make(Findings *findings, const Run *run, Error *err)
     findings->compiler_flag_outcome =
         compiler_flag_outcome(json_get_text(findings->anec, "serialized"));
     if (!joules_judge(&findings->joules, energy_record(run), err) ||
-        !verdict_pairs(run, &findings->pairs, err) ||
-        !remedy_fixes(&findings->pairs, &findings->fixes, err) || !find_sweeps(findings, err))
+        !pair_find_all(run, &findings->pairs, err) ||
+        !fix_find_all(&findings->pairs, &findings->fixes, err) || !find_sweeps(findings, err))
         return false;
     for (size_t i = 0; i < run->scan_count; i++)
         if (!find_refusals(findings, &run->scans[i], err))

@@ -5,6 +5,7 @@
 #include "agent/report/energy.h"
 #include "common/base/buf.h"
 #include "common/verdict/compiler_flag.h"
+#include "common/verdict/fix.h"
 #include "common/verdict/sweep.h"
 
 typedef enum { ANSWER_UNKNOWN, ANSWER_NOT_AFFECTED, ANSWER_AFFECTED } Answer;

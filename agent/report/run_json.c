@@ -44,8 +44,8 @@ static void put_pair(JsonWriter *json, const Pair *pair)
     put_gbps(json, "on_gbps", pair->probe);
     put_estimate(json, "ratio", pair->ratio);
     json_put_text(json, "class", verdict_class_name(pair->notch_class));
-    json_put_text(json, "confidence", verdict_confidence_name(pair->confidence));
-    json_put_text(json, "set_aside", verdict_objection_code(pair->objection));
+    json_put_text(json, "confidence", pair_confidence_name(pair->confidence));
+    json_put_text(json, "set_aside", pair_objection_code(pair->objection));
     json_close(json);
 }
 
@@ -76,13 +76,12 @@ static void put_fix(JsonWriter *json, const Fix *fix)
 {
     json_open_object(json, NULL);
     json_put_text(json, "scan", fix->pair->scan->name);
-    json_put_text(json, "fix", remedy_name(fix->arm->shape.kind));
+    json_put_text(json, "fix", fix_name(fix->arm->shape.kind));
     put_shape(json, fix->arm->shape);
     put_us(json, "us", fix->arm->median_ns);
     put_estimate(json, "speedup", fix->speedup);
-    json_put_bool(json, "works",
-                  fix->objection == OBJECTION_NONE && remedy_works(fix->speedup.value));
-    json_put_text(json, "set_aside", verdict_objection_code(fix->objection));
+    json_put_bool(json, "works", fix->objection == OBJECTION_NONE && fix_works(fix->speedup.value));
+    json_put_text(json, "set_aside", pair_objection_code(fix->objection));
     json_close(json);
 }
 
@@ -151,7 +150,7 @@ static void put_answer(JsonWriter *json, const Findings *findings)
     json_put_text(json, "verdict", answers[findings->answer]);
     json_put_text(json, "class", pair ? verdict_class_name(pair->notch_class) : NULL);
     put_estimate(json, "ratio", pair ? pair->ratio : stats_estimate(NULL, 0));
-    json_put_text(json, "confidence", pair ? verdict_confidence_name(pair->confidence) : NULL);
+    json_put_text(json, "confidence", pair ? pair_confidence_name(pair->confidence) : NULL);
     json_put_text(json, "reason", pair ? NULL : findings->why_unknown.code);
     json_put_text(json, "detail", pair ? NULL : findings->why_unknown.message);
 }

@@ -48,7 +48,7 @@ static void add_pair(const Pair *pair, Buf *out)
     else if (pair->objection == OBJECTION_OFF_LATTICE)
         buf_add_text(out, "no evidence on 32 cores\n");
     else
-        buf_printf(out, "not counted:\n%15s%s\n", "", verdict_objection_text(pair->objection));
+        buf_printf(out, "not counted:\n%15s%s\n", "", pair_objection_text(pair->objection));
 }
 
 static void add_pairs(const Findings *findings, Kind kind, Buf *out)
@@ -140,9 +140,9 @@ static void add_fixes(const Fixes *fixes, Buf *out)
                    fix->arm->median_ns / NS_PER_US, fix->speedup.value,
                    run_tables_interval_cell(fix->speedup).text);
         if (fix->objection == OBJECTION_NONE)
-            buf_add_text(out, remedy_works(fix->speedup.value) ? "works\n" : "no gain\n");
+            buf_add_text(out, fix_works(fix->speedup.value) ? "works\n" : "no gain\n");
         else
-            buf_printf(out, "not counted:\n%15s%s\n", "", verdict_objection_text(fix->objection));
+            buf_printf(out, "not counted:\n%15s%s\n", "", pair_objection_text(fix->objection));
     }
 }
 

@@ -16,7 +16,7 @@ static void add_host(const Run *run, Buf *out)
     buf_add_text(out, text_or(run->chip.name, "Unknown chip"));
     if (run->hw_model) {
         buf_add_text(out, " (");
-        text_add_printable(out, run->hw_model);
+        buf_add_printable(out, run->hw_model);
         buf_add_char(out, ')');
     }
     buf_printf(out, ", %" PRIu32 " ANE cores, macOS %s", run->ane_cores,
@@ -34,7 +34,7 @@ static void add_failed_scans(const Run *run, Buf *out)
         if (!findings_scan_failed(&run->scans[i], &why))
             continue;
         buf_add_text(out, "Scan ");
-        text_add_printable(out, run->scans[i].name);
+        buf_add_printable(out, run->scans[i].name);
         buf_printf(out, ": %s.\n", why.message);
     }
 }

@@ -55,7 +55,7 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
             timing->is_baseline = !baseline;
             baseline = baseline ? baseline : &arms[i];
             timing->us = estimate_us(&arms[i]);
-            timing->speedup = verdict_ratio(baseline, &arms[i]);
+            timing->speedup = pair_ratio(baseline, &arms[i]);
         }
     }
     for (size_t i = 0; i < models->count; i++)
@@ -65,7 +65,7 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
 
 static void add_timing(const Timing *timing, Buf *out)
 {
-    text_add_printable(out, timing->model);
+    buf_add_printable(out, timing->model);
     if (timing->error.code[0]) {
         buf_printf(out, "\n  no result: %s\n", timing->error.message);
         return;

@@ -68,7 +68,7 @@ Finish *finish_open(const FinishSettings *settings, Error *err)
     const Home *home = &finish->uploader.home;
     if (!upload_init(&finish->uploader, settings->program, settings->server, err) ||
         !home_lock(home, &finish->lock, err) || !key_read_or_make(home, &finish->key, err) ||
-        (settings->out && !prepare_out(settings->out, err))) {
+        (settings->profiler.out && !prepare_out(settings->profiler.out, err))) {
         finish_close(finish);
         return NULL;
     }
@@ -121,8 +121,8 @@ static bool save_in_out(Finish *finish, Error *err)
     const Buf *file = &finish->sealed.file;
     Path path;
 
-    return !finish->settings.out ||
-           (path_format(&path, err, "%s/" OUT_BUNDLE, finish->settings.out) &&
+    return !finish->settings.profiler.out ||
+           (path_format(&path, err, "%s/" OUT_BUNDLE, finish->settings.profiler.out) &&
             file_replace(path.text, file->data, file->size, OUT_FILE_MODE, err));
 }
 
@@ -133,8 +133,9 @@ static bool find(Finish *finish, Error *err)
 
 static bool write_profiler_files(Finish *finish, Error *err)
 {
-    return !finish->settings.out ||
-           profiler_write(&finish->settings, &finish->findings, &finish->sealed.bundle.id, err);
+    return !finish->settings.profiler.out ||
+           profiler_write(&finish->settings.profiler, &finish->findings, &finish->sealed.bundle.id,
+                          err);
 }
 
 static bool print_findings(Finish *finish, Error *err)
@@ -143,7 +144,7 @@ static bool print_findings(Finish *finish, Error *err)
 
     if (finish->settings.json)
         return true;
-    profiler_lines(&finish->settings, &finish->findings, &finish->sealed.bundle.id, text);
+    profiler_lines(&finish->settings.profiler, &finish->findings, &finish->sealed.bundle.id, text);
     if (text->size > 0)
         buf_add_char(text, '\n');
     run_text_findings(&finish->findings, text);
@@ -278,14 +279,4 @@ bool finish_run(Finish *finish, const Buf *payload, Error *err)
     take(print_json, finish, err);
     take(judge_run, finish, err);
     return !err->code[0];
-}
-
-bool finish_print_plan(const FinishSettings *settings, const FinishPlan *plan, Error *err)
-{
-    Buf text = buf_new(RUN_TEXT_MAX_BYTES);
-
-    profiler_plan(settings, plan, &text);
-    const bool ok = file_print(stdout, &text, err);
-    buf_free(&text);
-    return ok;
 }

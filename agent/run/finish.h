@@ -7,6 +7,7 @@
 #ifndef ANEFLEET_AGENT_RUN_FINISH_H
 #define ANEFLEET_AGENT_RUN_FINISH_H
 
+#include "agent/report/profiler/view.h"
 #include "common/base/buf.h"
 
 typedef enum {
@@ -19,12 +20,10 @@ typedef enum {
 typedef struct {
     const char *program; /* argv[0], for the commands that are suggested */
     const char *server;
-    const char *out;
-    const char *label; /* shown in the profiler's files alone, as is `cores` */
-    uint32_t cores;
+    ProfilerOptions profiler; /* its `out` also gets the bundle */
     UploadChoice upload;
     bool json;
-    bool probe_anec; /* also print the probe's result as the profiler did */
+
 } FinishSettings;
 
 /* Sets `upload` from whether --upload and --no-upload were given. Fails with `usage`. */
@@ -49,27 +48,5 @@ const char *finish_key(const Finish *finish);
  * if a scan failed or computed a wrong output. The `floor` scan and refused variants do not count.
  */
 MUST_CHECK bool finish_run(Finish *finish, const Buf *payload, Error *err);
-
-/* For --host-only: this Mac, and the shapes that a run would time. */
-typedef struct {
-    const char *scan; /* its scan's name */
-    uint32_t cout, cin;
-} FinishShape;
-
-typedef struct {
-    const char *brand, *hw_model, *os_version, *os_build; /* NULL if unknown */
-    uint32_t ane_cores;
-    bool simulated;
-    const char *preset;
-    const FinishShape *shapes;
-    size_t shape_count;
-    const char
-        *anec_serialized; /* with --probe-anec: the serialiser's text, or NULL if it failed */
-} FinishPlan;
-
-/* Prints the plan as the profiler's --host-only did. It needs no finish_open and saves nothing.
- */
-MUST_CHECK bool finish_print_plan(const FinishSettings *settings, const FinishPlan *plan,
-                                  Error *err);
 
 #endif

@@ -6,6 +6,8 @@
 #include "agent/host/compiler_probe.h"
 #include "agent/host/conditions.h"
 #include "agent/process/interrupt.h"
+#include "agent/report/profiler/output.h"
+#include "agent/report/run_text.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 #include "common/base/version.h"
@@ -231,9 +233,10 @@ bool run_preset(const RunRequest *request, Error *err)
 
 static bool print_plan(const Plan *plan, const FinishSettings *settings, Error *err)
 {
-    FinishShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
-    const CompilerProbe probe = settings->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
-    FinishPlan shown = {
+    PlannedShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
+    const CompilerProbe probe =
+        settings->profiler.probe_anec ? compiler_probe_run() : (CompilerProbe){0};
+    ProfilerPlan shown = {
         .brand = plan->host.brand,
         .hw_model = plan->host.hw_model,
         .os_version = text_or(plan->host.os.version, NULL),
@@ -242,7 +245,7 @@ static bool print_plan(const Plan *plan, const FinishSettings *settings, Error *
         .simulated = plan->system.simulated,
         .preset = plan->preset.name,
         .shapes = shapes,
-        .anec_serialized = settings->probe_anec ? compiler_probe_text(&probe) : NULL,
+        .anec_serialized = settings->profiler.probe_anec ? compiler_probe_text(&probe) : NULL,
     };
 
     for (size_t i = 0; i < plan->preset.scans.count; i++) {
@@ -250,9 +253,13 @@ static bool print_plan(const Plan *plan, const FinishSettings *settings, Error *
         for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
             if (arm->conv.shape.kind == KIND_FP16)
                 shapes[shown.shape_count++] =
-                    (FinishShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
+                    (PlannedShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
     }
-    return finish_print_plan(settings, &shown, err);
+    Buf text = buf_new(RUN_TEXT_MAX_BYTES);
+    profiler_plan(&settings->profiler, &shown, &text);
+    const bool ok = file_print(stdout, &text, err);
+    buf_free(&text);
+    return ok;
 }
 
 bool run_print_plan(const RunRequest *request, Error *err)

@@ -3,6 +3,7 @@
 #define ANEFLEET_AGGREGATOR_ANALYSIS_COMPARE_H
 
 #include "aggregator/analysis/table.h"
+#include "aggregator/digest/experiment.h"
 
 #define COMPARE_MARGIN 0.08       /* a smaller move is no move */
 #define COMPARE_RERUN_CHANCE 0.02 /* assumed: that a plain rerun crosses the margin one way */

@@ -3,6 +3,7 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
 
+#include "aggregator/digest/experiment.h"
 #include "aggregator/fleet/fleet.h"
 #include "common/verdict/compiler_flag.h"
 #include "common/verdict/pair.h"
@@ -73,21 +74,9 @@ typedef struct {
     uint32_t *row_findings; /* what Row.findings points into */
 } Table;
 
-/* Call table_free either way. The table does not refer to the store afterwards. */
-MUST_CHECK bool table_build(Table *table, Store *store, bool allow_simulated, Error *err);
 void table_free(Table *table);
-
-/* The same, by fleet_reload. */
-MUST_CHECK bool table_rebuild(Table *table, Store *store, Loader *loader, Error *err);
 
 /* In Table.versions, or NULL. */
 const Headline *table_find_version(const Table *table, const char *chip, const char *os_version);
-
-Shape experiment_off_shape(const Experiment *experiment);
-Shape experiment_on_shape(const Experiment *experiment);
-int experiment_compare(const Experiment *a, const Experiment *b);
-
-/* By chip, then by OS. */
-int platform_compare(const Platform *a, const Platform *b);
 
 #endif

@@ -1,4 +1,4 @@
-/* For table.c: each of these fills one of the table's lists, in this order. */
+/* For table_build.c: each of these fills one of the table's lists, in this order. */
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_INTERNAL_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_INTERNAL_H
 

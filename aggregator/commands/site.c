@@ -1,6 +1,7 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/public_url.h"
 #include "aggregator/commands/sources.h"
+#include "aggregator/site/charts/charts.h"
 #include "aggregator/site/static_writer.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -22,7 +23,7 @@ static bool write_chart(const Site *site, const char *path, Error *err)
 {
     Buf chart = buf_new(SITE_MAX_BYTES);
 
-    site_render_chart(site, &chart);
+    chart_speeds_file(site, &chart);
     const bool ok =
         buf_check(&chart, err) && file_replace(path, chart.data, chart.size, CHART_MODE, err);
     buf_free(&chart);
@@ -40,7 +41,7 @@ static bool write_site(const Site *site, Store *store, const char *folder, Error
     if (counts.removed > 0)
         buf_printf(&line, " and removed %zu", counts.removed);
     buf_add_text(&line, ". The front page is ");
-    text_add_printable(&line, folder);
+    buf_add_printable(&line, folder);
     buf_printf(&line, "%sindex.html\n", text_ends_with(folder, "/") ? "" : "/");
     const bool ok = file_print(stdout, &line, err);
     buf_free(&line);
@@ -61,10 +62,10 @@ static CliStatus run(const CliArgs *args, Error *err)
     const SiteSettings settings = {.public_url = address ? url.text : NULL, .has_installer = true};
     const bool ok = (!address || public_url_parse(address, &url, err)) &&
                     sources_open(&sources, args, err) &&
-                    (site = site_new(&sources.table, &settings, err)) &&
+                    (site = catalog_new(&sources.table, &settings, err)) &&
                     (!folder || write_site(site, sources.store, folder, err)) &&
                     (!chart || write_chart(site, chart, err));
-    site_free(site);
+    catalog_free(site);
     sources_close(&sources);
     return cli_status(ok);
 }

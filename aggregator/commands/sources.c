@@ -1,5 +1,6 @@
 #include "aggregator/commands/sources.h"
 
+#include "aggregator/analysis/table_build.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 

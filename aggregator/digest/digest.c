@@ -6,15 +6,13 @@
 #include <string.h>
 
 #include "common/base/asset.h"
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 #include "common/base/version.h"
 #include "common/verdict/compiler_flag.h"
 
 /* Raise it with any change to what goes into a digest. */
 enum { DIGEST_RULES = 1 };
-
-_Static_assert(sizeof(Platform) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
-_Static_assert(sizeof(Experiment) == 52, "Experiment has padding");
 
 Id digest_version(void)
 {
@@ -89,7 +87,7 @@ DigestText digest_add_text(DigestDraft *draft, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    text_add_printable(&draft->text, text);
+    buf_add_printable(&draft->text, text);
     buf_add_char(&draft->text, '\0');
     return place;
 }
@@ -98,7 +96,7 @@ DigestText digest_add_scrubbed(DigestDraft *draft, const char *text)
 {
     Buf scrubbed = buf_new(BUNDLE_MAX_UNPACKED);
 
-    text_add_without_paths(&scrubbed, text);
+    scrub_paths(&scrubbed, text);
     const DigestText place = digest_add_text(draft, "%s", buf_text(&scrubbed));
     if (scrubbed.state != BUF_OK)
         draft->text.state = scrubbed.state;

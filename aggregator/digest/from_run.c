@@ -10,6 +10,7 @@
 #include "common/base/timestamp.h"
 #include "common/verdict/compiler_flag.h"
 #include "common/verdict/energy.h"
+#include "common/verdict/fix.h"
 #include "common/verdict/sweep.h"
 
 static const Figures NO_FIGURES = {NAN, NAN, NAN, NAN, NAN};
@@ -84,10 +85,10 @@ static void object_to(DigestDraft *draft, DigestFinding *finding, const Arm *arm
     if (objection == OBJECTION_NONE)
         return;
     finding->only_if_alone = objection == OBJECTION_OFF_LATTICE;
-    finding->reason = digest_add_text(draft, "%s", verdict_objection_code(objection));
-    finding->detail = digest_add_text(draft, "At %" PRIu32 "x%" PRIu32 " (%s), %s.",
-                                      arm->shape.cout, arm->shape.cin, kind_name(arm->shape.kind),
-                                      verdict_objection_text(objection));
+    finding->reason = digest_add_text(draft, "%s", pair_objection_code(objection));
+    finding->detail =
+        digest_add_text(draft, "At %" PRIu32 "x%" PRIu32 " (%s), %s.", arm->shape.cout,
+                        arm->shape.cin, kind_name(arm->shape.kind), pair_objection_text(objection));
 }
 
 /* Whoever sent a profiler's file has seen its class, and will wonder at a different one. */
@@ -133,7 +134,7 @@ static void add_pairs(DigestDraft *draft, const Run *run, const Pairs *pairs)
         if (run->from_profiler && !finding.reason)
             note_stored_class(draft, &finding, pair);
         digest_add_finding(draft, &finding);
-        if (remedy_sweep(pairs, i, &sweep))
+        if (sweep_find(pairs, i, &sweep))
             add_sweep(draft, run, &sweep);
     }
 }
@@ -351,7 +352,7 @@ bool digest_from_run(DigestDraft *draft, const Run *run, Error *err)
     Pairs pairs = {0};
     Fixes fixes = {0};
 
-    const bool ok = verdict_pairs(run, &pairs, err) && remedy_fixes(&pairs, &fixes, err) &&
+    const bool ok = pair_find_all(run, &pairs, err) && fix_find_all(&pairs, &fixes, err) &&
                     add_energy(draft, run, err);
     if (ok) {
         fill_head(&draft->head, run);

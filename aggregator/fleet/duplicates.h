@@ -1,4 +1,4 @@
-/* For fleet.c: makes each thing that was measured count once. Both steps look at content alone,
+/* For load.c: makes each thing that was measured count once. Both steps look at content alone,
  * so it does not matter how the files were grouped, or when they arrived. */
 #ifndef ANEFLEET_AGGREGATOR_FLEET_DUPLICATES_H
 #define ANEFLEET_AGGREGATOR_FLEET_DUPLICATES_H

@@ -67,13 +67,7 @@ typedef struct {
     bool simulated; /* a simulated input is in use */
 } Fleet;
 
-/* Unless they are allowed, simulated inputs are set aside. Call fleet_free either way. */
-MUST_CHECK bool fleet_load(Fleet *fleet, Store *store, bool allow_simulated, Error *err);
 void fleet_free(Fleet *fleet);
-
-/* Gives what fleet_load would, sooner, through a loader that the caller keeps from call to call. */
-typedef struct Loader Loader;
-MUST_CHECK bool fleet_reload(Fleet *fleet, Store *store, Loader *loader, Error *err);
 
 /* NULL for no text. */
 const char *fleet_text(const Fleet *fleet, TextId text);

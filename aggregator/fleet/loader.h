@@ -17,7 +17,7 @@ typedef struct {
 } SideFile;
 
 /* Zero is empty. Unless they are allowed, simulated inputs are set aside. */
-struct Loader {
+typedef struct {
     bool allow_simulated;
     Fleet fleet; /* without its moderation log, and with every duplicate still in use */
     Interner hosts, row_keys, runs;
@@ -28,7 +28,7 @@ struct Loader {
     const Moderation *log; /* during a read */
     size_t ruling_count;   /* in the log by which the inputs were judged */
     int64_t last_read;     /* for store_each_digest */
-};
+} Loader;
 
 /* Give it the same store each time, and that store's present log. A failure leaves it empty. */
 MUST_CHECK bool loader_catch_up(Loader *loader, Store *store, const Moderation *log, Error *err);

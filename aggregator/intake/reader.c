@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "aggregator/digest/from_published.h"
+#include "common/base/encoding.h"
 #include "common/base/file.h"
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
@@ -40,7 +41,7 @@ static bool read_published(Reader *reader, Entries *entries, Error *why)
     cJSON *document = NULL;
     const cJSON *runs = NULL;
 
-    bool ok = text_normalise(&reader->file, why) &&
+    bool ok = encoding_normalise(&reader->file, why) &&
               (document = json_parse(buf_text(&reader->file), reader->file.size, why)) &&
               json_need_schema(document, PUBLISHED_SCHEMA, why) &&
               json_need_array(document, "runs", &runs, why);

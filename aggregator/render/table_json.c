@@ -1,10 +1,8 @@
 #include "aggregator/render/table_json.h"
 
-#include <math.h>
-
 #include "aggregator/render/columns.h"
 #include "common/base/text.h"
-#include "common/verdict/sweep.h"
+#include "common/verdict/fix.h"
 
 enum { JOULE_DECIMALS = 6 };
 
@@ -76,12 +74,12 @@ static void fix_fields(Record *record, const void *item)
     const Row *row = item;
 
     row_fields(record, row);
-    record_text(record, "fix", remedy_name((Kind)row->experiment.kind));
+    record_text(record, "fix", fix_name((Kind)row->experiment.kind));
     record_fixed(record, "probe_us", row->figures.on / NS_PER_US, US_DECIMALS);
     record_fixed(record, "fix_us", row->figures.off / NS_PER_US, US_DECIMALS);
     record_fixed(record, "speedup", row->figures.ratio, RATIO_DECIMALS);
     interval_fields(record, row);
-    record_bool(record, "works", remedy_works(row->figures.ratio));
+    record_bool(record, "works", fix_works(row->figures.ratio));
 }
 
 static void window_fields(Record *record, const void *item)

@@ -2,7 +2,7 @@
 
 #include "aggregator/render/columns.h"
 #include "aggregator/render/table_json.h"
-#include "common/verdict/sweep.h"
+#include "common/verdict/fix.h"
 
 #define ROW_TITLES "|macOS|Method|Source|>Machines|>Runs"
 
@@ -60,10 +60,10 @@ static void fix_cells(TextTable *grid, const Row *row)
     if (row->experiment.kind == KIND_FP16)
         text_table_printf(grid, "pad to %" PRIu32, row->experiment.cin_off);
     else
-        text_table_text(grid, remedy_name((Kind)row->experiment.kind));
+        text_table_text(grid, fix_name((Kind)row->experiment.kind));
     text_table_fixed(grid, row->figures.ratio, 2);
     text_table_range(grid, row->figures.low, row->figures.high);
-    text_table_text(grid, remedy_works(row->figures.ratio) ? "works" : "no gain");
+    text_table_text(grid, fix_works(row->figures.ratio) ? "works" : "no gain");
 }
 
 static void arm_cells(TextTable *grid, const Row *row)

@@ -28,7 +28,7 @@ TextTable text_table_new(const char *titles)
 
 void text_table_text(TextTable *grid, const char *text)
 {
-    text_add_printable(&grid->cells, text_or(text, "-"));
+    buf_add_printable(&grid->cells, text_or(text, "-"));
     buf_add_char(&grid->cells, '\0');
     grid->cell_count++;
 }
@@ -144,7 +144,7 @@ void text_table_paragraph(const char *text, Format format, Buf *out)
     if (format == FORMAT_MARKDOWN)
         add_markdown(out, text);
     else
-        text_add_printable(out, text);
+        buf_add_printable(out, text);
     buf_add_char(out, '\n');
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "aggregator/analysis/table_build.h"
 #include "aggregator/fleet/interner.h"
 
 #define CACHE_MAX_BYTES (64 * MIB)
@@ -72,7 +73,7 @@ void snapshot_release(Snapshot *snapshot)
     cache_clear(&snapshot->cache);
     pthread_mutex_destroy(&snapshot->lock);
     reply_release(snapshot->table_json);
-    site_free(snapshot->site);
+    catalog_free(snapshot->site);
     table_free(&snapshot->table);
     free(snapshot);
 }
@@ -85,7 +86,7 @@ const Table *snapshot_table(const Snapshot *snapshot)
 const Site *snapshot_site(Snapshot *snapshot, Error *err)
 {
     if (!snapshot->site)
-        snapshot->site = site_new(&snapshot->table, &snapshot->site_settings, err);
+        snapshot->site = catalog_new(&snapshot->table, &snapshot->site_settings, err);
     return snapshot->site;
 }
 

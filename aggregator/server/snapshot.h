@@ -3,6 +3,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_SNAPSHOT_H
 #define ANEFLEET_AGGREGATOR_SERVER_SNAPSHOT_H
 
+#include "aggregator/fleet/loader.h"
 #include "aggregator/server/reply.h"
 #include "aggregator/server/settings.h"
 #include "aggregator/server/view.h"

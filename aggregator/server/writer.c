@@ -21,7 +21,7 @@ static Reply *receipt(const Writer *writer, const Entry *entry, unsigned status)
     if (public_url && entry->type == INPUT_BUNDLE) {
         char url[SERVER_MAX_URL_LENGTH + 1 + sizeof(SitePath)];
 
-        snprintf(url, sizeof url, "%s/%s", public_url, site_run_path(&entry->id).text);
+        snprintf(url, sizeof url, "%s/%s", public_url, paths_run(&entry->id).text);
         json_put_text(&json, "url", url);
     }
     json_close(&json);

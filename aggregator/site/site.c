@@ -203,8 +203,8 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
         *media_type = type == INPUT_BUNDLE ? "application/zstd" : JSON;
         buf_add(page->out, bytes.data, bytes.size);
     } else if (ok) {
-        ok = text_equal(path, site_run_path(&id).text) ? run_page(page, &id, type, &bytes, err)
-                                                       : not_found(err);
+        ok = text_equal(path, paths_run(&id).text) ? run_page(page, &id, type, &bytes, err)
+                                                   : not_found(err);
     }
     buf_free(&bytes);
     return ok;
@@ -273,7 +273,7 @@ bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *run = site->runs.items[i];
         ok = visit(paths_download(&run->id, run->type).text, context, err) &&
-             visit(site_run_path(&run->id).text, context, err);
+             visit(paths_run(&run->id).text, context, err);
     }
     ok = ok && each_route(site, visit_route, &(Walk){visit, context, err});
     for (size_t i = 0; ok && i < COUNT_OF(reports); i++)

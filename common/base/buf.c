@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/utf8.h"
+
 enum { FIRST_CAPACITY = 256 };
 
 Buf buf_new(size_t max_size)
@@ -118,4 +120,38 @@ bool buf_check(const Buf *buf, Error *err)
         return error_set(err, "too_large", "it is larger than the limit of %zu bytes",
                          buf->max_size);
     return true;
+}
+
+void buf_add_wrapped(Buf *out, const char *text, size_t indent)
+{
+    for (size_t column = indent; *text; text += strspn(text, " ")) {
+        const size_t length = strcspn(text, " ");
+        if (column > indent && column + 1 + length > TEXT_LINE_COLUMNS) {
+            buf_add_char(out, '\n');
+            buf_add_repeated(out, ' ', indent);
+            column = indent;
+        } else if (column > indent) {
+            buf_add_char(out, ' ');
+            column++;
+        }
+        buf_add(out, text, length);
+        column += length;
+        text += length;
+    }
+    buf_add_char(out, '\n');
+}
+
+void buf_add_printable(Buf *out, const char *text)
+{
+    while (text && *text) {
+        const char *const start = text;
+        while (utf8_is_printable_ascii(*text))
+            text++;
+        buf_add(out, start, (size_t)(text - start));
+        if (*text) {
+            const char *shown;
+            const size_t length = utf8_take_printable(&text, &shown);
+            buf_add(out, shown, length);
+        }
+    }
 }

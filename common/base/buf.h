@@ -39,6 +39,14 @@ void buf_add_text(Buf *buf, const char *text);
 void buf_add_repeated(Buf *buf, char c, size_t count);
 void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2);
 
+enum { TEXT_LINE_COLUMNS = 80 };
+
+/* Appends a paragraph and a newline, to a line that already has `indent` columns. */
+void buf_add_wrapped(Buf *out, const char *text, size_t indent);
+
+/* Appends `text`, made safe to print as by text_copy. */
+void buf_add_printable(Buf *out, const char *text);
+
 /* Grows by `size` bytes and returns them for the caller to fill, or NULL on failure. */
 void *buf_extend(Buf *buf, size_t size);
 

@@ -19,7 +19,7 @@ static void add_entry(Buf *out, const char *dashes, const char *name, const char
         column = 0;
     }
     buf_add_repeated(out, ' ', HELP_COLUMN - column);
-    text_add_wrapped(out, help, HELP_COLUMN);
+    buf_add_wrapped(out, help, HELP_COLUMN);
 }
 
 static void add_options(Buf *out, const CliCommand *command)
@@ -34,7 +34,7 @@ void cli_help(const CliProgram *program, const CliCommand *command, Buf *out)
     if (command) {
         buf_printf(out, "Usage: %s %s [OPTION..]%s%s\n\n", program->name, command->name,
                    command->operands ? " " : "", text_or(command->operands, ""));
-        text_add_wrapped(out, text_or(command->description, text_or(command->summary, "")), 0);
+        buf_add_wrapped(out, text_or(command->description, text_or(command->summary, "")), 0);
         buf_add_text(out, "\nOptions:\n");
         add_options(out, command);
         return;

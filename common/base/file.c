@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/encoding.h"
 #include "common/base/text.h"
 
 bool path_format(Path *path, Error *err, const char *format, ...)
@@ -83,7 +84,7 @@ bool file_read(const char *path, Buf *out, Error *err)
 
 bool file_read_text(const char *path, Buf *out, Error *err)
 {
-    return file_read(path, out, err) && text_normalise(out, err);
+    return file_read(path, out, err) && encoding_normalise(out, err);
 }
 
 bool file_write_all(int fd, const void *bytes, size_t size)

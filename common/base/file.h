@@ -29,7 +29,7 @@ bool file_is_in(const char *folder, const char *name);
  * buffer's maximum. */
 MUST_CHECK bool file_read(const char *path, Buf *out, Error *err);
 
-/* file_read, then text_normalise: for any text file that a person may have saved. */
+/* file_read, then encoding_normalise: for any text file that a person may have saved. */
 MUST_CHECK bool file_read_text(const char *path, Buf *out, Error *err);
 
 /* Creates or overwrites a file that nothing depends on after a crash. Fails with `unwritable`. */

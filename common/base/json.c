@@ -7,6 +7,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "common/base/utf8.h"
 
 static bool malformed(const char *text, const char *at, const char *why, Error *err)
 {
@@ -26,13 +27,13 @@ static bool is_space(char c)
 static const char *skip_string(const char **at, const char *end)
 {
     for (++*at; *at < end && **at != '"';) {
-        if (text_is_printable_ascii(**at) && **at != '\\') {
+        if (utf8_is_printable_ascii(**at) && **at != '\\') {
             ++*at;
             continue;
         }
         const size_t left = (size_t)(end - *at);
         uint32_t c;
-        const size_t length = text_utf8_next(*at, left, &c);
+        const size_t length = utf8_next(*at, left, &c);
         if (length == 0)
             return "it is not UTF-8";
         if (c < ' ')

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/text.h"
+#include "common/base/utf8.h"
 
 JsonWriter json_writer(Buf *out, uint32_t indented_levels)
 {
@@ -20,12 +20,12 @@ static void add_string(Buf *out, const char *text)
 
     buf_add_char(out, '"');
     while (text < end) {
-        if (text_is_printable_ascii(*text) && *text != '"' && *text != '\\') {
+        if (utf8_is_printable_ascii(*text) && *text != '"' && *text != '\\') {
             text++;
             continue;
         }
         uint32_t c;
-        const size_t length = text_utf8_next(text, (size_t)(end - text), &c);
+        const size_t length = utf8_next(text, (size_t)(end - text), &c);
         const bool control = c < ' ' || (c >= 0x7F && c <= 0x9F);
         if (length > 0 && !control && c != '"' && c != '\\') {
             text += length;

@@ -3,14 +3,6 @@
 #include <math.h>
 
 #include "common/base/buf.h"
-#include "common/base/text.h"
-
-static const char *const class_names[] = {
-    [CLASS_NO_NOTCH] = "no_notch",
-    [CLASS_MILDER] = "milder_1mib_slowdown",
-    [CLASS_NOTCH] = "m3_class_notch",
-    [CLASS_HOST_DOMINATED] = "host_dominated_invalid",
-};
 
 static const struct {
     const char *code, *text;
@@ -27,33 +19,13 @@ static const struct {
                                               "run again with --preset dual"},
 };
 
-NotchClass verdict_class(double ratio)
-{
-    if (isnan(ratio))
-        return CLASS_UNKNOWN;
-    if (ratio >= VERDICT_NOTCH_RATIO)
-        return CLASS_NOTCH;
-    return verdict_is_affected(ratio) ? CLASS_MILDER : CLASS_NO_NOTCH;
-}
-
-bool verdict_is_affected(double ratio)
-{
-    return ratio >= VERDICT_MILDER_RATIO;
-}
-
-bool verdict_is_off_lattice(Shape probe, uint32_t cores, double ratio)
-{
-    return cores >= LATTICE_DUAL_CORES && !lattice_on_notch(probe, cores) &&
-           !lattice_on_notch(probe, LATTICE_DUAL_CORES) && !verdict_is_affected(ratio);
-}
-
 /* No real call takes no time, and a zero must not make a ratio infinite. */
 static double quotient(double a_ns, double b_ns)
 {
     return fmax(a_ns, 1) / fmax(b_ns, 1);
 }
 
-Estimate verdict_ratio(const Arm *a, const Arm *b)
+Estimate pair_ratio(const Arm *a, const Arm *b)
 {
     const size_t rounds = MIN_OF(a->round_count, b->round_count);
     double ratios[RUN_MAX_ROUNDS];
@@ -134,7 +106,7 @@ static Objection objection_to(const Pair *pair, const Run *run)
 
 static void judge(Pair *pair, const Run *run)
 {
-    pair->ratio = verdict_ratio(pair->probe, pair->control);
+    pair->ratio = pair_ratio(pair->probe, pair->control);
     pair->notch_class = is_host_dominated(pair->control) || is_host_dominated(pair->probe)
                             ? CLASS_HOST_DOMINATED
                             : verdict_class(pair->ratio.value);
@@ -142,7 +114,7 @@ static void judge(Pair *pair, const Run *run)
     pair->objection = objection_to(pair, run);
 }
 
-bool verdict_pairs(const Run *run, Pairs *pairs, Error *err)
+bool pair_find_all(const Run *run, Pairs *pairs, Error *err)
 {
     for (size_t s = 0; s < run->scan_count; s++) {
         const Scan *scan = &run->scans[s];
@@ -162,27 +134,6 @@ bool verdict_pairs(const Run *run, Pairs *pairs, Error *err)
     return true;
 }
 
-bool verdict_vote_add(LatticeVote *vote, Shape probe, uint32_t cores, double ratio)
-{
-    const int index = lattice_index(probe, cores);
-
-    if (index < 0 || verdict_is_off_lattice(probe, cores, ratio))
-        return false;
-    vote->measured |= 1u << index;
-    if (!(ratio > vote->ratio))
-        return false;
-    vote->ratio = ratio;
-    return true;
-}
-
-bool verdict_vote_is_complete(const LatticeVote *vote, uint32_t cores)
-{
-    for (uint32_t i = 0; cores >= LATTICE_DUAL_CORES && i < LATTICE_PAIR_COUNT; i++)
-        if (lattice_pair(i)->decisive && !(vote->measured & 1u << i))
-            return false;
-    return vote->measured != 0;
-}
-
 const Pair *verdict_deciding_pair(const Run *run, const Pairs *pairs)
 {
     LatticeVote vote = {0};
@@ -199,35 +150,18 @@ const Pair *verdict_deciding_pair(const Run *run, const Pairs *pairs)
                : NULL;
 }
 
-const char *verdict_class_name(NotchClass notch_class)
-{
-    return class_names[notch_class];
-}
-
-NotchClass verdict_class_named(const char *name)
-{
-    const int index = text_index(name, class_names, COUNT_OF(class_names));
-    return index < 0 ? CLASS_UNKNOWN : (NotchClass)index;
-}
-
-const char *verdict_class_label(NotchClass notch_class)
-{
-    static const char *const labels[] = {"no verdict", "flat", "milder", "notch", "invalid"};
-    return labels[notch_class];
-}
-
-const char *verdict_confidence_name(Confidence confidence)
+const char *pair_confidence_name(Confidence confidence)
 {
     static const char *const names[] = {"clear", "borderline", "single", "noisy"};
     return names[confidence];
 }
 
-const char *verdict_objection_code(Objection objection)
+const char *pair_objection_code(Objection objection)
 {
     return objections[objection].code;
 }
 
-const char *verdict_objection_text(Objection objection)
+const char *pair_objection_text(Objection objection)
 {
     return objections[objection].text;
 }

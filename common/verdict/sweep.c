@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "common/base/text.h"
-
 /* Further out than this, a shape says more about the dispatch cost than about the notch. */
 enum { SWEEP_REACH_LINES = 8 * LATTICE_WINDOW_LINES };
 
@@ -30,7 +28,7 @@ static void add_points(Sweep *sweep, const Pair *pair)
             continue;
         const double size = bytes / (double)shape_bytes(pair->control->shape);
         sweep->points[sweep->point_count++] =
-            (SweepPoint){arm, offset_lines, verdict_ratio(arm, pair->control).value / size};
+            (SweepPoint){arm, offset_lines, pair_ratio(arm, pair->control).value / size};
     }
 }
 
@@ -67,7 +65,7 @@ static void measure_window(Sweep *sweep, const SweepPoint *probe)
     sweep->width_lines = isnan(below) ? above : isnan(above) ? below : (below + above) / 2;
 }
 
-bool remedy_sweep(const Pairs *pairs, size_t index, Sweep *sweep)
+bool sweep_find(const Pairs *pairs, size_t index, Sweep *sweep)
 {
     sweep->pair = &pairs->items[index];
     sweep->point_count = 0;
@@ -89,37 +87,4 @@ bool remedy_sweep(const Pairs *pairs, size_t index, Sweep *sweep)
         if (sweep->points[i].offset_lines == 0)
             measure_window(sweep, &sweep->points[i]);
     return true;
-}
-
-bool remedy_fixes(const Pairs *pairs, Fixes *fixes, Error *err)
-{
-    for (size_t i = 0; i < pairs->count; i++) {
-        const Pair *pair = &pairs->items[i];
-        if (i > 0 && pair->scan == pairs->items[i - 1].scan)
-            continue;
-        for (size_t a = 0; a < pair->scan->arm_count; a++) {
-            const Arm *arm = &pair->scan->arms[a];
-            if (!text_equal(arm->role, "fix") || arm == pair->probe ||
-                arm->shape.kind == KIND_UNKNOWN)
-                continue;
-            Fix *fix = vec_push(fixes);
-            if (!fix)
-                return error_no_memory(err);
-            *fix = (Fix){pair, arm, verdict_ratio(pair->probe, arm),
-                         arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
-        }
-    }
-    return true;
-}
-
-const char *remedy_name(Kind kind)
-{
-    if (kind == KIND_SPLIT_COUT || kind == KIND_SPLIT_CIN)
-        return kind == KIND_SPLIT_COUT ? "split_cout" : "split_cin";
-    return kind == KIND_FP16 ? "pad" : kind_name(kind);
-}
-
-bool remedy_works(double speedup)
-{
-    return verdict_is_affected(speedup);
 }

@@ -1,5 +1,4 @@
-/* What a run says beyond "is it there": how wide the notch is, and which workarounds escape it.
- * Results point into the Run, which must outlive them. */
+/* How deep and how wide the notch is. Results point into the Run, which must outlive them. */
 #ifndef ANEFLEET_COMMON_VERDICT_SWEEP_H
 #define ANEFLEET_COMMON_VERDICT_SWEEP_H
 
@@ -28,25 +27,6 @@ typedef struct {
 
 /* Fills `sweep` for pairs->items[index]. False if that pair does not vote, an earlier one has the
  * same probe, or there are fewer than SWEEP_MIN_POINTS around it. */
-bool remedy_sweep(const Pairs *pairs, size_t index, Sweep *sweep);
-
-/* An arm with the role "fix", against the probe of its scan. */
-typedef struct {
-    const Pair *pair;
-    const Arm *arm;
-    Estimate speedup; /* the probe's time over the fix's */
-    Objection objection;
-} Fix;
-
-typedef VEC(Fix) Fixes;
-
-/* Appends the fixes of every scan that has a pair. */
-MUST_CHECK bool remedy_fixes(const Pairs *pairs, Fixes *fixes, Error *err);
-
-/* "pad", "split_cout" or "split_cin"; for a compressed fix, its kind's name. */
-const char *remedy_name(Kind kind);
-
-/* Whether a speed-up is a gain: it is at least as large as the mildest slowdown that counts. */
-bool remedy_works(double speedup);
+bool sweep_find(const Pairs *pairs, size_t index, Sweep *sweep);
 
 #endif

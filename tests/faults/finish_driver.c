@@ -20,11 +20,11 @@ static const CliOption options[] = {
 static CliStatus run_driver(const CliArgs *args, Error *err)
 {
     const FinishSettings settings = {
-        .out = args->values[OPTION_OUT],
+        .profiler.out = args->values[OPTION_OUT],
         .server = args->values[OPTION_SERVER],
         .upload = args->values[OPTION_UPLOAD] ? UPLOAD_YES : UPLOAD_ASK,
         .json = args->values[OPTION_JSON],
-        .probe_anec = args->values[OPTION_PROBE_ANEC],
+        .profiler.probe_anec = args->values[OPTION_PROBE_ANEC],
     };
     Buf file = buf_new(BUNDLE_MAX_UNPACKED), payload = buf_new(BUNDLE_MAX_UNPACKED);
     Finish *finish = NULL;

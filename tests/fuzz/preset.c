@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error err;
 
     buf_add(&text, data, size);
-    REQUIRE(text_normalise(&text, &err));
+    REQUIRE(encoding_normalise(&text, &err));
     cJSON *document = json_parse(buf_text(&text), text.size, &err);
     if (document && preset_decode(&preset, document, &err)) {
         REQUIRE(preset.scans.count > 0 && preset.scans.count <= PRESET_MAX_SCANS);

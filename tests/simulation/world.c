@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "aggregator/analysis/table_build.h"
 #include "aggregator/digest/from_run.h"
 
 void world_require(bool ok, const Error *err)
@@ -68,7 +69,7 @@ Estimate world_judge(const Samples *samples)
     Run run;
     cJSON *document = decode(1, 1, "27.0", samples, &run);
 
-    world_require(verdict_pairs(&run, &pairs, &err), &err);
+    world_require(pair_find_all(&run, &pairs, &err), &err);
     const Estimate ratio = pairs.items[0].ratio;
     vec_free(&pairs);
     run_free(&run);

@@ -14,8 +14,8 @@ ANALYSER_STEPS ?= 30000
 ANALYSER       := -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
 
 # Other files in tools/make/ add their linters with `linters:`.
-.PHONY: lint linters format format-check tidy shellcheck python-lint
-linters: format-check shellcheck python-lint tidy
+.PHONY: lint linters folders format format-check tidy shellcheck python-lint
+linters: folders format-check shellcheck python-lint tidy
 
 lint: ## install what is missing, then run every linter
 	@tools/setup.sh build test lint
@@ -23,6 +23,9 @@ lint: ## install what is missing, then run every linter
 
 format: ## format the C sources
 	@clang-format -i $(C_FILES)
+
+folders: ## print the order of the source folders, and fail on a cycle
+	@tools/check-folders.sh common agent aggregator
 
 format-check:
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -10,7 +10,7 @@ static void put_class(JsonWriter *json, const ScanOutcome *outcome)
     json_put_number(json, "ratio_on_over_off", pair ? pair->ratio.value : NAN);
     json_put_number(json, "ratio_low", pair ? pair->ratio.low : NAN);
     json_put_number(json, "ratio_high", pair ? pair->ratio.high : NAN);
-    json_put_text(json, "confidence", pair ? verdict_confidence_name(pair->confidence) : NULL);
+    json_put_text(json, "confidence", pair ? pair_confidence_name(pair->confidence) : NULL);
     json_put_text(json, "set_aside", profiler_view_set_aside(outcome));
 }
 

@@ -16,7 +16,7 @@ static void add_run_line(const ProfilerHost *host, Buf *out)
     buf_printf(out, "DMA_NOTCH_RUN run_id=%s simulated=%s os=%s/%s hw_model=", host->run_id,
                host->simulated ? "true" : "false", text_or(host->os.version, "-"),
                text_or(host->os.build, "-"));
-    text_add_printable(out, text_or(host->hw_model, "-"));
+    buf_add_printable(out, text_or(host->hw_model, "-"));
     buf_printf(out, " chip=%s\n", text_or(host->chip.name, "-"));
 }
 
@@ -52,16 +52,16 @@ static void add_lines(const ProfilerView *view, Buf *out)
     }
 }
 
-void profiler_lines(const FinishSettings *settings, const Findings *findings, const Id *bundle,
+void profiler_lines(const ProfilerOptions *options, const Findings *findings, const Id *bundle,
                     Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
     ProfilerView view;
 
-    profiler_view_init(&view, settings, findings, bundle);
+    profiler_view_init(&view, options, findings, bundle);
     if (view.layout != LAYOUT_NONE)
         add_lines(&view, out);
-    if (settings->probe_anec)
+    if (options->probe_anec)
         profiler_put_probe(&json, &view.host, profiler_view_serialized_options(&view));
 }
 
@@ -72,7 +72,7 @@ static bool save(const ProfilerView *view, const char *folder, const char *name,
     Path path;
 
     const bool ok = buf_check(text, err) &&
-                    path_format(&path, err, "%s/%s", view->settings->out, folder) &&
+                    path_format(&path, err, "%s/%s", view->options->out, folder) &&
                     file_make_folders(path.text, FOLDER_MODE, err) &&
                     path_format(&path, err, "%s/%s", path.text, name) &&
                     file_replace(path.text, text->data, text->size, FILE_MODE, err);
@@ -109,28 +109,28 @@ static bool save_probe(const ProfilerView *view, Buf *text, Error *err)
     return save(view, "anec_probe", "probe.json", text, err);
 }
 
-bool profiler_write(const FinishSettings *settings, const Findings *findings, const Id *bundle,
+bool profiler_write(const ProfilerOptions *options, const Findings *findings, const Id *bundle,
                     Error *err)
 {
     Buf text = buf_new(MAX_DOCUMENT_BYTES);
     ProfilerView view;
     bool ok = true;
 
-    profiler_view_init(&view, settings, findings, bundle);
+    profiler_view_init(&view, options, findings, bundle);
     if (view.layout == LAYOUT_SINGLE)
         ok = save_report(&view, ".", profiler_view_first_scan(&view), &text, err);
     else if (view.layout == LAYOUT_DUAL)
         ok = save_dual(&view, &text, err);
-    ok = ok && (!settings->probe_anec || save_probe(&view, &text, err));
+    ok = ok && (!options->probe_anec || save_probe(&view, &text, err));
     buf_free(&text);
     return ok;
 }
 
-static void put_planned_points(JsonWriter *json, const FinishPlan *plan, uint32_t cores)
+static void put_planned_points(JsonWriter *json, const ProfilerPlan *plan, uint32_t cores)
 {
     json_open_array(json, "points");
     for (size_t i = 0; i < plan->shape_count; i++) {
-        const FinishShape *planned = &plan->shapes[i];
+        const PlannedShape *planned = &plan->shapes[i];
         json_open_object(json, NULL);
         json_put_text(json, "scan", planned->scan);
         profiler_put_shape(json, (Shape){planned->cout, planned->cin, KIND_FP16}, cores);
@@ -139,19 +139,19 @@ static void put_planned_points(JsonWriter *json, const FinishPlan *plan, uint32_
     json_close(json);
 }
 
-void profiler_plan(const FinishSettings *settings, const FinishPlan *plan, Buf *out)
+void profiler_plan(const ProfilerOptions *options, const ProfilerPlan *plan, Buf *out)
 {
     const Chip chip = chip_identify(plan->brand, plan->hw_model);
     const ProfilerHost host = {
         .brand = plan->brand,
         .hw_model = plan->hw_model,
-        .label = settings->label,
+        .label = options->label,
         .chip = chip,
         .ane_cores = chip_cores(&chip, plan->ane_cores),
         .os = macos_identify(plan->os_version, plan->os_build),
         .simulated = plan->simulated,
     };
-    const uint32_t cores = settings->cores ? settings->cores : host.ane_cores;
+    const uint32_t cores = options->cores ? options->cores : host.ane_cores;
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
 
     json_open_object(&json, NULL);
@@ -166,7 +166,7 @@ void profiler_plan(const FinishSettings *settings, const FinishPlan *plan, Buf *
     json_put_text(&json, "preset", plan->preset);
     json_close(&json);
 
-    if (settings->probe_anec) {
+    if (options->probe_anec) {
         json = json_writer(out, INDENTED_LEVELS);
         profiler_put_probe(&json, &host, plan->anec_serialized);
     }

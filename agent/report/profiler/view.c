@@ -28,18 +28,18 @@ static ProfilerLayout layout_of(const Run *run)
     return scans == 1 || (scans == 0 && run->failure.step) ? LAYOUT_SINGLE : LAYOUT_NONE;
 }
 
-void profiler_view_init(ProfilerView *view, const FinishSettings *settings,
+void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
                         const Findings *findings, const Id *bundle)
 {
     const Run *run = findings->run;
 
     *view = (ProfilerView){
-        .settings = settings,
+        .options = options,
         .findings = findings,
         .layout = layout_of(run),
         .run_id = run_id_format(&run->run_id),
         .bundle_id = id_format(bundle),
-        .host = {run->brand, run->hw_model, settings->label, run->chip, run->ane_cores, run->os,
+        .host = {run->brand, run->hw_model, options->label, run->chip, run->ane_cores, run->os,
                  run->simulated, view->run_id.text, view->bundle_id.text},
     };
 }
@@ -77,7 +77,7 @@ static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
 ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan)
 {
     const Findings *findings = view->findings;
-    ScanOutcome outcome = {.cores = view->settings->cores};
+    ScanOutcome outcome = {.cores = view->options->cores};
 
     if (view->layout == LAYOUT_DUAL && scan)
         outcome.cores = profiler_lattice_cores(lattice_pair_named(scan->name));
@@ -95,15 +95,15 @@ ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan)
     const Objection objection = outcome.pair ? outcome.pair->objection : OBJECTION_NONE;
     outcome.passed = objection == OBJECTION_NONE || objection == OBJECTION_OFF_LATTICE;
     if (!outcome.passed)
-        error_format(&outcome.error, verdict_objection_code(objection), "%s",
-                     verdict_objection_text(objection));
+        error_format(&outcome.error, pair_objection_code(objection), "%s",
+                     pair_objection_text(objection));
     return outcome;
 }
 
 const char *profiler_view_set_aside(const ScanOutcome *outcome)
 {
     if (outcome->pair)
-        return verdict_objection_code(outcome->pair->objection);
+        return pair_objection_code(outcome->pair->objection);
     return outcome->passed ? "no_pair" : outcome->error.code;
 }
 

@@ -4,8 +4,16 @@
 
 #include "agent/report/findings.h"
 #include "agent/report/profiler/fields.h"
-#include "agent/run/finish.h"
+
 #include "common/bundle/bundle.h"
+
+/* The profiler's own options. Zero and NULL mean "not given". */
+typedef struct {
+    const char *out;
+    const char *label; /* shown in its files alone, as is `cores` */
+    uint32_t cores;
+    bool probe_anec; /* also print the compiler probe's result */
+} ProfilerOptions;
 
 typedef enum {
     LAYOUT_NONE,   /* an experiment that the profiler did not have */
@@ -14,7 +22,7 @@ typedef enum {
 } ProfilerLayout;
 
 typedef struct {
-    const FinishSettings *settings;
+    const ProfilerOptions *options;
     const Findings *findings;
     ProfilerLayout layout;
     RunIdText run_id;
@@ -32,8 +40,8 @@ typedef struct {
     Error error; /* why not */
 } ScanOutcome;
 
-/* The view points into `settings`, `findings` and itself, so it must not be copied. */
-void profiler_view_init(ProfilerView *view, const FinishSettings *settings,
+/* The view points into `options`, `findings` and itself, so it must not be copied. */
+void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
                         const Findings *findings, const Id *bundle);
 
 /* NULL if the run has no scan but the floor. */

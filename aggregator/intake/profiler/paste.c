@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "common/base/encoding.h"
 #include "common/base/text.h"
+#include "common/base/utf8.h"
 
 #define DIGITS "0123456789"
 
@@ -40,7 +42,7 @@ static bool is_invisible(uint32_t c)
            c == 0x2060;
 }
 
-/* Each kind also has the bytes of Windows-1252, which text_normalise reads as Latin-1. */
+/* Each kind also has the bytes of Windows-1252, which encoding_normalise reads as Latin-1. */
 static bool is_curly_quote(uint32_t c)
 {
     return (c >= 0x201C && c <= 0x201F) || c == 0x93 || c == 0x94;
@@ -58,7 +60,7 @@ static void add_cleaned(Buf *out, const char *at)
 
     while (*at) {
         uint32_t c;
-        const size_t length = text_utf8_next(at, strnlen(at, 4), &c);
+        const size_t length = utf8_next(at, strnlen(at, 4), &c);
         if (c == ESCAPE) {
             at = skip_escape(at);
             continue;
@@ -84,7 +86,7 @@ bool paste_clean(const void *bytes, size_t size, Buf *text, Error *err)
     Buf raw = buf_new(size);
 
     buf_add(&raw, bytes, size);
-    const bool decoded = buf_check(&raw, err) && text_normalise(&raw, err);
+    const bool decoded = buf_check(&raw, err) && encoding_normalise(&raw, err);
     *text = buf_new(raw.size);
     if (decoded)
         add_cleaned(text, buf_text(&raw));

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 
 #define DIGITS "0123456789"
@@ -122,7 +123,7 @@ bool scrub_copy(char *copy, size_t capacity, const char *text, Error *err)
 
     text_copy(start, sizeof start, text);
     find_user(user, start);
-    text_add_without_paths(&words, start);
+    scrub_paths(&words, start);
     if (words.data)
         add_words(&kept, words.data, user);
     text_copy(copy, capacity, buf_text(&kept));

@@ -19,4 +19,7 @@ void chart_sweep(Page *page, const SiteChip *chip, const Row *window);
 /* The timed calls of a pair that has samples, by round. */
 void chart_samples(Page *page, const Pair *pair);
 
+/* Appends the front page's chart as an SVG file that needs nothing else. Check `out` afterwards. */
+void chart_speeds_file(const Site *site, Buf *out);
+
 #endif

@@ -86,7 +86,7 @@ void chart_speeds(Page *page)
     plot_end(&plot, "weights streamed, GB/s");
 }
 
-void site_render_chart(const Site *site, Buf *out)
+void chart_speeds_file(const Site *site, Buf *out)
 {
     Page page = page_new(site, "", out);
     const Plot plot = lay_out(&page);

@@ -248,7 +248,7 @@ static bool fill(Site *site, Error *err)
            wanted_build(&site->wanted, table, &site->changes, err);
 }
 
-Site *site_new(const Table *table, const SiteSettings *settings, Error *err)
+Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err)
 {
     Site *site = calloc(1, sizeof *site);
 
@@ -258,13 +258,13 @@ Site *site_new(const Table *table, const SiteSettings *settings, Error *err)
     }
     *site = (Site){.table = table, .settings = *settings, .simulated = table->fleet.simulated};
     if (!fill(site, err)) {
-        site_free(site);
+        catalog_free(site);
         return NULL;
     }
     return site;
 }
 
-void site_free(Site *site)
+void catalog_free(Site *site)
 {
     if (!site)
         return;

@@ -4,7 +4,6 @@
 
 #include "aggregator/analysis/wanted.h"
 #include "aggregator/site/common/dots.h"
-#include "aggregator/site/site.h"
 
 enum {
     CATALOG_MAX_UNKNOWN_CHIPS = 16, /* beyond those of presets/tables/macs.tsv */
@@ -29,7 +28,14 @@ typedef struct {
     Dots dots;
 } SiteChip;
 
-struct Site {
+typedef struct {
+    const char *public_url; /* of the server that takes uploads, with no final slash; or NULL */
+    bool has_installer;     /* that server has /install.sh */
+    bool live; /* the store may be ahead of the table, so ask it for rulings at each request */
+} SiteSettings;
+
+/* It never changes, so any number of threads may render from it at once. */
+typedef struct {
     const Table *table;
     SiteSettings settings;
     bool simulated;
@@ -42,7 +48,13 @@ struct Site {
     size_t version_count, versions_left_out;
     InputList runs;  /* those with a page, the newest first */
     InputList by_id; /* every input */
-};
+} Site;
+
+/* The table and the URL must outlive the site. Returns NULL when memory runs out. */
+Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err);
+
+/* `site` may be NULL. */
+void catalog_free(Site *site);
 
 /* NULL if that chip has no page. */
 const SiteChip *catalog_chip(const Site *site, const char *name);

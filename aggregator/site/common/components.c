@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "common/verdict/sweep.h"
+#include "common/verdict/fix.h"
 
 enum { SHORT_ID_DIGITS = 10 };
 
@@ -49,7 +49,7 @@ void component_class(Page *page, double ratio)
 
 void component_gain(Page *page, double speedup)
 {
-    const bool works = remedy_works(speedup);
+    const bool works = fix_works(speedup);
     html(page->out, "<span class='badge %s'>%s</span>", works ? "fixed" : "none",
          works ? "works" : "no gain");
 }
@@ -104,7 +104,7 @@ void component_input(Page *page, const Input *input)
 
     if (catalog_has_page(page->site, input))
         html(page->out, "<a href='%s%s'><code>%s</code></a>", page->root,
-             site_run_path(&input->id).text, name.text);
+             paths_run(&input->id).text, name.text);
     else
         html(page->out, "<code>%s</code>", name.text);
 }

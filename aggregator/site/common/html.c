@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 #include "common/bundle/run.h"
 #include "common/verdict/compiler_flag.h"
@@ -76,7 +77,7 @@ void html_without_paths(Buf *out, const char *text)
 {
     Buf scrubbed = buf_new(out->max_size);
 
-    text_add_without_paths(&scrubbed, text);
+    scrub_paths(&scrubbed, text);
     html_take(out, &scrubbed);
 }
 

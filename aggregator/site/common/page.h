@@ -11,6 +11,12 @@
 #include "aggregator/site/common/html.h"
 #include "aggregator/site/common/paths.h"
 
+/* Each page repeats this in a meta tag. A server adds "; frame-ancestors 'none'", which only a
+ * header can say. */
+#define SITE_CONTENT_SECURITY_POLICY                                                               \
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; base-uri 'none'; "   \
+    "form-action 'none'"
+
 typedef enum { TAB_RESULTS, TAB_MACOS, TAB_RUNS, TAB_METHOD, TAB_NONE } Tab;
 
 typedef struct {

@@ -24,7 +24,7 @@ SitePath paths_comparison(const Site *site, size_t from, size_t to)
     return format_path("compare/%s-to-%s.html", site->versions[from], site->versions[to]);
 }
 
-SitePath site_run_path(const Id *id)
+SitePath paths_run(const Id *id)
 {
     return format_path(PATHS_RUNS "%s.html", id_format(id).text);
 }

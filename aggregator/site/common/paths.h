@@ -6,6 +6,13 @@
 
 #define PATHS_RUNS "runs/"
 
+typedef struct {
+    char text[128];
+} SitePath;
+
+/* "runs/ID.html" */
+SitePath paths_run(const Id *id);
+
 /* "chips/m4-pro.html" */
 SitePath paths_chip(const SiteChip *chip);
 

@@ -20,10 +20,10 @@ static bool judge(RunView *view, Error *err)
         view->energy.arm_count = 0;
         *err = (Error){0};
     }
-    if (!verdict_pairs(&view->stored.run, &view->pairs, err))
+    if (!pair_find_all(&view->stored.run, &view->pairs, err))
         return false;
     view->deciding = verdict_deciding_pair(&view->stored.run, &view->pairs);
-    return remedy_fixes(&view->pairs, &view->fixes, err);
+    return fix_find_all(&view->pairs, &view->fixes, err);
 }
 
 static void add_stats(Page *page, const Pair *pair)
@@ -39,7 +39,7 @@ static void add_stats(Page *page, const Pair *pair)
     component_stat(page, "Probe",
                    label_figure(shape_gbps(pair->probe->shape, pair->probe->median_ns), 1, "").text,
                    "GB/s");
-    component_stat(page, "Confidence", verdict_confidence_name(pair->confidence), "");
+    component_stat(page, "Confidence", pair_confidence_name(pair->confidence), "");
     html(page->out, "</dl>\n");
 }
 

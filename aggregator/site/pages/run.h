@@ -5,6 +5,7 @@
 #include "aggregator/site/common/page.h"
 #include "aggregator/store/stored_run.h"
 #include "common/verdict/energy.h"
+#include "common/verdict/fix.h"
 #include "common/verdict/sweep.h"
 
 /* A run, read from its stored bytes and judged afresh. */

@@ -15,7 +15,7 @@ static void add_speed(Page *page, const Arm *arm)
 
 static void add_objection(Page *page, Objection objection)
 {
-    const char *text = objection == OBJECTION_NONE ? "none" : verdict_objection_text(objection);
+    const char *text = objection == OBJECTION_NONE ? "none" : pair_objection_text(objection);
 
     if (objection == OBJECTION_OFF_LATTICE) /* its usual text asks for a run that this may be */
         text = "a flat 16-core pair says nothing of a 32-core chip";
@@ -43,7 +43,7 @@ void run_pairs(Page *page, const RunView *view)
         component_ratio(page, pair->ratio);
         add_speed(page, pair->control);
         add_speed(page, pair->probe);
-        html(component_cell(page)->out, "%s", verdict_confidence_name(pair->confidence));
+        html(component_cell(page)->out, "%s", pair_confidence_name(pair->confidence));
         add_objection(page, pair->objection);
     }
     component_table_end(page, view->pairs.count - shown);

@@ -1,7 +1,9 @@
 #include "tests/fuzz/support/reports.h"
 
+#include "aggregator/analysis/table_build.h"
 #include "aggregator/render/report.h"
 #include "common/base/text.h"
+#include "common/base/utf8.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void require_safe(Buf *out, Format format)
@@ -11,7 +13,7 @@ static void require_safe(Buf *out, Format format)
     REQUIRE(buf_check(out, &err));
     for (size_t at = 0; at < out->size;) {
         uint32_t c;
-        const size_t length = text_utf8_next(out->data + at, out->size - at, &c);
+        const size_t length = utf8_next(out->data + at, out->size - at, &c);
         REQUIRE(length > 0 && (c >= ' ' || c == '\n' || c == '\r') && (c < 0x7F || c > 0x9F));
         at += length;
     }

@@ -3,9 +3,11 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/base/encoding.h"
 #include "common/base/json.h"
 #include "common/base/json_writer.h"
 #include "common/base/rng.h"
+#include "common/base/scrub_paths.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 
@@ -44,7 +46,7 @@ Test(text, paths_are_removed_and_the_rest_is_kept)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Buf out = buf_new(KIB);
-        text_add_without_paths(&out, cases[i][0]);
+        scrub_paths(&out, cases[i][0]);
         cr_expect_str_eq(buf_text(&out), cases[i][1]);
         buf_free(&out);
     }
@@ -72,7 +74,7 @@ Test(text, any_saved_form_reads_the_same)
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         Buf text = buf_new(KIB);
         buf_add(&text, forms[i].bytes, forms[i].size);
-        cr_assert(text_normalise(&text, &err));
+        cr_assert(encoding_normalise(&text, &err));
         cr_expect_str_eq(buf_text(&text), "x\xc2\xb5\n", "form %zu", i);
         buf_free(&text);
     }

@@ -1,0 +1,74 @@
+#include "common/base/scrub_paths.h"
+
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/base/utf8.h"
+
+static bool starts_path(const char *at, char before)
+{
+    const bool after_ascii = (unsigned char)before < 0x80; /* Cocoa's errors use curly quotes */
+
+    if (after_ascii && !strchr(" \t\r\n'\"`=:,;([{<@", before))
+        return text_starts_with(at, "/Users/") || text_starts_with(at, "/home/");
+    if (at[0] == '/' && at[1] == '/' && before == ':')
+        return false; /* a web address */
+    return (at[0] == '/' && at[1] && at[1] != ' ') || text_starts_with(at, "~/") ||
+           text_starts_with(at, "file:/");
+}
+
+/* Names may hold blanks, so a quoted path runs to its closing quote, and a bare one goes on for as
+ * long as one of the next few words holds a slash. */
+static const char *end_of_path(const char *at, char before)
+{
+    enum { WORDS_IN_A_NAME = 3 };
+    static const char stops[] = " \t\r\n\"`,;)]}>";
+
+    for (const char *quote = at; before && strchr("'\"`", before) && *quote; quote++) {
+        if (*quote == before && strchr(stops, quote[1]))
+            return quote;
+        if (*quote == before && starts_path(quote + 1, before))
+            break; /* that path has its own search, or the time would grow with the square */
+    }
+    const char *end = at + strcspn(at, stops), *word = end;
+    for (int skipped = 0; *word == ' ' && skipped < WORDS_IN_A_NAME; skipped++) {
+        const size_t length = strcspn(++word, stops);
+        const bool continues = memchr(word, '/', length);
+        word += length;
+        if (continues) {
+            end = word;
+            skipped = -1;
+        }
+    }
+    return end;
+}
+
+/* The bytes that are printable as they are, and at which no path can start. */
+static size_t harmless_length(const char *text)
+{
+    const char *end = text;
+
+    while (utf8_is_printable_ascii(*end) && *end != '/' && *end != '~' &&
+           !(end[0] == 'f' && end[1] == 'i'))
+        end++;
+    return (size_t)(end - text);
+}
+
+void scrub_paths(Buf *out, const char *text)
+{
+    for (const char *at = text; at && *at;) {
+        const char before = (char)(at > text ? at[-1] : ' ');
+        const size_t harmless = harmless_length(at);
+        if (harmless > 0) {
+            buf_add(out, at, harmless);
+            at += harmless;
+        } else if (starts_path(at, before)) {
+            buf_add_text(out, "<path>");
+            at = end_of_path(at, before);
+        } else {
+            const char *shown;
+            const size_t length = utf8_take_printable(&at, &shown);
+            buf_add(out, shown, length);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+#include "common/verdict/fix.h"
+
+#include "common/base/text.h"
+
+bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        const Pair *pair = &pairs->items[i];
+        if (i > 0 && pair->scan == pairs->items[i - 1].scan)
+            continue;
+        for (size_t a = 0; a < pair->scan->arm_count; a++) {
+            const Arm *arm = &pair->scan->arms[a];
+            if (!text_equal(arm->role, "fix") || arm == pair->probe ||
+                arm->shape.kind == KIND_UNKNOWN)
+                continue;
+            Fix *fix = vec_push(fixes);
+            if (!fix)
+                return error_no_memory(err);
+            *fix = (Fix){pair, arm, pair_ratio(pair->probe, arm),
+                         arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
+        }
+    }
+    return true;
+}
+
+const char *fix_name(Kind kind)
+{
+    if (kind == KIND_SPLIT_COUT || kind == KIND_SPLIT_CIN)
+        return kind == KIND_SPLIT_COUT ? "split_cout" : "split_cin";
+    return kind == KIND_FP16 ? "pad" : kind_name(kind);
+}
+
+bool fix_works(double speedup)
+{
+    return verdict_is_affected(speedup);
+}
