@@ -13,7 +13,7 @@
 #define SPARE_BYTES (2 * GIB)
 
 /* A real model has a dozen files in three levels. Links that lead in a circle exceed either. */
-enum { MAX_DEPTH = 8, MAX_ENTRIES = 10000, CHUNK_BYTES = 64 * 1024 };
+enum { MAX_DEPTH = 8, MAX_ENTRIES = 10000 };
 
 /* A walk that follows links, and copies if it has a job to report to. */
 typedef struct {
@@ -23,17 +23,6 @@ typedef struct {
     uint32_t entries;
 } ModelWalk;
 
-static bool copy_bytes(FILE *from, FILE *to)
-{
-    char chunk[CHUNK_BYTES];
-    size_t size;
-
-    while ((size = fread(chunk, 1, sizeof chunk, from)) > 0)
-        if (fwrite(chunk, 1, size, to) != size)
-            return false;
-    return !ferror(from);
-}
-
 static bool copy_file(const ModelWalk *walk, const char *source, const char *target, Error *err)
 {
     Fault stopped;
@@ -42,16 +31,7 @@ static bool copy_file(const ModelWalk *walk, const char *source, const char *tar
     if (!job_may_go_on(walk->job, &stopped))
         return error_set(err, "interrupted", "%s", stopped.text);
 
-    FILE *from = fopen(source, "rb");
-    FILE *to = from ? fopen(target, "wb") : NULL;
-    bool ok = to && copy_bytes(from, to);
-    if (to && fclose(to) != 0)
-        ok = false;
-    if (!ok)
-        error_format_errno(err, "unwritable", "cannot copy the model's %s", path_name(source));
-    if (from)
-        fclose(from);
-    return ok;
+    return file_copy(source, target, err);
 }
 
 static bool visit(ModelWalk *walk, const char *source, const char *target, int depth, Error *err);

@@ -34,28 +34,13 @@ static Vote vote_of(Medians *column, const Fleet *fleet, const Member *members, 
     return vote;
 }
 
-/* A row's findings lie all over the fleet. Asked for together, they arrive together. */
-static void prefetch_row(const Fleet *fleet, const Row *row)
-{
-    for (size_t i = 0; i < row->finding_count; i++) {
-        const Finding *finding = &fleet->findings.items[row->findings[i]];
-        __builtin_prefetch(&finding->figures);
-        __builtin_prefetch(&finding->input);
-    }
-    for (size_t i = 0; i < row->finding_count; i++) {
-        const Input *input = &fleet->inputs.items[fleet->findings.items[row->findings[i]].input];
-        __builtin_prefetch(&input->floor_ns);
-        __builtin_prefetch(&input->machine);
-    }
-}
-
 bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t count, Error *err)
 {
     Grouping *by_machine = &tally->by_machine;
 
     tally->votes.count = by_machine->count = 0;
     for (uint32_t r = 0; r < count; r++) {
-        prefetch_row(fleet, rows[r]);
+
         for (size_t i = 0; i < rows[r]->finding_count; i++) {
             const uint32_t finding = rows[r]->findings[i];
             const Input *input = &fleet->inputs.items[fleet->findings.items[finding].input];

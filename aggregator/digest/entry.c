@@ -4,7 +4,6 @@
 
 #include "aggregator/digest/from_published.h"
 #include "aggregator/digest/from_run.h"
-#include "aggregator/digest/json_arena.h"
 #include "common/bundle/withdrawal.h"
 
 /* Always frees the draft. */
@@ -61,14 +60,8 @@ static bool digest_bundle(Entry *entry, const Bundle *bundle, const void *bytes,
 
 bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size, Error *err)
 {
-    JsonArena arena;
-
-    json_arena_enter(&arena);
-    const bool ok =
-        bundle_open(scratch, bytes, size, err) && digest_bundle(entry, scratch, bytes, size, err);
-    json_arena_leave(scratch->document);
-    scratch->document = NULL;
-    return ok;
+    return bundle_open(scratch, bytes, size, err) &&
+           digest_bundle(entry, scratch, bytes, size, err);
 }
 
 bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size, Error *err)

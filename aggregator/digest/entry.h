@@ -14,8 +14,8 @@ typedef struct {
     Buf digest;
 } Entry;
 
-/* A result or a withdrawal. `scratch` is the thread's own, and is reused from call to call; its
- * document is not kept. Fails as bundle_open, run_decode and withdrawal_decode do. */
+/* A result or a withdrawal. `scratch` is the thread's own, and is reused from call to call.
+ * Fails as bundle_open, run_decode and withdrawal_decode do. */
 MUST_CHECK bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size,
                                   Error *err);
 

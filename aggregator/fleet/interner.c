@@ -1,25 +1,16 @@
 #include "aggregator/fleet/interner.h"
 
-#include <sodium.h>
 #include <string.h>
-
-#include "common/base/rng.h"
 
 enum { FIRST_SLOT_COUNT = 64 };
 
 /* Submitters choose the keys, so the seed is secret: they cannot aim for one slot. */
-static uint32_t hash_of(const Interner *interner, const char *key, size_t size)
+static uint32_t hash_of(const Interner *interner, const void *key, size_t size)
 {
-    uint64_t hash = interner->seed + size, word;
+    uint32_t hash[crypto_shorthash_BYTES / sizeof(uint32_t)];
 
-    for (; size >= sizeof word; key += sizeof word, size -= sizeof word) {
-        memcpy(&word, key, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-        hash ^= hash >> 29;
-    }
-    for (word = 0; size > 0; size--)
-        word = word << 8 | (uint8_t)key[size - 1];
-    return (uint32_t)rng_next(&(Rng){hash ^ word});
+    crypto_shorthash((uint8_t *)hash, key, size, interner->seed);
+    return hash[0];
 }
 
 static bool key_equals(const Interner *interner, uint32_t number, const void *key, size_t size)
@@ -49,7 +40,7 @@ static bool grow(Interner *interner)
     if (!slots)
         return false;
     if (interner->slot_count == 0) {
-        randombytes_buf(&interner->seed, sizeof interner->seed);
+        crypto_shorthash_keygen(interner->seed);
         interner->keys = buf_new(UINT32_MAX);
     }
     for (size_t old = 0; old < interner->slot_count; old++) {
@@ -87,13 +78,6 @@ uint32_t interner_add(Interner *interner, const void *key, size_t size)
     return (uint32_t)*slot - 1;
 }
 
-void interner_prefetch(const Interner *interner, const void *key, size_t size)
-{
-    if (interner->slot_count > 0)
-        __builtin_prefetch(
-            &interner->slots[hash_of(interner, key, size) & (interner->slot_count - 1)]);
-}
-
 uint32_t interner_find(const Interner *interner, const void *key, size_t size)
 {
     if (interner->slot_count == 0)
@@ -112,7 +96,7 @@ bool interner_copy(Interner *to, const Interner *from)
         return true;
     to->slots = vec_duplicate(from->slots, from->slot_count * sizeof *from->slots);
     to->slot_count = from->slot_count;
-    to->seed = from->seed;
+    memcpy(to->seed, from->seed, sizeof to->seed);
     to->keys = buf_new(from->keys.max_size);
     buf_add(&to->keys, from->keys.data, from->keys.size);
     return to->slots && to->keys.state == BUF_OK && vec_copy(&to->starts, &from->starts);

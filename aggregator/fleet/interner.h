@@ -3,6 +3,8 @@
 #ifndef ANEFLEET_AGGREGATOR_FLEET_INTERNER_H
 #define ANEFLEET_AGGREGATOR_FLEET_INTERNER_H
 
+#include <sodium.h>
+
 #include "common/base/buf.h"
 #include "common/base/vec.h"
 
@@ -14,14 +16,11 @@ typedef struct {
     VEC(uint32_t) starts; /* of each key in `keys`; its count is the number of keys */
     uint64_t *slots;      /* half of a key's hash, then its number plus one */
     size_t slot_count;
-    uint64_t seed;
+    uint8_t seed[crypto_shorthash_KEYBYTES];
 } Interner;
 
 /* The key's number, which is new if the key is. INTERNER_NONE when memory runs out. */
 uint32_t interner_add(Interner *interner, const void *key, size_t size);
-
-/* Starts to fetch the key's slot from memory, so that an add a little later need not wait. */
-void interner_prefetch(const Interner *interner, const void *key, size_t size);
 
 /* INTERNER_NONE if the key was never added. */
 uint32_t interner_find(const Interner *interner, const void *key, size_t size);

@@ -114,16 +114,6 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
            fleet_add_text(&loader->fleet, detail, &input->detail, err);
 }
 
-/* These two tables outgrow the processor's cache, and the findings can be read meanwhile. */
-static void prepare_to_identify(const Loader *loader, const DigestHead *head, const Input *input)
-{
-    const MachineKey machine = {head->key, loader->chips.items[input->host]};
-    const RunKey run = {head->key, head->run_id};
-
-    interner_prefetch(&loader->fleet.machines, &machine, sizeof machine);
-    interner_prefetch(&loader->runs, &run, sizeof run);
-}
-
 static bool identify(Loader *loader, const DigestHead *head, Input *input, Error *err)
 {
     static const RunId no_run_id;
@@ -175,7 +165,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     };
     if (!find_host(loader, &head->host, &input->host, err))
         return false;
-    prepare_to_identify(loader, head, input);
+
     bool ok = judge_input(loader, digest, input, err) &&
               copy_text(loader, digest, head->anec_text, &input->anec_text, err) &&
               copy_text(loader, digest, head->credit, &input->credit, err);

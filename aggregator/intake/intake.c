@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "aggregator/intake/batch.h"
 #include "aggregator/intake/reader.h"
 #include "aggregator/store/moderation.h"
 
@@ -24,16 +23,16 @@ typedef struct {
     Error *err;
 } IntakeJob;
 
-static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Error *err)
+static bool put_batch(Store *store, const Entries *batch, IntakeCounts *counts, Error *err)
 {
     size_t outcomes[STORE_WITHDRAWN + 1] = {0};
 
     bool ok = store_begin(store, err);
-    for (size_t i = 0, place = 0; ok && i < batch->count; i++) {
-        const Entry entry = batch_next(batch, &place);
+    for (size_t i = 0; ok && i < batch->count; i++) {
         StoreOutcome outcome = STORE_ADDED;
-        ok = store_put(store, &entry, &outcome, err);
-        outcomes[outcome] += entry.type != INPUT_REFUSED;
+
+        ok = store_put(store, &batch->items[i], &outcome, err);
+        outcomes[outcome] += batch->items[i].type != INPUT_REFUSED;
     }
     if (!ok || !store_commit(store, err)) {
         store_rollback(store);
@@ -45,38 +44,18 @@ static bool put_batch(Store *store, const Batch *batch, IntakeCounts *counts, Er
     return true;
 }
 
-static void flush_and_unlock(IntakeJob *job, Batch *batch)
+static void flush_and_unlock(IntakeJob *job, Entries *batch)
 {
     if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
         job->failed = true;
     pthread_mutex_unlock(&job->lock);
-    batch_clear(batch);
+    entries_truncate(batch, 0);
 }
 
-static void flush(IntakeJob *job, Batch *batch)
+static void flush(IntakeJob *job, Entries *batch)
 {
     pthread_mutex_lock(&job->lock);
     flush_and_unlock(job, batch);
-}
-
-static void move_to_batch(IntakeJob *job, Entries *entries, Batch *batch)
-{
-    Error why;
-
-    for (size_t i = 0; !job->failed && i < entries->count; i++) {
-        if (batch_add(batch, &entries->items[i], &why))
-            continue;
-        pthread_mutex_lock(&job->lock);
-        if (!atomic_exchange(&job->failed, true))
-            *job->err = why;
-        pthread_mutex_unlock(&job->lock);
-    }
-    entries_truncate(entries, 0);
-    /* While another thread commits, it is better to read on than to wait. */
-    if (batch->block.size >= BATCH_BYTES)
-        flush(job, batch);
-    else if (batch->count >= BATCH_ENTRIES && pthread_mutex_trylock(&job->lock) == 0)
-        flush_and_unlock(job, batch);
 }
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
@@ -105,27 +84,36 @@ static void *work(void *argument)
 {
     IntakeJob *job = argument;
     Reader reader = {.settings = job->settings};
-    Entries entries = {0};
-    Batch batch = batch_new();
-    size_t ignored = 0, index;
+    Entries batch = {0};
+    size_t ignored = 0, batch_bytes = 0, index;
     Error why;
 
     while (!job->failed && (index = job->next_file++) < job->files->count) {
         const FoundFile *file = &job->files->items[index];
+        const size_t before = batch.count;
+
         if (file->role == ROLE_MODERATION)
             continue;
-        if (reader_read(&reader, file, &entries, &why))
-            ignored += entries.count == 0;
+        if (reader_read(&reader, file, &batch, &why))
+            ignored += batch.count == before;
         else
-            refuse(job, &reader, file->path, &why, &entries);
-        move_to_batch(job, &entries, &batch);
+            refuse(job, &reader, file->path, &why, &batch);
+
+        batch_bytes = before > 0 ? batch_bytes : 0;
+        for (size_t i = before; i < batch.count; i++)
+            batch_bytes += batch.items[i].bytes.size + batch.items[i].digest.size;
+        /* While another thread commits, it is better to read on than to wait. */
+        if (batch_bytes >= BATCH_BYTES)
+            flush(job, &batch);
+        else if (batch.count >= BATCH_ENTRIES && pthread_mutex_trylock(&job->lock) == 0)
+            flush_and_unlock(job, &batch);
     }
     flush(job, &batch);
+
     pthread_mutex_lock(&job->lock);
     job->counts->ignored += ignored;
     pthread_mutex_unlock(&job->lock);
-    batch_free(&batch);
-    vec_free(&entries);
+    vec_free(&batch);
     reader_free(&reader);
     return NULL;
 }

@@ -8,12 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "aggregator/server/memory_file.h"
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 
 #define ALLOW_NOTHING "default-src 'none'; frame-ancestors 'none'"
-#define LARGE_BODY_BYTES (512 * KIB)
 
 enum { ETAG_HASH_SIZE = 16, SOON_S = 5, LATER_S = 600 };
 
@@ -100,19 +98,14 @@ static Etag etag_of(const Buf *body)
     return etag;
 }
 
-/* It may take the body's bytes. The kernel can send a file without copying it, which pays for a
- * large body. Few are that large, so few files are open. */
+/* On success it takes the body's bytes. */
 static struct MHD_Response *response_of(Buf *body)
 {
-    const int fd = body->size >= LARGE_BODY_BYTES ? memory_file_new(body->data, body->size) : -1;
     struct MHD_Response *response =
-        fd >= 0 ? MHD_create_response_from_fd64(body->size, fd)
-                : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
 
-    if (response && fd < 0)
+    if (response)
         *body = buf_new(body->max_size);
-    if (!response && fd >= 0)
-        close(fd);
     return response;
 }
 

@@ -119,13 +119,8 @@ void json_put_int(JsonWriter *json, const char *name, int64_t value)
 
 void json_put_uint(JsonWriter *json, const char *name, uint64_t value)
 {
-    char digits[sizeof "18446744073709551615"] = "", *first = digits + sizeof digits - 1;
-
-    /* Several times as fast as printf, and samples come by the million. */
-    do
-        *--first = (char)('0' + value % 10);
-    while ((value /= 10) > 0);
-    put_literal(json, name, first);
+    begin_value(json, name);
+    buf_printf(json->out, "%" PRIu64, value);
 }
 
 void json_put_text(JsonWriter *json, const char *name, const char *text)
@@ -144,10 +139,7 @@ void json_put_fixed(JsonWriter *json, const char *name, double value, int decima
         json_put_null(json, name);
         return;
     }
-    if (decimals == 0 && value >= 1 && value <= UINT32_MAX && value == floor(value)) {
-        json_put_uint(json, name, (uint64_t)value);
-        return;
-    }
+
     begin_value(json, name);
     buf_printf(json->out, "%.*f", decimals, value);
 }

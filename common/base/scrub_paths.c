@@ -43,26 +43,12 @@ static const char *end_of_path(const char *at, char before)
     return end;
 }
 
-/* The bytes that are printable as they are, and at which no path can start. */
-static size_t harmless_length(const char *text)
-{
-    const char *end = text;
-
-    while (utf8_is_printable_ascii(*end) && *end != '/' && *end != '~' &&
-           !(end[0] == 'f' && end[1] == 'i'))
-        end++;
-    return (size_t)(end - text);
-}
-
 void scrub_paths(Buf *out, const char *text)
 {
     for (const char *at = text; at && *at;) {
         const char before = (char)(at > text ? at[-1] : ' ');
-        const size_t harmless = harmless_length(at);
-        if (harmless > 0) {
-            buf_add(out, at, harmless);
-            at += harmless;
-        } else if (starts_path(at, before)) {
+
+        if (starts_path(at, before)) {
             buf_add_text(out, "<path>");
             at = end_of_path(at, before);
         } else {
