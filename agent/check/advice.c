@@ -68,12 +68,12 @@ Shape advice_part_shape(const Conv *split, uint32_t index)
 {
     const ConvPart part = conv_part(split, index);
 
-    return (Shape){part.rows, part.columns, KIND_FP16};
+    return shape_of(part.rows, part.columns, KIND_FP16);
 }
 
 static bool split_will_do(const Conv *split)
 {
-    for (uint32_t i = 0; i < split->parts; i++) {
+    for (uint32_t i = 0; i < split->shape.parts; i++) {
         const Shape part = advice_part_shape(split, i);
         if (MIN_OF(part.cout, part.cin) == 0 || MAX_OF(part.cout, part.cin) > CONV_MAX_CHANNELS ||
             !advice_is_clear(part))
@@ -84,9 +84,9 @@ static bool split_will_do(const Conv *split)
 
 static Conv find_split(Shape shape, Kind kind)
 {
-    Conv split = conv_whole((Shape){shape.cout, shape.cin, kind});
+    Conv split = conv_whole(shape_of(shape.cout, shape.cin, kind));
 
-    for (split.parts = 2; split.parts <= CONV_MAX_PARTS; split.parts++)
+    for (split.shape.parts = 2; split.shape.parts <= CONV_MAX_PARTS; split.shape.parts++)
         if (split_will_do(&split))
             return split;
     return (Conv){0};

@@ -17,12 +17,12 @@ void blocks_add(const Blocks *blocks, const char *name, uint64_t cout, uint64_t 
     snprintf(layer.name, sizeof layer.name, "%s%s", blocks->prefix, name);
     if (blocks->count == 0 || config->failed)
         return;
-    if (MIN_OF(cout, cin) < 1 || MAX_OF(cout, cin) > LATTICE_MAX_CHANNELS) {
+    if (MIN_OF(cout, cin) < 1 || MAX_OF(cout, cin) > SHAPE_MAX_CHANNELS) {
         config_fail(config, "%s would be %" PRIu64 "x%" PRIu64 ", and a side must be from 1 to %d",
-                    layer.name, cout, cin, LATTICE_MAX_CHANNELS);
+                    layer.name, cout, cin, SHAPE_MAX_CHANNELS);
         return;
     }
-    layer.shape = (Shape){(uint32_t)cout, (uint32_t)cin, KIND_FP16};
+    layer.shape = shape_of((uint32_t)cout, (uint32_t)cin, KIND_FP16);
     layer.count = blocks->count;
     layer.per_token = blocks->per_token;
 

@@ -239,7 +239,7 @@ static uint32_t default_size(Config *config, Key key)
      * size is some other file. */
     if (!fallback || (key == KEY_HIDDEN && config->model == config->document))
         return 0;
-    const uint32_t size = read_size(config, fallback, LATTICE_MAX_CHANNELS);
+    const uint32_t size = read_size(config, fallback, SHAPE_MAX_CHANNELS);
     config_note(config, NOTE_ASSUMED, "%s is not given: took %" PRIu32 ", the default of %s.%s%s",
                 name, size, config->network->model_type, caveat ? " " : "", text_or(caveat, ""));
     return size;

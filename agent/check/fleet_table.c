@@ -109,13 +109,16 @@ static double ns_per_byte(const cJSON *row, const char *time, const char *bandwi
 
 static bool decode_row(const cJSON *row, Measurement *measurement, Error *err)
 {
-    Shape on = {.kind = KIND_FP16}, off = {.kind = KIND_FP16};
+    Shape on = shape_of(0, 0, KIND_FP16), off = shape_of(0, 0, KIND_FP16);
 
-    if (!json_need_uint(row, "cout", 1, LATTICE_MAX_CHANNELS, &on.cout, err) ||
-        !json_need_uint(row, "cin_on", 1, LATTICE_MAX_CHANNELS, &on.cin, err) ||
-        !json_need_uint(row, "cin_off", 1, LATTICE_MAX_CHANNELS, &off.cin, err))
+    if (!json_need_uint(row, "cout", 1, SHAPE_MAX_CHANNELS, &on.cout, err) ||
+        !json_need_uint(row, "cin_on", 1, SHAPE_MAX_CHANNELS, &on.cin, err) ||
+        !json_need_uint(row, "cin_off", 1, SHAPE_MAX_CHANNELS, &off.cin, err))
         return false;
     off.cout = on.cout;
+    if (json_get(row, "cout_off") &&
+        !json_need_uint(row, "cout_off", 1, SHAPE_MAX_CHANNELS, &off.cout, err))
+        return false;
     *measurement = (Measurement){
         .shape = on,
         .ratio = json_get_number(row, "ratio"),

@@ -5,7 +5,7 @@
 #include <sodium.h>
 
 #include "agent/measure/fallbacks.h"
-#include "agent/report/findings.h"
+#include "common/verdict/assessment.h"
 
 #define TOO_LARGE "too_large"
 
@@ -36,7 +36,7 @@ static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
     if (advice->padding.size)
         add_arm(scan, conv_whole(padding_apply(&advice->padding, item->layer)));
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (advice->splits[axis].parts)
+        if (advice->splits[axis].shape.parts)
             add_arm(scan, advice->splits[axis]);
     return true;
 }
@@ -65,13 +65,9 @@ static const Arm *find_timed(const Scan *timed, Shape shape)
 
 static Failure find_failure(const Scan *timed, Shape shape)
 {
-    const cJSON *refused;
-    Shape other;
-    Error ignored;
-
-    cJSON_ArrayForEach(refused, json_get_array(timed->json, "refused"))
-        if (arm_decode_shape(refused, &other, &ignored) && shape_equal(other, shape))
-            return failure_decode(json_get_object(refused, "error"));
+    for (size_t i = 0; i < timed->refusals.count; i++)
+        if (shape_equal(timed->refusals.items[i].shape, shape))
+            return timed->refusals.items[i].failure;
     return timed->ok ? (Failure){.step = "scan", .code = NAN} : timed->failure;
 }
 
@@ -81,14 +77,14 @@ static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
 
     if (!own || !original) {
         const Failure failure = find_failure(timed, arm->conv.shape);
-        findings_explain(&failure, &arm->error);
+        assessment_explain(&failure, &arm->error);
         return;
     }
     arm->median_ns = own->median_ns;
     if (own->wrong_output || original->wrong_output)
         error_format(&arm->error, "wrong_output", "%s output was wrong",
                      own->wrong_output ? "its" : "the original's");
-    else if (timed->slept)
+    else if (timed->conditions.slept > 0)
         error_format(&arm->error, "slept", "the Mac slept meanwhile");
     else if (own != original)
         arm->speedup = pair_ratio(original, own);
@@ -99,15 +95,17 @@ static bool measure_scan(Fallbacks *fallbacks, const PresetScan *preset, Measure
 {
     Buf text = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&text, 0);
+    ScanDecoder decoder = {0};
     Scan timed = {0};
 
     fallbacks_run_scan(fallbacks, preset, &json);
     cJSON *document = buf_check(&text, err) ? json_parse(text.data, text.size, err) : NULL;
-    const bool ok = document && scan_decode(document, &timed, err);
+    const bool ok = document && scan_decode(&decoder, document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
         if (!scan->arms[i].error.code[0])
             read_arm(&timed, find_timed(&timed, scan->layer->shape), &scan->arms[i]);
     scan_free(&timed);
+    vec_free(&decoder.scratch);
     cJSON_Delete(document);
     buf_free(&text);
     return ok;

@@ -8,7 +8,7 @@ static bool parse_channels(const char *text, uint32_t *channels)
 {
     uint64_t number;
 
-    if (!text_to_uint(text, LATTICE_MAX_CHANNELS, &number) || number == 0)
+    if (!text_to_uint(text, SHAPE_MAX_CHANNELS, &number) || number == 0)
         return false;
     *channels = (uint32_t)number;
     return true;
@@ -35,13 +35,13 @@ static bool parse_shape(const char *text, Shape *shape)
 
 bool network_of_shape(Network *network, const char *text, Error *err)
 {
-    Shape shape = {.kind = KIND_FP16};
+    Shape shape = shape_of(0, 0, KIND_FP16);
 
     *network = (Network){.is_bare_shape = true};
     if (!parse_shape(text, &shape))
         return error_set(err, ERROR_USAGE,
                          "--shape takes COUTxCIN, such as 4096x2048, each from 1 to %d, not %.60s",
-                         LATTICE_MAX_CHANNELS, text);
+                         SHAPE_MAX_CHANNELS, text);
 
     Layer *layer = vec_push(&network->layers);
     if (!layer)

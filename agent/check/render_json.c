@@ -2,7 +2,6 @@
 
 #include "agent/report/json_fields.h"
 #include "common/base/text.h"
-#include "common/verdict/fix.h"
 
 #define CHECK_SCHEMA "anefleet.check/1"
 
@@ -59,7 +58,7 @@ static void write_padding(const CheckResult *result, const LayerResult *item, Js
     const Padding *padding = &item->advice.padding;
 
     json_open_object(json, NULL);
-    json_put_text(json, "fix", fix_name(KIND_FP16));
+    json_put_text(json, "fix", kind_info(KIND_FP16)->fix_name);
     json_put_text(json, "dimension", padding->dimension.name);
     json_put_uint(json, "from", padding->dimension.size);
     json_put_uint(json, "to", padding->size);
@@ -80,9 +79,9 @@ static void write_padding(const CheckResult *result, const LayerResult *item, Js
 static void write_split(const Conv *split, JsonWriter *json)
 {
     json_open_object(json, NULL);
-    json_put_text(json, "fix", fix_name(split->shape.kind));
+    json_put_text(json, "fix", kind_info(split->shape.kind)->fix_name);
     json_open_array(json, "parts");
-    for (uint32_t i = 0; i < split->parts; i++) {
+    for (uint32_t i = 0; i < split->shape.parts; i++) {
         json_open_object(json, NULL);
         write_shape(advice_part_shape(split, i), json);
         json_close(json);
@@ -119,7 +118,7 @@ static void write_layer(const CheckResult *result, const LayerResult *item, Json
     if (item->advice.padding.size)
         write_padding(result, item, json);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (item->advice.splits[axis].parts)
+        if (item->advice.splits[axis].shape.parts)
             write_split(&item->advice.splits[axis], json);
     json_close(json);
     json_close(json);
@@ -141,9 +140,9 @@ static void write_chip(const CheckResult *result, const ChipEvidence *chip, Json
 static void write_proof_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *json)
 {
     json_open_object(json, NULL);
-    json_put_text(json, "fix", is_fix ? fix_name(arm->conv.shape.kind) : NULL);
+    json_put_text(json, "fix", is_fix ? kind_info(arm->conv.shape.kind)->fix_name : NULL);
     write_shape(arm->conv.shape, json);
-    json_put_uint(json, "parts", arm->conv.parts);
+    json_put_uint(json, "parts", arm->conv.shape.parts);
     json_put_fixed(json, "median_us", arm->median_ns / NS_PER_US, 1);
     json_fields_estimate(json, "speedup", arm->speedup, 4);
     json_fields_error(json, "error", &arm->error);

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "agent/report/run_tables.h"
 #include "agent/report/run_text.h"
 
 enum { NAME_COLUMNS = 12, SHAPE_COLUMNS = 12, POSITION_COLUMNS = 25, LABEL_COLUMNS = 15 };
@@ -87,7 +86,7 @@ static void add_layers(const CheckResult *result, Buf *out)
         const Layer *layer = result->layers.items[i].layer;
         buf_printf(out, "  %s%-*s  %-*s %5" PRIu32 "  ", layer->name,
                    width - (int)strlen(layer->name), form_label(layer), SHAPE_COLUMNS,
-                   run_tables_shape_cell(layer->shape).text, layer->count);
+                   shape_label(layer->shape, SHAPE_TIMES).text, layer->count);
         add_position(layer->shape, LATTICE_STOCK_CORES, OFFSET_COLUMNS, out);
         add_position(layer->shape, LATTICE_DUAL_CORES, 0, out);
         buf_add_char(out, '\n');
@@ -175,7 +174,7 @@ static void add_outcomes(CheckText *page)
             continue;
         buf_add_char(page->out, '\n');
         list_alike(page, item, same_shape);
-        buf_printf(&page->line, " (%s)%s:", run_tables_shape_cell(item->layer->shape).text,
+        buf_printf(&page->line, " (%s)%s:", shape_label(item->layer->shape, SHAPE_TIMES).text,
                    item->counts ? "" : ", not counted since the checkpoint has another form");
         end_paragraph(page, "", 0);
         for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
@@ -231,8 +230,8 @@ static void add_padding(CheckText *page, const LayerResult *item)
 
 static void add_split(CheckText *page, const Conv *split)
 {
-    buf_printf(&page->line, " %s as", split->shape.kind == KIND_SPLIT_CIN ? "Cin" : "Cout");
-    for (uint32_t i = 0; i < split->parts; i++) {
+    buf_printf(&page->line, " %s as", shape_kind_label(split->shape).text);
+    for (uint32_t i = 0; i < split->shape.parts; i++) {
         const Shape part = advice_part_shape(split, i);
         buf_printf(&page->line, "%s %" PRIu32, i ? " +" : "",
                    split->shape.kind == KIND_SPLIT_CIN ? part.cin : part.cout);
@@ -244,15 +243,15 @@ static void add_splits(CheckText *page, const LayerResult *item)
     const Conv *splits = item->advice.splits;
 
     list_alike(page, item, same_shape);
-    if (!splits[AXIS_CIN].parts && !splits[AXIS_COUT].parts)
+    if (!splits[AXIS_CIN].shape.parts && !splits[AXIS_COUT].shape.parts)
         buf_printf(&page->line, ": no split into %d equal parts or fewer will do", CONV_MAX_PARTS);
     else
-        buf_printf(&page->line, ": %ssplit", item->advice.padding.size ? "or else " : "");
-    if (splits[AXIS_CIN].parts)
+        buf_printf(&page->line, ":%s", item->advice.padding.size ? " or else" : "");
+    if (splits[AXIS_CIN].shape.parts)
         add_split(page, &splits[AXIS_CIN]);
-    if (splits[AXIS_CIN].parts && splits[AXIS_COUT].parts)
+    if (splits[AXIS_CIN].shape.parts && splits[AXIS_COUT].shape.parts)
         buf_add_text(&page->line, ", or");
-    if (splits[AXIS_COUT].parts)
+    if (splits[AXIS_COUT].shape.parts)
         add_split(page, &splits[AXIS_COUT]);
     end_paragraph(page, "  -", 4);
 }
@@ -276,25 +275,22 @@ static void add_fixes(CheckText *page)
     }
 }
 
-static void add_measured_arm(CheckText *page, const MeasuredArm *arm, bool is_fix)
+static void add_measured_arm(CheckText *page, const MeasuredArm *arm, const MeasuredArm *original)
 {
-    const Shape shape = arm->conv.shape;
-    char label[64];
+    const bool is_fix = arm != original;
+    const Label label =
+        is_fix ? shape_fix_label(arm->conv.shape, original->conv.shape, SHAPE_TIMES)
+               : label_format("original %s", shape_label(arm->conv.shape, SHAPE_TIMES).text);
 
-    if (conv_is_split(&arm->conv))
-        snprintf(label, sizeof label, "%s in %" PRIu32, kind_label(shape.kind), arm->conv.parts);
-    else
-        snprintf(label, sizeof label, "%s %s", is_fix ? "padded to" : "original",
-                 run_tables_shape_cell(shape).text);
-    buf_printf(page->out, "  %s%-*s", is_fix ? "  " : "", is_fix ? 24 : 26, label);
+    buf_printf(page->out, "  %s%-*s", is_fix ? "  " : "", is_fix ? 24 : 26, label.text);
     if (arm->error.code[0])
         buf_printf(page->out, "no result: %s", arm->error.message);
     else
         buf_printf(page->out, "%9.1f µs", arm->median_ns / NS_PER_US);
     if (!isnan(arm->speedup.value))
         buf_printf(page->out, "  %.2fx (%s)  %s", arm->speedup.value,
-                   run_tables_interval_cell(arm->speedup).text,
-                   fix_works(arm->speedup.value) ? "a gain" : "no clear gain");
+                   label_interval(arm->speedup.low, arm->speedup.high, 2).text,
+                   fix_outcome(arm->speedup.value));
     buf_add_char(page->out, '\n');
 }
 
@@ -310,7 +306,7 @@ static void add_measured(CheckText *page, const MeasuredFixes *timed)
         const MeasuredShape *scan = &timed->scans.items[i];
         const size_t count = scan->arms[0].error.code[0] ? 1 : scan->arm_count;
         for (size_t arm = 0; arm < count; arm++)
-            add_measured_arm(page, &scan->arms[arm], arm > 0);
+            add_measured_arm(page, &scan->arms[arm], scan->arms);
     }
 }
 

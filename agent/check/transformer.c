@@ -108,8 +108,8 @@ static Dimension read_dimension(Config *config, Key key)
 /* A size that the file gives only as a product. */
 static Dimension product(Config *config, const char *name, uint32_t a, uint32_t b)
 {
-    if ((uint64_t)a * b > LATTICE_MAX_CHANNELS)
-        config_fail(config, "%s would be over %d", name, LATTICE_MAX_CHANNELS);
+    if ((uint64_t)a * b > SHAPE_MAX_CHANNELS)
+        config_fail(config, "%s would be over %d", name, SHAPE_MAX_CHANNELS);
     return (Dimension){.name = name, .size = config->failed ? 0 : a * b};
 }
 

@@ -72,19 +72,19 @@ static void announce(EnergyPlan schedule, size_t arms)
 static Conv fix_of(Shape probe, FixChoice fix)
 {
     if (fix == FIX_PAD)
-        return conv_whole((Shape){probe.cout, probe.cin + PADDING_CHANNELS, KIND_FP16});
+        return conv_whole(shape_of(probe.cout, probe.cin + PADDING_CHANNELS, KIND_FP16));
 
     Conv split = conv_whole(probe);
     split.shape.kind = fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT;
-    split.parts = 2;
+    split.shape.parts = 2;
     return split;
 }
 
 static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, FixChoice fix,
                      Error *err)
 {
-    const Shape control = {pair->cout, pair->cin_off, KIND_FP16};
-    const Shape probe = {pair->cout, pair->cin_on, KIND_FP16};
+    const Shape control = shape_of(pair->cout, pair->cin_off, KIND_FP16);
+    const Shape probe = shape_of(pair->cout, pair->cin_on, KIND_FP16);
     PresetScan *scan = preset_add_scan(preset, pair->name, err);
 
     if (!scan)
@@ -157,39 +157,42 @@ static bool measure_notch(const CliArgs *args, Error *err)
     return ok;
 }
 
-static void render(const CliArgs *args, const LocalMac *mac, const Joules *joules, Buf *out)
+static void render(const CliArgs *args, const LocalMac *mac, const Energy *energy,
+                   const Error *rejection, Buf *out)
 {
     JsonWriter json = json_writer(out, 3);
 
     if (!args->values[OPTION_JSON]) {
         buf_printf(out, "%s%s\n", mac->simulated ? RUN_TEXT_SIMULATED : "", mac->description);
-        joules_add_text(joules, out);
+        energy_add_text(energy, rejection, args->operands, out);
         return;
     }
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", ENERGY_SCHEMA);
     json_put_bool(&json, "simulated", mac->simulated);
     private_run_write_mac(mac, &json);
-    joules_write(joules, &json);
+    energy_write(energy, rejection, args->operands, &json);
     json_close(&json);
 }
 
 static bool report(const CliArgs *args, const LocalMac *mac, const Buf *text, Error *err)
 {
-    cJSON *record = buf_check(text, err) ? json_parse(text->data, text->size, err) : NULL;
+    cJSON *document = buf_check(text, err) ? json_parse(text->data, text->size, err) : NULL;
+    EnergyRecord *record = document ? energy_record_decode(document, err) : NULL;
     Buf out = buf_new(MIB);
-    Joules joules;
+    Error rejection = {0};
+    Energy energy;
+    bool ok = record;
 
-    bool ok = record && joules_judge(&joules, record, err);
     if (ok) {
-        joules.names = args->operands;
-        render(args, mac, &joules, &out);
+        const bool sound = energy_judge(record, &energy, &rejection);
+        render(args, mac, &energy, &rejection, &out);
         ok = file_print(stdout, &out, err) &&
-             (!joules.rejection.code[0] ||
-              error_set(err, joules.rejection.code, "%s", joules.rejection.message));
+             (sound || error_set(err, rejection.code, "%s", rejection.message));
     }
     buf_free(&out);
-    cJSON_Delete(record);
+    energy_record_free(record);
+    cJSON_Delete(document);
     return ok;
 }
 

@@ -77,7 +77,7 @@ static Role role_of(Shape shape)
 
 static bool add_shape(PresetScan *scan, uint32_t cout, uint32_t cin, Error *err)
 {
-    const Shape shape = {cout, cin, KIND_FP16};
+    const Shape shape = shape_of(cout, cin, KIND_FP16);
 
     return preset_add_arm(scan, role_of(shape), conv_whole(shape), err) ||
            error_set(err, ERROR_USAGE, "--cout and --cins: %s", err->message);

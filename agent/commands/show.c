@@ -34,14 +34,14 @@ static int compare_lines(const void *a, const void *b)
 static void describe(const Home *home, const SavedBundle *item, ListLine *line)
 {
     BundleFile sealed = {0};
-    Findings findings = {0};
+    Assessment assessment = {0};
     const Run *run = &sealed.run;
     char preset[16];
     Error err;
 
     line->id = item->id;
-    if (saved_read(home, item, &sealed, &err) && findings_make(&findings, run, &err)) {
-        const Pair *pair = findings.deciding;
+    if (saved_read(home, item, &sealed, &err) && assessment_make(&assessment, run, &err)) {
+        const Pair *pair = assessment.deciding;
         line->started_s = run->started_s;
         text_copy(preset, sizeof preset, run->preset);
         snprintf(line->text, sizeof line->text, "%-9s  %s  %-8s  %-7s  %s%s",
@@ -53,7 +53,7 @@ static void describe(const Home *home, const SavedBundle *item, ListLine *line)
         snprintf(line->text, sizeof line->text, "%-9s  cannot be read: %s",
                  saved_state_name(item->state), err.code);
     }
-    findings_free(&findings);
+    assessment_free(&assessment);
     bundle_file_free(&sealed);
 }
 
@@ -72,8 +72,7 @@ static bool add_list(const Home *home, Buf *out, Error *err)
     }
     vec_sort(&lines, compare_lines);
     for (size_t i = 0; i < lines.count; i++)
-        buf_printf(out, "%.*s  %s\n", SAVED_SHORT_ID, id_format(&lines.items[i].id).text,
-                   lines.items[i].text);
+        buf_printf(out, "%s  %s\n", id_short(&lines.items[i].id).text, lines.items[i].text);
     if (ok && lines.count == 0)
         fputs("No bundles are saved.\n", stderr);
     vec_free(&lines);
@@ -106,10 +105,10 @@ static bool add_withdrawal(const Bundle *bundle, Buf *out, Error *err)
     return ok;
 }
 
-static void add_prose(const BundleFile *sealed, const Findings *findings,
+static void add_prose(const BundleFile *sealed, const Assessment *assessment,
                       const BundleLocation *where, Buf *out)
 {
-    run_text_findings(findings, out);
+    run_text_assessment(assessment, out);
     buf_add_char(out, '\n');
     run_text_contents(&sealed->run, sealed->file.size, out);
     buf_printf(out, "\nBundle  %s\nRun     %s\nKey     %s (the signature is good)\n",
@@ -122,7 +121,7 @@ static void add_prose(const BundleFile *sealed, const Findings *findings,
 static bool add_result(const Home *home, const BundleFile *sealed, bool json, Buf *out, Error *err)
 {
     BundleLocation where = {.id = sealed->bundle.id};
-    Findings findings;
+    Assessment assessment;
     SavedBundle item;
     Path path;
 
@@ -130,12 +129,12 @@ static bool add_result(const Home *home, const BundleFile *sealed, bool json, Bu
         where.state = saved_state_name(item.state);
         where.path = path.text;
     }
-    const bool ok = findings_make(&findings, &sealed->run, err);
+    const bool ok = assessment_make(&assessment, &sealed->run, err);
     if (ok && json)
-        run_json(&findings, &where, out);
+        run_json(&assessment, &where, out);
     else if (ok)
-        add_prose(sealed, &findings, &where, out);
-    findings_free(&findings);
+        add_prose(sealed, &assessment, &where, out);
+    assessment_free(&assessment);
     return ok;
 }
 

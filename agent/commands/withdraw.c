@@ -56,19 +56,18 @@ static bool add_run(Withdrawing *request, const BundleFile *sealed, Error *err)
 }
 
 /* For a bundle that was deleted here: its page on the server gives its id, but not its run's. */
-static bool fetch(const ApiClient *server, const char *name, const Id *id, BundleFile *sealed,
-                  Error *err)
+static bool fetch(const ApiClient *server, const char *name, BundleFile *sealed, Error *err)
 {
     Path route;
     Url url;
 
     sealed->file = buf_new(BUNDLE_MAX_PACKED);
-    if (!path_format(&route, err, API_BUNDLES "/%s", id_format(id).text) ||
+    if (!path_format(&route, err, API_BUNDLES "/%s", name) ||
         !url_join(&url, &server->url, route.text, err) || !http_get(url.text, &sealed->file, err))
-        return error_set(err, err->code, "%.*s is not saved here, and %s", SAVED_SHORT_ID, name,
+        return error_set(err, err->code, "%.*s is not saved here, and %s", ID_SHORT_DIGITS, name,
                          err->message);
     return bundle_file_open(sealed, err) &&
-           (id_compare(&sealed->bundle.id, id) == 0 ||
+           (id_starts_with(id_format(&sealed->bundle.id).text, name) ||
             error_set(err, "bad_receipt", "the server sent another bundle than %s", name));
 }
 
@@ -76,11 +75,10 @@ static bool add_named(Withdrawing *request, const char *name, Error *err)
 {
     const Uploader *uploader = &request->uploader;
     BundleFile sealed = {0};
-    Id id;
 
     bool ok = saved_find(&uploader->home, name, &sealed, err);
-    if (!ok && error_is(err, "not_found") && uploader->server.known && id_parse(name, &id))
-        ok = fetch(&uploader->server, name, &id, &sealed, err);
+    if (!ok && error_is(err, "not_found") && uploader->server.known && id_is_prefix(name))
+        ok = fetch(&uploader->server, name, &sealed, err);
     if (ok && sealed.bundle.type != BUNDLE_RESULT)
         ok = error_set(err, "not_a_result", "%s is a withdrawal; `upload` sends it", name);
     if (ok && !is_own(request, &sealed))
@@ -110,8 +108,8 @@ static bool add_all(Withdrawing *request, Error *err)
         } else if (is_own(request, &sealed)) {
             ok = add_run(request, &sealed, err);
         } else {
-            fprintf(stderr, "Leaving %.*s, which another key signed.\n", SAVED_SHORT_ID,
-                    id_format(&sealed.bundle.id).text);
+            fprintf(stderr, "Leaving %s, which another key signed.\n",
+                    id_short(&sealed.bundle.id).text);
         }
         bundle_file_free(&sealed);
     }

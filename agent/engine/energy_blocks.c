@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "agent/engine/rounds.h"
+#include "common/verdict/power.h"
 
 #define SAMPLE_INTERVAL_S (1.0 / ENERGY_PLAN_SAMPLES_PER_S)
 

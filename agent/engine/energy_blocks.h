@@ -6,7 +6,7 @@
 #include "agent/darwin/smc.h"
 #include "agent/engine/live_arm.h"
 #include "common/base/rng.h"
-#include "common/verdict/energy_record.h"
+#include "common/bundle/energy_record.h"
 
 enum {
     ENERGY_PLAN_SAMPLES_PER_S = 4,

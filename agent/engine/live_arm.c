@@ -84,26 +84,31 @@ static bool find_layout(LiveArm *arm)
     Error err;
 
     const bool read = program_read_layout(&arm->program, NULL, &doubt);
-    if (read && !tensor_layout_is_vectors(layout, shape.cin, shape.cout))
+    if (read && !tensor_layout_fits(layout, shape))
         fault_format(&doubt, "attributes", "the tensors are not the ones we declared");
     report_strides(arm->program.job, read ? layout : NULL, &doubt);
     if (!fault_is_set(&doubt))
         return true;
     tensor_layout_free(layout);
-    return tensor_layout_assume(layout, shape.cin, shape.cout, &err) ||
+    return tensor_layout_assume(layout, shape, &err) ||
            fault_from_error(&arm->fault, "attributes", &err);
 }
 
 static bool fill_input(LiveArm *arm)
 {
+    const Shape shape = arm->model.conv.shape;
     const Surface *surface = &arm->program.surfaces[INPUT_SURFACE];
     uint8_t *bytes = surface_lock(surface, SURFACE_WRITE, &arm->fault);
 
     if (!bytes)
         return false;
-    for (uint32_t i = 0; i < arm->model.conv.shape.cin; i++)
-        memcpy(bytes + tensor_layout_offset(arm->program.layout.inputs.items, i), &arm->input[i],
-               sizeof(Half));
+    for (uint32_t i = 0; i < shape.cin * shape.width; i++) {
+        const Half half =
+            arm->input[i / shape.width] ^
+            (pattern_column_is_negated(i % shape.width) ? HALF_ONE ^ HALF_MINUS_ONE : 0);
+        memcpy(bytes + tensor_layout_offset(arm->program.layout.inputs.items, i), &half,
+               sizeof half);
+    }
     surface_unlock(surface, SURFACE_WRITE);
     return true;
 }
@@ -129,7 +134,7 @@ static bool check_output(LiveArm *arm)
     if (!bytes)
         return false;
     output_check_compare(&arm->check, bytes, arm->program.layout.outputs.items, arm->expected,
-                         arm->model.conv.shape.cout);
+                         arm->model.conv.shape);
     surface_unlock(surface, SURFACE_READ);
     return true;
 }

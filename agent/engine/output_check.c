@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/model/half.h"
+#include "agent/model/pattern.h"
 #include "common/bundle/run.h"
 
 void output_check_poison(uint8_t *bytes, size_t size)
@@ -14,21 +15,29 @@ void output_check_poison(uint8_t *bytes, size_t size)
 }
 
 void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
-                          const double *expected, uint32_t count)
+                          const double *expected, Shape shape)
 {
     double error_squares = 0, expected_squares = 0;
     uint32_t poisoned = 0;
 
-    for (uint32_t i = 0; i < count; i++) {
-        Half half;
-        memcpy(&half, bytes + tensor_layout_offset(tensor, i), sizeof half);
-        if (half == HALF_POISON) {
-            poisoned++;
-            continue;
+    for (uint32_t channel = 0; channel < shape.cout; channel++) {
+        bool unwritten = false;
+
+        for (uint32_t column = 0; column < shape.width; column++) {
+            const double wanted =
+                pattern_column_is_negated(column) ? -expected[channel] : expected[channel];
+            Half half;
+
+            memcpy(&half, bytes + tensor_layout_offset(tensor, channel * shape.width + column),
+                   sizeof half);
+            unwritten |= half == HALF_POISON;
+            if (half == HALF_POISON)
+                continue;
+            const double error = half_to_double(half) - wanted;
+            error_squares += error * error;
+            expected_squares += wanted * wanted;
         }
-        const double error = half_to_double(half) - expected[i];
-        error_squares += error * error;
-        expected_squares += expected[i] * expected[i];
+        poisoned += unwritten;
     }
 
     /* A tiny layer's sums may all be zero, and are then judged against one. */

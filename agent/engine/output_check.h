@@ -5,6 +5,7 @@
 #define ANEFLEET_AGENT_ENGINE_OUTPUT_CHECK_H
 
 #include "agent/engine/tensor_layout.h"
+#include "common/hardware/shape.h"
 
 /* The worst that any comparison found. Start from zero. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
 void output_check_poison(uint8_t *bytes, size_t size);
 
 void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
-                          const double *expected, uint32_t count);
+                          const double *expected, Shape shape);
 
 bool output_check_passed(const OutputCheck *check);
 

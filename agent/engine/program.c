@@ -5,8 +5,6 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 
-/* sbryngelson/ane-guide advises about 15 s after a failed compile. */
-#define COMPILER_REST_NS (15 * NS_PER_SECOND)
 #define LOAD_PAUSE_NS NS_PER_SECOND
 
 static void report_folder(Job *job, const char *path, const char *route)
@@ -77,7 +75,7 @@ bool program_compile(Program *program, Fault *fault)
     if (!program->model.ane && !open_model(program, fault))
         return false;
     if (job->rest_owed) {
-        if (!job_pause(job, &program->ane->system, "rest", COMPILER_REST_NS, fault))
+        if (!job_pause(job, &program->ane->system, "rest", PROGRAM_REST_S * NS_PER_SECOND, fault))
             return false;
         set_rest_owed(job, false);
     }

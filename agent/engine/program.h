@@ -13,6 +13,9 @@
 #include "agent/engine/tensor_layout.h"
 #include "agent/process/job.h"
 
+/* sbryngelson/ane-guide advises about this long after a failed compile. */
+enum { PROGRAM_REST_S = 15 };
+
 typedef struct {
     Job *job;
     const Ane *ane;

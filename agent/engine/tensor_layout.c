@@ -175,8 +175,10 @@ bool tensor_layout_read(TensorLayout *layout, const cJSON *attributes, const cha
            read_side(&sources, &output_side, &layout->outputs, err);
 }
 
-static bool assume_vector(Tensors *tensors, uint32_t length, Error *err)
+static bool assume_vector(Tensors *tensors, uint32_t length, uint32_t width, Error *err)
 {
+    const uint32_t halfs_in_a_row = USUAL_ROW_BYTES / sizeof(Half);
+    const uint32_t row_bytes = (width + halfs_in_a_row - 1) / halfs_in_a_row * USUAL_ROW_BYTES;
     Tensor *tensor = vec_push(tensors);
 
     if (!tensor)
@@ -185,19 +187,19 @@ static bool assume_vector(Tensors *tensors, uint32_t length, Error *err)
         .batches = 1,
         .channels = length,
         .height = 1,
-        .width = 1,
-        .plane_stride = USUAL_ROW_BYTES,
-        .row_stride = USUAL_ROW_BYTES,
-        .size = (size_t)length * USUAL_ROW_BYTES,
+        .width = width,
+        .plane_stride = row_bytes,
+        .row_stride = row_bytes,
+        .size = (size_t)length * row_bytes,
     };
     return true;
 }
 
-bool tensor_layout_assume(TensorLayout *layout, uint32_t inputs, uint32_t outputs, Error *err)
+bool tensor_layout_assume(TensorLayout *layout, Shape shape, Error *err)
 {
     *layout = (TensorLayout){0};
-    return assume_vector(&layout->inputs, inputs, err) &&
-           assume_vector(&layout->outputs, outputs, err);
+    return assume_vector(&layout->inputs, shape.cin, shape.width, err) &&
+           assume_vector(&layout->outputs, shape.cout, shape.width, err);
 }
 
 static bool is_vector(const Tensors *tensors, uint32_t length)
@@ -210,9 +212,10 @@ static bool is_vector(const Tensors *tensors, uint32_t length)
            tensor_layout_offset(tensor, length - 1) + sizeof(Half) <= tensor->size;
 }
 
-bool tensor_layout_is_vectors(const TensorLayout *layout, uint32_t inputs, uint32_t outputs)
+bool tensor_layout_fits(const TensorLayout *layout, Shape shape)
 {
-    return is_vector(&layout->inputs, inputs) && is_vector(&layout->outputs, outputs);
+    return is_vector(&layout->inputs, shape.cin * shape.width) &&
+           is_vector(&layout->outputs, shape.cout * shape.width);
 }
 
 void tensor_layout_free(TensorLayout *layout)

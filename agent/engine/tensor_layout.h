@@ -4,6 +4,7 @@
 
 #include "common/base/json_writer.h"
 #include "common/base/vec.h"
+#include "common/hardware/shape.h"
 
 typedef struct {
     uint32_t symbol_index; /* what a request calls it */
@@ -27,12 +28,11 @@ typedef struct {
 MUST_CHECK bool tensor_layout_read(TensorLayout *layout, const cJSON *attributes,
                                    const char *procedure, Error *err);
 
-/* The layout that every public report gives for FP16 vectors: a row of 64 bytes a channel. */
-MUST_CHECK bool tensor_layout_assume(TensorLayout *layout, uint32_t inputs, uint32_t outputs,
-                                     Error *err);
+/* The layout that every public report gives for FP16: a row a channel, padded to 64 bytes. */
+MUST_CHECK bool tensor_layout_assume(TensorLayout *layout, Shape shape, Error *err);
 
-/* Whether there is one input and one output, FP16, of those lengths, and inside their surfaces. */
-bool tensor_layout_is_vectors(const TensorLayout *layout, uint32_t inputs, uint32_t outputs);
+/* Whether there is one input and one output, FP16, of that shape, and inside their surfaces. */
+bool tensor_layout_fits(const TensorLayout *layout, Shape shape);
 
 void tensor_layout_free(TensorLayout *layout);
 

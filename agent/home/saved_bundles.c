@@ -1,7 +1,6 @@
 #include "agent/home/saved_bundles.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "common/base/text.h"
 
@@ -109,14 +108,14 @@ bool saved_read(const Home *home, const SavedBundle *item, BundleFile *sealed, E
 /* A damaged bundle has no run id to match, and must not hide the others. */
 static bool is_named(const Home *home, const SavedBundle *item, const char *start)
 {
-    const size_t length = strlen(start);
+
     BundleFile sealed = {0};
     Error ignored;
 
-    if (strncasecmp(id_format(&item->id).text, start, length) == 0)
+    if (id_starts_with(id_format(&item->id).text, start))
         return true;
     const bool named = saved_read(home, item, &sealed, &ignored) &&
-                       strncasecmp(run_id_format(&sealed.run.run_id).text, start, length) == 0;
+                       id_starts_with(run_id_format(&sealed.run.run_id).text, start);
     bundle_file_free(&sealed);
     return named;
 }
@@ -143,10 +142,10 @@ static bool pick(const Home *home, const SavedBundles *items, const char *start,
 
 bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err)
 {
-    const size_t digits = strspn(name, "0123456789abcdefABCDEF");
+
     SavedBundles items = {0};
 
-    if (file_exists(name) || digits < SAVED_SHORTEST_ID || name[digits] != '\0')
+    if (file_exists(name) || !id_is_prefix(name))
         return bundle_file_read(sealed, name, err);
 
     const bool ok = saved_list(home, &items, err) && pick(home, &items, name, sealed, err);

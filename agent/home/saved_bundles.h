@@ -44,7 +44,4 @@ MUST_CHECK bool saved_read(const Home *home, const SavedBundle *item, BundleFile
  * Fails with `not_found` or `ambiguous`, or as bundle_file_read does. */
 MUST_CHECK bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err);
 
-/* How much of an id is shown where it is meant to be typed, and the least that is accepted. */
-enum { SAVED_SHORT_ID = 12, SAVED_SHORTEST_ID = 6 };
-
 #endif

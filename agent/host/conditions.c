@@ -4,6 +4,7 @@
 
 #include "agent/darwin/runtime.h"
 #include "common/base/text.h"
+#include "common/bundle/scan.h"
 
 #define THERMAL_KEY "com.apple.system.thermalpressurelevel"
 

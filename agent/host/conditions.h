@@ -7,7 +7,6 @@
 
 /* In each of these a larger value is worse for a timing, and "unknown" is the smallest. */
 typedef enum { POWER_UNKNOWN, POWER_AC, POWER_UPS, POWER_BATTERY } PowerSource;
-enum { CONDITION_UNKNOWN = -1 };
 
 typedef struct {
     int thermal; /* 0 nominal to 4; or CONDITION_UNKNOWN, as are the next two */

@@ -178,7 +178,7 @@ static void write_walk(RouteAndDialect way, const AttemptOutcome *outcome, JsonW
 /* Each walk is a short scan of the stock control, so it takes the very steps that `run` does. */
 static void write_routes(const System *system, JsonWriter *json)
 {
-    const Shape shape = {lattice_pair(0)->cout, lattice_pair(0)->cin_off, KIND_FP16};
+    const Shape shape = shape_of(lattice_pair(0)->cout, lattice_pair(0)->cin_off, KIND_FP16);
     const PresetScan scan = {.arms = {{ROLE_CONTROL, conv_whole(shape)}}, .arm_count = 1};
     Attempt attempt = {.scan = &scan,
                        .protocol = {.rounds = 2, .warm = 3, .timed = 4},

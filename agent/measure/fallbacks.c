@@ -58,7 +58,8 @@ static void hear(const cJSON *report, void *context)
     else if (cJSON_IsFalse(rest))
         progress_advance(progress, progress->stage_share);
     else if (cJSON_IsTrue(rest))
-        progress_note(progress, "The compiler refused a model, so it gets 15 s of rest.");
+        progress_note(progress, "The compiler refused a model, so it gets %d s of rest.",
+                      PROGRAM_REST_S);
 }
 
 /* Takes the arm that killed the worker out of the scan, if the others can do without it. */

@@ -9,8 +9,7 @@
 #include <stdio.h>
 
 #include "common/base/buf.h"
-
-typedef enum { BLOB_FP16 = 1, BLOB_UINT8 = 3, BLOB_INT8 = 4, BLOB_UINT4 = 11 } BlobType;
+#include "common/hardware/shape.h"
 
 /* A MIL program names a blob by the offset of its record. */
 enum { BLOB_FIRST_RECORD = 64 };

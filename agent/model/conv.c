@@ -4,17 +4,17 @@
 
 Conv conv_whole(Shape shape)
 {
-    return (Conv){.shape = shape, .parts = 1, .live_cin = shape.cin};
+    return (Conv){.shape = shape, .live_cin = shape.cin};
 }
 
 bool conv_is_split(const Conv *conv)
 {
-    return conv->shape.kind == KIND_SPLIT_COUT || conv->shape.kind == KIND_SPLIT_CIN;
+    return kind_info(conv->shape.kind)->split;
 }
 
 bool conv_is_compressed(const Conv *conv)
 {
-    return conv->shape.kind == KIND_INT8 || conv->shape.kind == KIND_LUT4;
+    return kind_info(conv->shape.kind)->blob != BLOB_FP16;
 }
 
 static uint32_t split_channels(const Conv *conv)
@@ -25,23 +25,26 @@ static uint32_t split_channels(const Conv *conv)
 static bool validate_parts(const Conv *conv, Error *err)
 {
     if (!conv_is_split(conv))
-        return conv->parts == 1 || error_set(err, "bad_shape", "only a split has parts");
-    if (conv->parts < 2 || conv->parts > CONV_MAX_PARTS)
+        return conv->shape.parts == 1 || error_set(err, "bad_shape", "only a split has parts");
+    if (conv->shape.parts < 2 || conv->shape.parts > CONV_MAX_PARTS)
         return error_set(err, "bad_shape", "a split has 2 to %d parts, not %" PRIu32,
-                         CONV_MAX_PARTS, conv->parts);
-    if (split_channels(conv) < conv->parts * CONV_PART_STEP)
+                         CONV_MAX_PARTS, conv->shape.parts);
+    if (split_channels(conv) < conv->shape.parts * CONV_PART_STEP)
         return error_set(err, "bad_shape",
                          "%" PRIu32 " channels are too few for %" PRIu32 " parts of at least %d",
-                         split_channels(conv), conv->parts, CONV_PART_STEP);
+                         split_channels(conv), conv->shape.parts, CONV_PART_STEP);
     return true;
 }
 
 bool conv_validate(const Conv *conv, Error *err)
 {
-    if (conv->shape.kind != KIND_FP16 && !conv_is_split(conv) && !conv_is_compressed(conv))
-        return error_set(err, "bad_shape", "the kind must be %s, %s, %s, %s or %s",
-                         kind_name(KIND_FP16), kind_name(KIND_SPLIT_COUT),
-                         kind_name(KIND_SPLIT_CIN), kind_name(KIND_INT8), kind_name(KIND_LUT4));
+    if (kind_info(conv->shape.kind)->blob == BLOB_NONE)
+        return error_set(err, "bad_shape", "the agent cannot build the kind %s",
+                         kind_name(conv->shape.kind));
+    if ((uint64_t)MAX_OF(conv->shape.cout, conv->shape.cin) * conv->shape.width > CONV_MAX_ELEMENTS)
+        return error_set(err, "bad_shape",
+                         "at %s the input or the output has over %d elements; lower the width",
+                         shape_label(conv->shape, SHAPE_TIMES).text, CONV_MAX_ELEMENTS);
     if (conv->shape.cout < 1 || conv->shape.cout > CONV_MAX_CHANNELS || conv->shape.cin < 1 ||
         conv->shape.cin > CONV_MAX_CHANNELS)
         return error_set(err, "bad_shape",
@@ -60,9 +63,9 @@ static uint32_t boundary(const Conv *conv, uint32_t index)
 {
     const uint32_t channels = split_channels(conv);
 
-    if (index == conv->parts)
+    if (index == conv->shape.parts)
         return channels;
-    return channels / CONV_PART_STEP * index / conv->parts * CONV_PART_STEP;
+    return channels / CONV_PART_STEP * index / conv->shape.parts * CONV_PART_STEP;
 }
 
 ConvPart conv_part(const Conv *conv, uint32_t index)

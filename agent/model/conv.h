@@ -10,14 +10,15 @@
 #include "common/hardware/lattice.h"
 
 enum {
-    CONV_MAX_CHANNELS = 65536, /* the Neural Engine's own limit */
+    CONV_MAX_CHANNELS = 65536,   /* the Neural Engine's own limit */
+    CONV_MAX_ELEMENTS = 1 << 24, /* of an input or an output: 32 MiB, and a scan has up to 64 */
     CONV_MAX_PARTS = 16,
     CONV_PART_STEP = 64, /* a part starts at a multiple of this many channels */
 };
 
 typedef struct {
     Shape shape;
-    uint32_t parts;     /* 1 unless it is split */
+
     uint32_t live_cin;  /* inputs from here on are padding, and zero */
     bool slice_by_size; /* cut the input with slice_by_size, not slice_by_index */
 } Conv;
@@ -28,7 +29,7 @@ typedef struct {
     uint32_t first_column, columns;
 } ConvPart;
 
-/* In one part, and with no padding. */
+/* With no padding. */
 Conv conv_whole(Shape shape);
 
 /* Fails with `bad_shape` unless we can build it. All other functions need a Conv that passes. */

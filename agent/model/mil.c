@@ -55,6 +55,13 @@ static Phrase tensor(const char *element, uint32_t first, uint32_t second)
     return phrase("tensor<%s, [%" PRIu32 ", %" PRIu32 ", 1, 1]>", element, first, second);
 }
 
+/* An input, an output or what lies between them. */
+static Phrase activations(const Mil *mil, uint32_t channels)
+{
+    return phrase("tensor<fp16, [1, %" PRIu32 ", 1, %" PRIu32 "]>", channels,
+                  mil->model->conv.shape.width);
+}
+
 static Phrase vector(const char *element, uint64_t length)
 {
     return phrase("tensor<%s, [%" PRIu64 "]>", element, length);
@@ -141,13 +148,25 @@ static void add_weights(const Mil *mil, uint32_t index)
     const ConvPart part = conv_part(&mil->model->conv, index);
     const Phrase name = weights_name(mil, index);
 
-    if (mil->model->conv.shape.kind == KIND_INT8)
+    /* With no default, a kind that is new to the table does not compile until it is handled here.
+     */
+    switch (mil->model->conv.shape.kind) {
+    case KIND_INT8:
         add_int8_weights(mil, name.text);
-    else if (mil->model->conv.shape.kind == KIND_LUT4)
+        break;
+    case KIND_LUT4:
         add_palette_weights(mil, name.text);
-    else
+        break;
+    case KIND_FP16:
+    case KIND_SPLIT_COUT:
+    case KIND_SPLIT_CIN:
         add_constant(mil, tensor("fp16", part.rows, part.columns).text, name.text,
                      blob(mil, index).text);
+        break;
+    case KIND_LUT8: /* conv_validate refuses these */
+    case KIND_UNKNOWN:
+        break;
+    }
 }
 
 static void add_conv_constants(const Mil *mil)
@@ -165,7 +184,7 @@ static void add_conv(const Mil *mil, uint32_t index, const char *input, const ch
                                "strides = k_st, weight = %s, x = %s)",
                                weights_name(mil, index).text, input);
 
-    add_call(mil, tensor("fp16", 1, conv_part(&mil->model->conv, index).rows).text, output,
+    add_call(mil, activations(mil, conv_part(&mil->model->conv, index).rows).text, output,
              call.text);
 }
 
@@ -178,13 +197,13 @@ static void add_cout_split(const Mil *mil)
 {
     const Conv *conv = &mil->model->conv;
 
-    for (uint32_t i = 0; i < conv->parts; i++)
+    for (uint32_t i = 0; i < conv->shape.parts; i++)
         add_conv(mil, i, "x", numbered("p", i).text);
     add_constant(mil, mil->spelling->int32, "j_ax", "1");
     add_constant(mil, mil->spelling->boolean, "j_il", "false");
-    begin_statement(mil, tensor("fp16", 1, conv->shape.cout).text, "y");
+    begin_statement(mil, activations(mil, conv->shape.cout).text, "y");
     buf_add_text(mil->out, "concat(axis = j_ax, interleave = j_il, values = (p0");
-    for (uint32_t i = 1; i < conv->parts; i++)
+    for (uint32_t i = 1; i < conv->shape.parts; i++)
         buf_printf(mil->out, ", p%" PRIu32, i);
     buf_printf(mil->out, "))[%s];\n", name_parameter(mil, "y").text);
 }
@@ -198,9 +217,10 @@ static void add_slice(const Mil *mil, uint32_t index, const char *name)
 
     add_constant(mil, "tensor<int32, [4]>", start.text,
                  phrase("[0, %" PRIu32 ", 0, 0]", part.first_column).text);
-    add_constant(mil, "tensor<int32, [4]>", extent.text,
-                 phrase("[1, %" PRIu32 ", 1, 1]", channels).text);
-    add_call(mil, tensor("fp16", 1, part.columns).text, name,
+    add_constant(
+        mil, "tensor<int32, [4]>", extent.text,
+        phrase("[1, %" PRIu32 ", 1, %" PRIu32 "]", channels, mil->model->conv.shape.width).text);
+    add_call(mil, activations(mil, part.columns).text, name,
              phrase("%s(begin = %s, %s = %s, x = x)", by_size ? "slice_by_size" : "slice_by_index",
                     start.text, by_size ? "size" : "end", extent.text)
                  .text);
@@ -211,14 +231,14 @@ static void add_cin_split(const Mil *mil)
     const Conv *conv = &mil->model->conv;
     Phrase total = numbered("p", 0);
 
-    for (uint32_t i = 0; i < conv->parts; i++) {
+    for (uint32_t i = 0; i < conv->shape.parts; i++) {
         add_slice(mil, i, numbered("x", i).text);
         add_conv(mil, i, numbered("x", i).text, numbered("p", i).text);
     }
-    for (uint32_t i = 1; i < conv->parts; i++) {
+    for (uint32_t i = 1; i < conv->shape.parts; i++) {
         const Phrase call = phrase("add(x = %s, y = p%" PRIu32 ")", total.text, i);
-        total = i + 1 == conv->parts ? phrase("y") : numbered("s", i);
-        add_call(mil, tensor("fp16", 1, conv->shape.cout).text, total.text, call.text);
+        total = i + 1 == conv->shape.parts ? phrase("y") : numbered("s", i);
+        add_call(mil, activations(mil, conv->shape.cout).text, total.text, call.text);
     }
 }
 
@@ -230,8 +250,8 @@ void model_add_mil(const Model *model, Buf *out)
     buf_printf(out, "program(%s)\n[buildInfo = dict<%s, %s>({%s})]\n{\n", spelling->version,
                spelling->string, spelling->string, spelling->build_info);
     buf_printf(out, "    func main<%s>(%s x) {\n", model_dialect_names[model->dialect],
-               tensor("fp16", 1, model->conv.shape.cin).text);
-    for (uint32_t i = 0; i < model->conv.parts; i++)
+               activations(&mil, model->conv.shape.cin).text);
+    for (uint32_t i = 0; i < model->conv.shape.parts; i++)
         add_weights(&mil, i);
     add_conv_constants(&mil);
     if (model->conv.shape.kind == KIND_SPLIT_COUT)

@@ -20,9 +20,9 @@ static void append(ModelBlobs *blobs, BlobType type, uint64_t size)
 /* It follows the type that the program declares, and ios16 declares packed indices as bytes. */
 static BlobType weight_type(const Model *model)
 {
-    if (model->conv.shape.kind == KIND_LUT4)
-        return model->dialect == DIALECT_IOS18 ? BLOB_UINT4 : BLOB_UINT8;
-    return model->conv.shape.kind == KIND_INT8 ? BLOB_INT8 : BLOB_FP16;
+    const KindInfo *kind = kind_info(model->conv.shape.kind);
+
+    return kind->bits < 8 && model->dialect == DIALECT_IOS16 ? BLOB_UINT8 : kind->blob;
 }
 
 static bool has_channel_scales(const Model *model)
@@ -35,10 +35,10 @@ ModelBlobs model_blobs(const Model *model)
     const Conv *conv = &model->conv;
     ModelBlobs blobs = {0};
 
-    for (uint32_t i = 0; i < conv->parts; i++) {
+    for (uint32_t i = 0; i < conv->shape.parts; i++) {
         const ConvPart part = conv_part(conv, i);
         append(&blobs, weight_type(model),
-               shape_bytes((Shape){part.rows, part.columns, conv->shape.kind}));
+               shape_bytes(shape_of(part.rows, part.columns, conv->shape.kind)));
     }
     if (conv->shape.kind == KIND_LUT4)
         append(&blobs, BLOB_FP16, sizeof pattern_palette);
@@ -62,7 +62,7 @@ static void add_blobs(BlobFile *file, const Model *model, const ModelBlobs *blob
     const Half scale = PATTERN_INT8_SCALE;
     const int8_t zero_point = 0;
 
-    for (uint32_t i = 0; i < conv->parts; i++) {
+    for (uint32_t i = 0; i < conv->shape.parts; i++) {
         const ConvPart part = conv_part(conv, i);
         const size_t row_bytes = blobs->items[i].size / part.rows;
         blob_begin(file, blobs->items[i].type, blobs->items[i].size);

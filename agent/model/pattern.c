@@ -68,10 +68,20 @@ void pattern_row(const Conv *conv, uint32_t seed, ConvPart part, uint32_t row,
 
     for (uint32_t index = part.first_column / per_word; index < end; index++) {
         const uint64_t word = word_at(seed, part.first_row + row, index);
-        if (conv->shape.kind == KIND_LUT4)
+        switch (kind_info(conv->shape.kind)->blob) {
+        case BLOB_FP16:
+            bytes = put_signs(bytes, word);
+            break;
+        case BLOB_INT8:
+            bytes = put_int8(bytes, word);
+            break;
+        case BLOB_UINT4:
             bytes = put_indices(bytes, word);
-        else
-            bytes = conv->shape.kind == KIND_INT8 ? put_int8(bytes, word) : put_signs(bytes, word);
+            break;
+        case BLOB_UINT8: /* of no kind that conv_validate takes */
+        case BLOB_NONE:
+            break;
+        }
     }
 }
 
@@ -121,4 +131,9 @@ void pattern_expected(const Conv *conv, uint32_t seed, double *expected)
     for (uint32_t row = 0; row < conv->shape.cout; row++)
         expected[row] = conv_is_compressed(conv) ? sum_of_eighths(seed, row, input, conv->live_cin)
                                                  : sum_of_signs(seed, row, input, conv->live_cin);
+}
+
+bool pattern_column_is_negated(uint32_t column)
+{
+    return __builtin_parity(column);
 }

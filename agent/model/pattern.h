@@ -30,4 +30,8 @@ void pattern_input(const Conv *conv, uint32_t seed, Half *input);
 /* Fills conv->shape.cout outputs, exactly. */
 void pattern_expected(const Conv *conv, uint32_t seed, double *expected);
 
+/* An input's first column is pattern_input, and each other one is that or its negation. So is the
+ * same column of the output. The signs have no period, so a wrong stride cannot line them up. */
+bool pattern_column_is_negated(uint32_t column);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "common/base/json.h"
 #include "common/base/text.h"
+#include "common/bundle/scan.h"
 
 #define BAD "bad_preset"
 
@@ -49,9 +50,9 @@ bool preset_add_arm(PresetScan *scan, Role role, Conv conv, Error *err)
         return error_set(err, BAD, "a scan has at most %d arms, since all are loaded at once",
                          PROTOCOL_MAX_ARMS);
     for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
-        if (shape_equal(arm->conv.shape, conv.shape) && arm->conv.parts == conv.parts)
-            return error_set(err, BAD, "the shape %" PRIu32 "x%" PRIu32 " is given twice",
-                             conv.shape.cout, conv.shape.cin);
+        if (shape_equal(arm->conv.shape, conv.shape))
+            return error_set(err, BAD, "the shape %s is given twice",
+                             shape_label(conv.shape, SHAPE_TIMES).text);
         bytes += shape_bytes(arm->conv.shape);
     }
     if (bytes + shape_bytes(conv.shape) > PRESET_MAX_SCAN_MIB * MIB)
@@ -86,6 +87,10 @@ static bool complete_fix(Conv *fix, const PresetArm *probe, Error *err)
                          "the fix %" PRIu32 "x%" PRIu32 " cannot compute what its probe does: it "
                          "must be at least as large, and compressed only if the probe is",
                          fix->shape.cout, fix->shape.cin);
+    if (fix->shape.width != original.width)
+        return error_set(err, BAD,
+                         "a fix must have the width of its probe, %" PRIu32 ", not %" PRIu32,
+                         original.width, fix->shape.width);
     fix->live_cin = original.cin;
     return true;
 }
@@ -134,7 +139,7 @@ PresetScan preset_floor_scan(void)
 {
     return (PresetScan){
         .name = PRESET_FLOOR_SCAN,
-        .arms = {{ROLE_FLOOR, conv_whole((Shape){FLOOR_CHANNELS, FLOOR_CHANNELS, KIND_FP16})}},
+        .arms = {{ROLE_FLOOR, conv_whole(shape_of(FLOOR_CHANNELS, FLOOR_CHANNELS, KIND_FP16))}},
         .arm_count = 1,
     };
 }
@@ -159,8 +164,10 @@ void preset_write_arm(const PresetArm *arm, JsonWriter *json)
     json_put_uint(json, "cout", conv->shape.cout);
     json_put_uint(json, "cin", conv->shape.cin);
     json_put_text(json, "kind", kind_name(conv->shape.kind));
-    if (conv->parts > 1)
-        json_put_uint(json, "parts", conv->parts);
+    if (conv->shape.parts > 1)
+        json_put_uint(json, "parts", conv->shape.parts);
+    if (conv->shape.width > 1)
+        json_put_uint(json, "width", conv->shape.width);
     if (conv->live_cin < conv->shape.cin)
         json_put_uint(json, "live_cin", conv->live_cin);
 }
@@ -168,17 +175,14 @@ void preset_write_arm(const PresetArm *arm, JsonWriter *json)
 bool preset_read_arm(PresetArm *arm, const cJSON *object, Error *err)
 {
     const int role = text_index(json_get_text(object, "role"), preset_role_names, ROLE_COUNT);
-    Shape shape = {.kind = kind_named(text_or(json_get_text(object, "kind"), ""))};
+    Shape shape;
 
     if (role < 0)
         return error_set(err, BAD, "an arm has no known role");
-    if (!json_need_uint(object, "cout", 1, CONV_MAX_CHANNELS, &shape.cout, err) ||
-        !json_need_uint(object, "cin", 1, CONV_MAX_CHANNELS, &shape.cin, err))
+    if (!scan_decode_shape(object, &shape, err))
         return false;
     *arm = (PresetArm){(Role)role, conv_whole(shape)};
-    return (!json_get(object, "parts") ||
-            json_need_uint(object, "parts", 1, CONV_MAX_PARTS, &arm->conv.parts, err)) &&
-           (!json_get(object, "live_cin") ||
+    return (!json_get(object, "live_cin") ||
             json_need_uint(object, "live_cin", 1, shape.cin, &arm->conv.live_cin, err)) &&
            conv_validate(&arm->conv, err);
 }

@@ -34,12 +34,13 @@ static bool optional_text(const cJSON *object, const char *name, const char **va
     return !json_get(object, name) || json_need_text(object, name, value, err);
 }
 
-/* A scan and each of its arms may give Cout and the kind. The arm's wins. */
-static bool read_cout_and_kind(const cJSON *object, Shape *shape, Error *err)
+/* A scan and each of its arms may give Cout, the kind and the width. The arm's wins. */
+static bool read_shared(const cJSON *object, Shape *shape, Error *err)
 {
     const char *kind = kind_name(shape->kind);
 
     if (!optional_uint(object, "cout", 1, CONV_MAX_CHANNELS, &shape->cout, err) ||
+        !optional_uint(object, "width", 1, SHAPE_MAX_WIDTH, &shape->width, err) ||
         !optional_text(object, "kind", &kind, err))
         return false;
     shape->kind = kind_named(kind);
@@ -48,12 +49,11 @@ static bool read_cout_and_kind(const cJSON *object, Shape *shape, Error *err)
 
 static bool read_arm(PresetScan *scan, const cJSON *object, Shape shape, Error *err)
 {
-    static const char *const known[] = {"role", "cout", "cin", "kind", "parts"};
+    static const char *const known[] = {"role", "cout", "cin", "kind", "parts", "width"};
     const char *role_name;
 
     if (!check_members(object, known, COUNT_OF(known), err) ||
-        !json_need_text(object, "role", &role_name, err) ||
-        !read_cout_and_kind(object, &shape, err) ||
+        !json_need_text(object, "role", &role_name, err) || !read_shared(object, &shape, err) ||
         !json_need_uint(object, "cin", 1, CONV_MAX_CHANNELS, &shape.cin, err))
         return false;
 
@@ -63,8 +63,8 @@ static bool read_arm(PresetScan *scan, const cJSON *object, Shape shape, Error *
         return error_set(err, BAD, "the role must be control, probe, fix or point, not \"%s\"",
                          role_name);
     if (conv_is_split(&conv))
-        conv.parts = 2;
-    return optional_uint(object, "parts", 2, CONV_MAX_PARTS, &conv.parts, err) &&
+        conv.shape.parts = 2;
+    return optional_uint(object, "parts", 2, CONV_MAX_PARTS, &conv.shape.parts, err) &&
            preset_add_arm(scan, (Role)role, conv, err);
 }
 
@@ -98,15 +98,15 @@ static bool read_cores(PresetScan *scan, const cJSON *object, Error *err)
 
 static bool read_scan(Preset *preset, const cJSON *object, Error *err)
 {
-    static const char *const known[] = {"name", "cores", "cout", "kind", "arms", "points"};
-    Shape shape = {.kind = KIND_FP16};
+    static const char *const known[] = {"name", "cores", "cout", "kind", "width", "arms", "points"};
+    Shape shape = shape_of(0, 0, KIND_FP16);
     const cJSON *arms, *arm;
     const char *name;
 
     if (!check_members(object, known, COUNT_OF(known), err) ||
         !json_need_text(object, "name", &name, err) ||
         !json_need_uint(object, "cout", 1, CONV_MAX_CHANNELS, &shape.cout, err) ||
-        !read_cout_and_kind(object, &shape, err) || !json_need_array(object, "arms", &arms, err))
+        !read_shared(object, &shape, err) || !json_need_array(object, "arms", &arms, err))
         return false;
 
     PresetScan *scan = preset_add_scan(preset, name, err);

@@ -21,7 +21,7 @@ bool upload_send(const Uploader *uploader, const BundleFile *sealed, ApiReceipt 
     const bool saved = saved_holds(home, &sealed->bundle.id, &item);
     if (saved && item.state == SAVED_WITHDRAWN)
         return error_set(err, "gone", "the run %.*s was withdrawn, and is not sent again",
-                         SAVED_SHORT_ID, id.text);
+                         ID_SHORT_DIGITS, id.text);
     if (!(saved && item.state == SAVED_SENT) && !saved_put(home, SAVED_UNSENT, sealed, err))
         return false;
     if (api_client_deliver(&uploader->server, API_BUNDLES, &sealed->file, id.text, receipt, err))
@@ -50,7 +50,7 @@ void upload_add_command(const Uploader *uploader, const char *words, const Id *i
     terminal_add_path(out, uploader->program);
     buf_printf(out, " %s", words);
     if (id)
-        buf_printf(out, " %.*s", SAVED_SHORT_ID, id_format(id).text);
+        buf_printf(out, " %s", id_short(id).text);
     if (to_server && !uploader->server.built_in) {
         buf_add_text(out, " --server ");
         terminal_add_word(out, uploader->server.known ? uploader->server.url.text : "URL");

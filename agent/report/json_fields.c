@@ -26,3 +26,12 @@ void json_fields_error(JsonWriter *json, const char *name, const Error *error)
     json_put_text(json, "message", error->message);
     json_close(json);
 }
+
+void json_fields_shape(JsonWriter *json, Shape shape)
+{
+    json_put_text(json, "kind", kind_name(shape.kind));
+    json_put_uint(json, "cout", shape.cout);
+    json_put_uint(json, "cin", shape.cin);
+    json_put_fixed(json, "parts", shape.parts ? (double)shape.parts : NAN, 0);
+    json_put_uint(json, "width", shape.width);
+}

@@ -1,5 +1,7 @@
 #include "agent/report/run_json.h"
 
+#include "agent/report/energy.h"
+#include "agent/report/json_fields.h"
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
@@ -23,13 +25,6 @@ static void put_gbps(JsonWriter *json, const char *name, const Arm *arm)
     json_put_fixed(json, name, shape_gbps(arm->shape, arm->median_ns), GBPS_DECIMALS);
 }
 
-static void put_shape(JsonWriter *json, Shape shape)
-{
-    json_put_text(json, "kind", kind_name(shape.kind));
-    json_put_uint(json, "cout", shape.cout);
-    json_put_uint(json, "cin", shape.cin);
-}
-
 static void put_pair(JsonWriter *json, const Pair *pair)
 {
     json_open_object(json, NULL);
@@ -38,6 +33,9 @@ static void put_pair(JsonWriter *json, const Pair *pair)
     json_put_uint(json, "cout", pair->probe->shape.cout);
     json_put_uint(json, "cin_off", pair->control->shape.cin);
     json_put_uint(json, "cin_on", pair->probe->shape.cin);
+    json_put_uint(json, "cout_off", pair->control->shape.cout);
+    json_put_uint(json, "parts", pair->probe->shape.parts);
+    json_put_uint(json, "width", pair->probe->shape.width);
     put_us(json, "off_us", pair->control->median_ns);
     put_us(json, "on_us", pair->probe->median_ns);
     put_gbps(json, "off_gbps", pair->control);
@@ -52,7 +50,7 @@ static void put_pair(JsonWriter *json, const Pair *pair)
 static void put_sweep(JsonWriter *json, const Sweep *sweep)
 {
     json_open_object(json, NULL);
-    put_shape(json, sweep->pair->probe->shape);
+    json_fields_shape(json, sweep->pair->probe->shape);
     json_put_fixed(json, "depth", sweep->depth, RATIO_DECIMALS);
     json_put_fixed(json, "width_lines", sweep->width_lines, 1);
     json_put_fixed(json, "below_lines", sweep->below_lines, 1);
@@ -76,8 +74,8 @@ static void put_fix(JsonWriter *json, const Fix *fix)
 {
     json_open_object(json, NULL);
     json_put_text(json, "scan", fix->pair->scan->name);
-    json_put_text(json, "fix", fix_name(fix->arm->shape.kind));
-    put_shape(json, fix->arm->shape);
+    json_put_text(json, "fix", kind_info(fix->arm->shape.kind)->fix_name);
+    json_fields_shape(json, fix->arm->shape);
     put_us(json, "us", fix->arm->median_ns);
     put_estimate(json, "speedup", fix->speedup);
     json_put_bool(json, "works", fix->objection == OBJECTION_NONE && fix_works(fix->speedup.value));
@@ -85,14 +83,14 @@ static void put_fix(JsonWriter *json, const Fix *fix)
     json_close(json);
 }
 
-static void put_refusal(JsonWriter *json, const Refusal *refusal)
+static void put_refusal(JsonWriter *json, const Scan *scan, const Refusal *refusal)
 {
     Error why;
 
-    findings_explain(&refusal->failure, &why);
+    assessment_explain(&refusal->failure, &why);
     json_open_object(json, NULL);
-    json_put_text(json, "scan", refusal->scan->name);
-    put_shape(json, refusal->shape);
+    json_put_text(json, "scan", scan->name);
+    json_fields_shape(json, refusal->shape);
     json_put_text(json, "detail", why.message);
     json_close(json);
 }
@@ -103,7 +101,7 @@ static void put_failed_scans(JsonWriter *json, const Run *run)
 
     json_open_array(json, "failed_scans");
     for (size_t i = 0; i < run->scan_count; i++) {
-        if (!findings_scan_failed(&run->scans[i], &why))
+        if (!assessment_scan_failed(&run->scans[i], &why))
             continue;
         json_open_object(json, NULL);
         json_put_text(json, "scan", run->scans[i].name);
@@ -113,46 +111,49 @@ static void put_failed_scans(JsonWriter *json, const Run *run)
     json_close(json);
 }
 
-static void put_lists(JsonWriter *json, const Findings *findings)
+static void put_lists(JsonWriter *json, const Assessment *assessment)
 {
+    const Run *run = assessment->run;
+
     json_open_array(json, "pairs");
-    for (size_t i = 0; i < findings->pairs.count; i++)
-        put_pair(json, &findings->pairs.items[i]);
+    for (size_t i = 0; i < assessment->pairs.count; i++)
+        put_pair(json, &assessment->pairs.items[i]);
     json_close(json);
 
     json_open_array(json, "sweeps");
-    for (size_t i = 0; i < findings->sweeps.count; i++)
-        put_sweep(json, &findings->sweeps.items[i]);
+    for (size_t i = 0; i < assessment->sweeps.count; i++)
+        put_sweep(json, &assessment->sweeps.items[i]);
     json_close(json);
 
     json_open_array(json, "fixes");
-    for (size_t i = 0; i < findings->fixes.count; i++)
-        put_fix(json, &findings->fixes.items[i]);
+    for (size_t i = 0; i < assessment->fixes.count; i++)
+        put_fix(json, &assessment->fixes.items[i]);
     json_close(json);
 
     json_open_array(json, "refused");
-    for (size_t i = 0; i < findings->refusals.count; i++)
-        put_refusal(json, &findings->refusals.items[i]);
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++)
+        for (size_t i = 0; i < scan->refusals.count; i++)
+            put_refusal(json, scan, &scan->refusals.items[i]);
     json_close(json);
 
-    put_failed_scans(json, findings->run);
+    put_failed_scans(json, run);
 }
 
-static void put_answer(JsonWriter *json, const Findings *findings)
+static void put_answer(JsonWriter *json, const Assessment *assessment)
 {
-    static const char *const answers[] = {
-        [ANSWER_UNKNOWN] = "unknown",
-        [ANSWER_NOT_AFFECTED] = "not_affected",
-        [ANSWER_AFFECTED] = "affected",
-    };
-    const Pair *pair = findings->deciding;
 
-    json_put_text(json, "verdict", answers[findings->answer]);
+    const Pair *pair = assessment->deciding;
+
+    json_put_text(json, "verdict",
+                  !pair                                 ? "unknown"
+                  : pair->notch_class == CLASS_NO_NOTCH ? "not_affected"
+                                                        : "affected");
     json_put_text(json, "class", pair ? verdict_class_name(pair->notch_class) : NULL);
     put_estimate(json, "ratio", pair ? pair->ratio : stats_estimate(NULL, 0));
     json_put_text(json, "confidence", pair ? pair_confidence_name(pair->confidence) : NULL);
-    json_put_text(json, "reason", pair ? NULL : findings->why_unknown.code);
-    json_put_text(json, "detail", pair ? NULL : findings->why_unknown.message);
+    json_put_text(json, "reason", pair ? NULL : assessment->why_unknown.code);
+    json_put_text(json, "detail", pair ? NULL : assessment->why_unknown.message);
+    json_put_text(json, "set_aside", assessment->set_aside ? assessment->why_unknown.code : NULL);
 }
 
 static void put_run(JsonWriter *json, const Run *run)
@@ -169,19 +170,20 @@ static void put_run(JsonWriter *json, const Run *run)
     json_put_bool(json, "scheduled", run->scheduled);
 }
 
-void run_json(const Findings *findings, const BundleLocation *bundle, Buf *out)
+void run_json(const Assessment *assessment, const BundleLocation *bundle, Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
 
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", "anefleet.verdict/1");
-    put_run(&json, findings->run);
-    put_answer(&json, findings);
-    put_lists(&json, findings);
-    joules_write(&findings->joules, &json);
-    put_us(&json, "floor_us", run_floor_ns(findings->run));
+    put_run(&json, assessment->run);
+    put_answer(&json, assessment);
+    put_lists(&json, assessment);
+    if (assessment->run->energy)
+        energy_write(&assessment->energy, &assessment->energy_rejection, NULL, &json);
+    put_us(&json, "floor_us", run_floor_ns(assessment->run));
     json_put_text(&json, "anec",
-                  findings->anec ? compiler_flag_name(findings->compiler_flag_outcome) : NULL);
+                  assessment->run->probed ? compiler_flag_name(assessment->compiler_flag) : NULL);
 
     json_open_object(&json, "bundle");
     json_put_text(&json, "id", id_format(&bundle->id).text);

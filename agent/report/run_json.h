@@ -1,9 +1,9 @@
-/* Findings as JSON: what `run --json` and `show --json` print (schemas/verdict.schema.json). */
+/* Assessment as JSON: what `run --json` and `show --json` print (schemas/verdict.schema.json). */
 #ifndef ANEFLEET_AGENT_REPORT_RUN_JSON_H
 #define ANEFLEET_AGENT_REPORT_RUN_JSON_H
 
-#include "agent/report/findings.h"
 #include "common/bundle/bundle.h"
+#include "common/verdict/assessment.h"
 
 /* What has become of the bundle. A string that does not apply is NULL. */
 typedef struct {
@@ -13,6 +13,6 @@ typedef struct {
     const char *page; /* on the server, if it was sent just now */
 } BundleLocation;
 
-void run_json(const Findings *findings, const BundleLocation *bundle, Buf *out);
+void run_json(const Assessment *assessment, const BundleLocation *bundle, Buf *out);
 
 #endif

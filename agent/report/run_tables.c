@@ -3,71 +3,80 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-#define BAR "█"
+#include "common/base/text_table.h"
 
-enum { BAR_COLUMNS = 36 };
+#define FULL_BAR "████████████████████████████████"
+
+enum { BAR_COLUMNS = 32 };
 
 /* So that the bars of a flat chip are short, and its noise is not blown up to fill the plot. */
 #define LEAST_PLOT_SCALE 3.0
 
-TableCell run_tables_shape_cell(Shape shape)
+static void add_speed(TextTable *table, const Arm *arm)
 {
-    TableCell cell;
-
-    snprintf(cell.text, sizeof cell.text, "%" PRIu32 "x%" PRIu32, shape.cout, shape.cin);
-    return cell;
+    text_table_cell(table, ">median", "%.1f µs", arm->median_ns / NS_PER_US);
+    text_table_cell(table, ">streamed", "%.1f GB/s",
+                    shape_gbps(arm->shape, fmax(arm->median_ns, 1)));
 }
 
-TableCell run_tables_interval_cell(Estimate estimate)
+/* Ends the row with `outcome`, or with the objection to it. */
+static void add_outcome(TextTable *table, Estimate ratio, const char *outcome, Objection objection)
 {
-    TableCell cell = {"-"};
-
-    if (!isnan(estimate.low))
-        snprintf(cell.text, sizeof cell.text, "%.2f-%.2f", estimate.low, estimate.high);
-    return cell;
+    text_table_cell(table, "95% interval", "%s", label_interval(ratio.low, ratio.high, 2).text);
+    text_table_cell(table, "", "%s", objection == OBJECTION_NONE ? outcome : "not counted:");
+    text_table_end_row(table, pair_objection_text(objection));
 }
 
-static void add_speed(const Arm *arm, Buf *out)
+static void add_pair_arm(TextTable *table, const Arm *arm, const char *role)
 {
-    buf_printf(out, "%8.1f µs %6.1f GB/s", arm->median_ns / NS_PER_US,
-               shape_gbps(arm->shape, fmax(arm->median_ns, 1)));
+    text_table_cell(table, "Cout x Cin", "%" PRIu32 "x%" PRIu32, arm->shape.cout, arm->shape.cin);
+    text_table_cell(table, "", "%s", role);
+    add_speed(table, arm);
 }
 
-static void add_pair(const Pair *pair, Buf *out)
+static void add_pair(TextTable *table, const Pair *pair)
 {
-    buf_printf(out, "  %-12s control", run_tables_shape_cell(pair->control->shape).text);
-    add_speed(pair->control, out);
-    buf_printf(out, "\n  %-12s probe  ", run_tables_shape_cell(pair->probe->shape).text);
-    add_speed(pair->probe, out);
-    buf_printf(out, " %6.2fx  %-10s ", pair->ratio.value,
-               run_tables_interval_cell(pair->ratio).text);
-    if (pair->objection == OBJECTION_NONE)
-        buf_printf(out, "%s%s\n", verdict_class_label(pair->notch_class),
-                   pair->confidence == CONFIDENCE_BORDERLINE ? ", borderline" : "");
-    else if (pair->objection == OBJECTION_OFF_LATTICE)
-        buf_add_text(out, "no evidence on 32 cores\n");
-    else
-        buf_printf(out, "not counted:\n%15s%s\n", "", pair_objection_text(pair->objection));
+    const bool off_lattice = pair->objection == OBJECTION_OFF_LATTICE;
+    const Label outcome =
+        label_format("%s%s", verdict_class_label(pair->notch_class),
+                     pair->confidence == CONFIDENCE_BORDERLINE ? ", borderline" : "");
+
+    add_pair_arm(table, pair->control, "control");
+    text_table_cell(table, ">ratio", "%s", "");
+    text_table_cell(table, "95% interval", "%s", "");
+    text_table_cell(table, "", "%s", "");
+    text_table_end_row(table, NULL);
+
+    add_pair_arm(table, pair->probe, "probe");
+    text_table_cell(table, ">ratio", "%.2fx", pair->ratio.value);
+    add_outcome(table, pair->ratio, off_lattice ? "16 cores only" : outcome.text,
+                off_lattice ? OBJECTION_NONE : pair->objection);
 }
 
-static void add_pairs(const Findings *findings, Kind kind, Buf *out)
+/* Writes the pairs that are like pairs->items[first], unless an earlier one is. */
+static void add_like_pairs(const Pairs *pairs, size_t first, Buf *out)
 {
-    bool first = true;
+    const Shape like = pairs->items[first].probe->shape;
 
-    for (size_t i = 0; i < findings->pairs.count; i++) {
-        const Pair *pair = &findings->pairs.items[i];
-        if (pair->probe->shape.kind != kind)
-            continue;
-        if (first) {
-            buf_printf(out, "\n%s weights%s\n", kind_label(kind),
-                       kind == KIND_FP16 ? "" : " (experimental; no part of the verdict)");
-            buf_printf(out, "  %-20s%11s %11s %7s  %s\n", "Cout x Cin", "median", "streamed",
-                       "ratio", "95% interval");
-        }
-        first = false;
-        add_pair(pair, out);
-    }
+    for (size_t i = 0; i < first; i++)
+        if (shape_alike(pairs->items[i].probe->shape, like))
+            return;
+
+    TextTable table = text_table_new(out);
+    buf_printf(out, "\n%s weights", shape_kind_label(like).text);
+    if (like.width > 1)
+        buf_printf(out, " at width %" PRIu32, like.width);
+    if (like.kind != KIND_FP16)
+        buf_add_text(out, " (experimental; no part of the verdict)");
+    else if (like.width > LATTICE_MAX_WIDTH)
+        buf_add_text(out, " (no part of the verdict)");
+    buf_add_char(out, '\n');
+    for (size_t i = first; i < pairs->count; i++)
+        if (shape_alike(pairs->items[i].probe->shape, like))
+            add_pair(&table, &pairs->items[i]);
+    text_table_finish(&table, TABLE_INDENTED, out);
 }
 
 static void add_window(const Sweep *sweep, Buf *out)
@@ -90,103 +99,90 @@ static void add_window(const Sweep *sweep, Buf *out)
 
 static void add_sweep(const Sweep *sweep, Buf *out)
 {
+    TextTable table = text_table_new(out);
     double scale = LEAST_PLOT_SCALE;
 
     for (size_t i = 0; i < sweep->point_count; i++)
         scale = fmax(scale, sweep->points[i].slowdown);
 
     buf_printf(out, "\nSweep around %s, in lines of 64 bytes per core\n",
-               run_tables_shape_cell(sweep->pair->probe->shape).text);
-    buf_printf(out, "  %6s %6s%11s %11s  %s\n", "Cin", "lines", "median", "streamed",
-               "time per byte, against the control");
+               shape_label(sweep->pair->probe->shape, SHAPE_TIMES).text);
     for (size_t i = 0; i < sweep->point_count; i++) {
         const SweepPoint *point = &sweep->points[i];
-        buf_printf(out, "  %6" PRIu32 " %+6.0f", point->arm->shape.cin, point->offset_lines);
-        add_speed(point->arm, out);
-        buf_printf(out, " %5.2fx ", point->slowdown);
-        for (long left = lround(point->slowdown / scale * BAR_COLUMNS); left > 0; left--)
-            buf_add_text(out, BAR);
-        buf_add_char(out, '\n');
+        const long length = lround(point->slowdown / scale * BAR_COLUMNS);
+
+        text_table_cell(&table, ">Cin", "%" PRIu32, point->arm->shape.cin);
+        text_table_cell(&table, ">lines", "%+.0f", point->offset_lines);
+        add_speed(&table, point->arm);
+        text_table_cell(&table, "time per byte, against the control", "%.2fx %.*s", point->slowdown,
+                        (int)length * (int)strlen("█"), FULL_BAR);
+        text_table_end_row(&table, NULL);
     }
+    text_table_finish(&table, TABLE_INDENTED, out);
     add_window(sweep, out);
-}
-
-static TableCell fix_cell(const Arm *arm)
-{
-    const double parts = json_get_number(arm->json, "parts");
-    const char *label = kind_label(arm->shape.kind);
-    TableCell cell;
-
-    if (arm->shape.kind == KIND_FP16)
-        snprintf(cell.text, sizeof cell.text, "pad to %.20s",
-                 run_tables_shape_cell(arm->shape).text);
-    else if (isnan(parts))
-        snprintf(cell.text, sizeof cell.text, "%s", label);
-    else
-        snprintf(cell.text, sizeof cell.text, "%s in %.3g", label, parts);
-    return cell;
 }
 
 static void add_fixes(const Fixes *fixes, Buf *out)
 {
-    for (size_t i = 0; i < fixes->count; i++) {
-        const Fix *fix = &fixes->items[i];
-        if (i == 0 || fix->pair != fixes->items[i - 1].pair) {
-            buf_printf(out, "\nFixes for %s\n",
-                       run_tables_shape_cell(fix->pair->probe->shape).text);
-            buf_printf(out, "  %-20s%11s %9s  %s\n", "", "median", "speed-up", "95% interval");
+    for (size_t i = 0; i < fixes->count;) {
+        const Pair *pair = fixes->items[i].pair;
+        TextTable table = text_table_new(out);
+
+        buf_printf(out, "\nFixes for %s\n", shape_label(pair->probe->shape, SHAPE_TIMES).text);
+        for (; i < fixes->count && fixes->items[i].pair == pair; i++) {
+            const Fix *fix = &fixes->items[i];
+
+            text_table_cell(&table, "", "%s",
+                            shape_fix_label(fix->arm->shape, pair->probe->shape, SHAPE_TIMES).text);
+            text_table_cell(&table, ">median", "%.1f µs", fix->arm->median_ns / NS_PER_US);
+            text_table_cell(&table, ">speed-up", "%.2fx", fix->speedup.value);
+            add_outcome(&table, fix->speedup, fix_outcome(fix->speedup.value), fix->objection);
         }
-        buf_printf(out, "  %-20s%8.1f µs %8.2fx  %-10s ", fix_cell(fix->arm).text,
-                   fix->arm->median_ns / NS_PER_US, fix->speedup.value,
-                   run_tables_interval_cell(fix->speedup).text);
-        if (fix->objection == OBJECTION_NONE)
-            buf_add_text(out, fix_works(fix->speedup.value) ? "works\n" : "no gain\n");
-        else
-            buf_printf(out, "not counted:\n%15s%s\n", "", pair_objection_text(fix->objection));
+        text_table_finish(&table, TABLE_INDENTED, out);
     }
 }
 
-static bool is_shown(const Findings *findings, const Arm *arm)
+static bool is_shown(const Assessment *assessment, const Arm *arm)
 {
-    for (size_t i = 0; i < findings->pairs.count; i++)
-        if (findings->pairs.items[i].control == arm || findings->pairs.items[i].probe == arm)
+    for (size_t i = 0; i < assessment->pairs.count; i++)
+        if (assessment->pairs.items[i].control == arm || assessment->pairs.items[i].probe == arm)
             return true;
-    for (size_t i = 0; i < findings->fixes.count; i++)
-        if (findings->fixes.items[i].arm == arm)
+    for (size_t i = 0; i < assessment->fixes.count; i++)
+        if (assessment->fixes.items[i].arm == arm)
             return true;
-    for (size_t i = 0; i < findings->sweeps.count; i++)
-        for (size_t p = 0; p < findings->sweeps.items[i].point_count; p++)
-            if (findings->sweeps.items[i].points[p].arm == arm)
+    for (size_t i = 0; i < assessment->sweeps.count; i++)
+        for (size_t p = 0; p < assessment->sweeps.items[i].point_count; p++)
+            if (assessment->sweeps.items[i].points[p].arm == arm)
                 return true;
     return false;
 }
 
-static void add_other_shapes(const Findings *findings, Buf *out)
+static void add_other_shapes(const Assessment *assessment, Buf *out)
 {
-    const Run *run = findings->run;
-    bool first = true;
+    const Run *run = assessment->run;
+    TextTable table = text_table_new(out);
 
     for (size_t s = 0; s < run->scan_count; s++) {
         for (size_t a = 0; !scan_is_floor(&run->scans[s]) && a < run->scans[s].arm_count; a++) {
             const Arm *arm = &run->scans[s].arms[a];
-            if (is_shown(findings, arm))
+            if (is_shown(assessment, arm))
                 continue;
-            if (first)
-                buf_add_text(out, "\nShapes that are in no pair\n");
-            first = false;
-            buf_printf(out, "  %-20s", run_tables_shape_cell(arm->shape).text);
-            add_speed(arm, out);
-            buf_printf(out, "  %s\n", kind_label(arm->shape.kind));
+            text_table_cell(&table, "Cout x Cin", "%s", shape_label(arm->shape, SHAPE_TIMES).text);
+            add_speed(&table, arm);
+            text_table_end_row(&table, NULL);
         }
     }
+    if (table.row_count > 0)
+        buf_add_text(out, "\nShapes that are in no pair\n");
+    text_table_finish(&table, TABLE_INDENTED, out);
 }
 
-void run_tables_add(const Findings *findings, Buf *out)
+void run_tables_add(const Assessment *assessment, Buf *out)
 {
-    for (Kind kind = KIND_FP16; kind < KIND_UNKNOWN; kind++)
-        add_pairs(findings, kind, out);
-    for (size_t i = 0; i < findings->sweeps.count; i++)
-        add_sweep(&findings->sweeps.items[i], out);
-    add_fixes(&findings->fixes, out);
-    add_other_shapes(findings, out);
+    for (size_t i = 0; i < assessment->pairs.count; i++)
+        add_like_pairs(&assessment->pairs, i, out);
+    for (size_t i = 0; i < assessment->sweeps.count; i++)
+        add_sweep(&assessment->sweeps.items[i], out);
+    add_fixes(&assessment->fixes, out);
+    add_other_shapes(assessment, out);
 }

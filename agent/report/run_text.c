@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "agent/report/energy.h"
 #include "agent/report/run_tables.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
@@ -31,7 +32,7 @@ static void add_failed_scans(const Run *run, Buf *out)
     Error why;
 
     for (size_t i = 0; i < run->scan_count; i++) {
-        if (!findings_scan_failed(&run->scans[i], &why))
+        if (!assessment_scan_failed(&run->scans[i], &why))
             continue;
         buf_add_text(out, "Scan ");
         buf_add_printable(out, run->scans[i].name);
@@ -39,16 +40,14 @@ static void add_failed_scans(const Run *run, Buf *out)
     }
 }
 
-static void add_refusals(const Findings *findings, Buf *out)
+static void add_refusals(const Scan *scan, Buf *out)
 {
     Error why;
 
-    for (size_t i = 0; i < findings->refusals.count; i++) {
-        const Refusal *refusal = &findings->refusals.items[i];
-        findings_explain(&refusal->failure, &why);
-        buf_printf(out, "Refused variant: %" PRIu32 "x%" PRIu32 " as %s; %s.\n",
-                   refusal->shape.cout, refusal->shape.cin, kind_label(refusal->shape.kind),
-                   why.message);
+    for (size_t i = 0; i < scan->refusals.count; i++) {
+        assessment_explain(&scan->refusals.items[i].failure, &why);
+        buf_printf(out, "Refused variant: %s; %s.\n",
+                   shape_label(scan->refusals.items[i].shape, SHAPE_TIMES).text, why.message);
     }
 }
 
@@ -57,9 +56,8 @@ static void add_conditions(const Run *run, Buf *out)
     bool hot = false, low_power = false;
 
     for (size_t i = 0; i < run->scan_count; i++) {
-        const cJSON *conditions = json_get_object(run->scans[i].json, "conditions");
-        hot = hot || json_get_number(conditions, "thermal") > 0;
-        low_power = low_power || json_get_bool(conditions, "low_power", false);
+        hot = hot || run->scans[i].conditions.thermal > 0;
+        low_power = low_power || run->scans[i].conditions.low_power > 0;
     }
     if (hot)
         buf_add_text(out, "The Mac was under thermal pressure, which can slow both shapes.\n");
@@ -67,25 +65,26 @@ static void add_conditions(const Run *run, Buf *out)
         buf_add_text(out, "Low Power Mode was on, which can slow both shapes.\n");
 }
 
-static void add_notes(const Findings *findings, Buf *out)
+static void add_notes(const Assessment *assessment, Buf *out)
 {
     static const char *const anec_texts[] = {
         [COMPILER_FLAG_UNKNOWN] = "unknown, as the compiler's options could not be read",
         [COMPILER_FLAG_NONE_FOUND] = "found no option that splits a core's weight transfer",
         [COMPILER_FLAG_FOUND] = "found an option that may split a core's weight transfer",
     };
-    const double floor_ns = run_floor_ns(findings->run);
+    const double floor_ns = run_floor_ns(assessment->run);
 
     buf_add_char(out, '\n');
     const size_t start = out->size;
     if (!isnan(floor_ns))
         buf_printf(out, "Dispatch floor: %.1f µs for a call with almost no weights.\n",
                    floor_ns / NS_PER_US);
-    if (findings->anec)
-        buf_printf(out, "Compiler probe: %s.\n", anec_texts[findings->compiler_flag_outcome]);
-    add_conditions(findings->run, out);
-    add_refusals(findings, out);
-    add_failed_scans(findings->run, out);
+    if (assessment->run->probed)
+        buf_printf(out, "Compiler probe: %s.\n", anec_texts[assessment->compiler_flag]);
+    add_conditions(assessment->run, out);
+    for (size_t i = 0; i < assessment->run->scan_count; i++)
+        add_refusals(&assessment->run->scans[i], out);
+    add_failed_scans(assessment->run, out);
     if (out->size > start)
         buf_add_char(out, '\n');
 }
@@ -105,16 +104,16 @@ static void add_evidence(const Pair *pair, Buf *out)
                      "The interval spans two classes, so another run may land in the other.\n");
 }
 
-static void add_verdict(const Findings *findings, Buf *out)
+static void add_verdict(const Assessment *assessment, Buf *out)
 {
-    const Pair *pair = findings->deciding;
+    const Pair *pair = assessment->deciding;
 
-    buf_printf(out, "Verdict%s: ", findings->run->simulated ? " (simulated)" : "");
+    buf_printf(out, "Verdict%s: ", assessment->run->simulated ? " (simulated)" : "");
     if (!pair) {
-        buf_printf(out, "could not tell, because %s.\n", findings->why_unknown.message);
+        buf_printf(out, "could not tell, because %s.\n", assessment->why_unknown.message);
         return;
     }
-    if (findings->answer == ANSWER_NOT_AFFECTED)
+    if (pair->notch_class == CLASS_NO_NOTCH)
         buf_add_text(out, "not affected. The Neural Engine keeps its speed");
     else if (pair->notch_class == CLASS_MILDER)
         buf_add_text(out, "affected, mildly. The Neural Engine slows somewhat");
@@ -125,26 +124,16 @@ static void add_verdict(const Findings *findings, Buf *out)
     add_evidence(pair, out);
 }
 
-void run_text_findings(const Findings *findings, Buf *out)
+void run_text_assessment(const Assessment *assessment, Buf *out)
 {
-    if (findings->run->simulated)
+    if (assessment->run->simulated)
         buf_add_text(out, RUN_TEXT_SIMULATED);
-    add_host(findings->run, out);
-    run_tables_add(findings, out);
-    joules_add_text(&findings->joules, out);
-    add_notes(findings, out);
-    add_verdict(findings, out);
-}
-
-static size_t count_samples(const Scan *scan)
-{
-    const cJSON *round;
-    size_t count = 0;
-
-    for (size_t i = 0; i < scan->arm_count; i++)
-        cJSON_ArrayForEach(round, scan->arms[i].ns)
-            count += (size_t)cJSON_GetArraySize(round);
-    return count;
+    add_host(assessment->run, out);
+    run_tables_add(assessment, out);
+    if (assessment->run->energy)
+        energy_add_text(&assessment->energy, &assessment->energy_rejection, NULL, out);
+    add_notes(assessment, out);
+    add_verdict(assessment, out);
 }
 
 void run_text_contents(const Run *run, size_t packed_bytes, Buf *out)
@@ -152,7 +141,8 @@ void run_text_contents(const Run *run, size_t packed_bytes, Buf *out)
     size_t samples = 0;
 
     for (size_t i = 0; i < run->scan_count; i++)
-        samples += count_samples(&run->scans[i]);
+        for (size_t a = 0; a < run->scans[i].arm_count; a++)
+            samples += run->scans[i].arms[a].sample_count;
 
     buf_printf(out, "The bundle is %.1f kB and holds:\n  - ", (double)packed_bytes / 1000);
     add_host(run, out);
@@ -162,9 +152,9 @@ void run_text_contents(const Run *run, size_t packed_bytes, Buf *out)
     buf_printf(out, "  - the hour of the run (%s), and the hours since the Mac started\n",
                timestamp_format(run->started_s).text);
     buf_add_text(out, "  - power source, Low Power Mode, thermal level and load\n");
-    if (json_get(run->json, "anec"))
+    if (run->probed)
         buf_add_text(out, "  - the options that Apple's compiler reports\n");
-    if (json_get(run->json, "energy"))
+    if (run->energy)
         buf_add_text(out, "  - readings of the Mac's power draw\n");
     buf_add_text(out, "  - a random key, which links the runs of this Mac to each other\n"
                       "It holds no serial number, user name, host name or file path.\n");

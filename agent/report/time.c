@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "agent/report/json_fields.h"
-#include "agent/report/run_tables.h"
 #include "agent/report/run_text.h"
 #include "common/base/text.h"
 
@@ -26,15 +25,16 @@ static Estimate estimate_us(const Arm *arm)
     double medians[RUN_MAX_ROUNDS];
 
     for (size_t i = 0; i < arm->round_count; i++)
-        medians[i] = arm->round_median_ns[i] / NS_PER_US;
+        medians[i] = arm->rounds[i].median_ns / NS_PER_US;
     return stats_estimate(medians, arm->round_count);
 }
 
 static void read_failure(const cJSON *refused, Timing *timing)
 {
-    const Failure failure = failure_decode(json_get_object(refused, "error"));
+    const Failure failure = scan_decode_failure(refused);
 
-    findings_explain(&failure, &timing->error);
+    assessment_explain(&failure, &timing->error);
+    timing->not_compiled = text_equal(failure.step, "compile");
 }
 
 bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON *result,
@@ -42,16 +42,19 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
 {
     Arm arms[PROTOCOL_MAX_ARMS] = {0};
     const Arm *baseline = NULL;
+    ScanDecoder decoder = {0};
     bool ok = true;
 
     timings->count = models->count;
     for (size_t i = 0; ok && i < models->count; i++) {
         const cJSON *timed = find_model(result, "arms", i);
         Timing *timing = &timings->items[i];
-        *timing = (Timing){models->paths[i], {NAN, NAN, NAN}, {NAN, NAN, NAN}, .error = {"", ""}};
+        *timing =
+            (Timing){models->paths[i], {NAN, NAN, NAN}, {NAN, NAN, NAN}, .error = {.code = ""}};
         if (!timed) {
             read_failure(find_model(result, "refused", i), timing);
-        } else if ((ok = arm_decode_samples(timed, &arms[i], err))) {
+        } else if ((ok = scan_decode_samples(&decoder, timed, &arms[i], err))) {
+            decoder.sample_count = 0; /* the limit is a bundle's */
             timing->is_baseline = !baseline;
             baseline = baseline ? baseline : &arms[i];
             timing->us = estimate_us(&arms[i]);
@@ -59,7 +62,8 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
         }
     }
     for (size_t i = 0; i < models->count; i++)
-        free(arms[i].round_median_ns);
+        scan_free_arm(&arms[i]);
+    vec_free(&decoder.scratch);
     return ok;
 }
 
@@ -76,7 +80,7 @@ static void add_timing(const Timing *timing, Buf *out)
     if (!timing->is_baseline)
         buf_printf(out, ", %.2f times as fast as the first", timing->speedup.value);
     if (!timing->is_baseline && !isnan(timing->speedup.low))
-        buf_printf(out, " (%s)", run_tables_interval_cell(timing->speedup).text);
+        buf_printf(out, " (%s)", label_interval(timing->speedup.low, timing->speedup.high, 2).text);
     buf_add_char(out, '\n');
 }
 
@@ -90,7 +94,7 @@ void time_report_add_text(const TimeReport *timings, Buf *out)
                timings->protocol.rounds);
     for (size_t i = 0; i < timings->count; i++) {
         add_timing(&timings->items[i], out);
-        refused |= text_starts_with(timings->items[i].error.message, "the step \"compile\"");
+        refused |= timings->items[i].not_compiled;
     }
     if (refused)
         buf_add_text(out, "\nHere every operation must run on the Neural Engine. Core ML can give "

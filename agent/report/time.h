@@ -10,7 +10,7 @@ typedef struct {
     const char *model;
     Estimate us;      /* the median of the rounds' medians; NAN if it failed */
     Estimate speedup; /* the time of the first model that ran, over this one's */
-    bool is_baseline;
+    bool is_baseline, not_compiled;
     Error error; /* no code unless it failed */
 } Timing;
 

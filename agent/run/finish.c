@@ -24,7 +24,7 @@ struct Finish {
     KeyText key_text;
 
     BundleFile sealed;
-    Findings findings;
+    Assessment assessment;
     ApiReceipt receipt;
     Buf text; /* whatever is being printed */
 };
@@ -82,7 +82,7 @@ void finish_close(Finish *finish)
         return;
     home_unlock(&finish->lock);
     sodium_memzero(&finish->key, sizeof finish->key);
-    findings_free(&finish->findings);
+    assessment_free(&finish->assessment);
     bundle_file_free(&finish->sealed);
     buf_free(&finish->text);
     free(finish);
@@ -128,26 +128,27 @@ static bool save_in_out(Finish *finish, Error *err)
 
 static bool find(Finish *finish, Error *err)
 {
-    return findings_make(&finish->findings, &finish->sealed.run, err);
+    return assessment_make(&finish->assessment, &finish->sealed.run, err);
 }
 
 static bool write_profiler_files(Finish *finish, Error *err)
 {
     return !finish->settings.profiler.out ||
-           profiler_write(&finish->settings.profiler, &finish->findings, &finish->sealed.bundle.id,
-                          err);
+           profiler_write(&finish->settings.profiler, &finish->assessment,
+                          &finish->sealed.bundle.id, err);
 }
 
-static bool print_findings(Finish *finish, Error *err)
+static bool print_assessment(Finish *finish, Error *err)
 {
     Buf *text = fresh_text(finish);
 
     if (finish->settings.json)
         return true;
-    profiler_lines(&finish->settings.profiler, &finish->findings, &finish->sealed.bundle.id, text);
+    profiler_lines(&finish->settings.profiler, &finish->assessment, &finish->sealed.bundle.id,
+                   text);
     if (text->size > 0)
         buf_add_char(text, '\n');
-    run_text_findings(&finish->findings, text);
+    run_text_assessment(&finish->assessment, text);
     return file_print(stdout, text, err);
 }
 
@@ -159,7 +160,7 @@ static TerminalAnswer ask(Finish *finish)
     run_text_contents(&finish->sealed.run, finish->sealed.file.size, text);
     buf_add_text(text, "It is saved on this Mac. To read every byte of it:\n");
     upload_add_command(&finish->uploader, "show --raw", &finish->sealed.bundle.id, false, text);
-    if (finish->findings.failure.code[0])
+    if (finish->assessment.failure.code[0])
         buf_add_text(text, "A failed run is worth sending too: it shows what to mend.\n");
     buf_printf(text, "\n%sUpload it to %s? [y/N] ", run_text_terms,
                finish->uploader.server.url.text);
@@ -235,13 +236,13 @@ static bool print_json(Finish *finish, Error *err)
         bundle.state = saved_state_name(item.state);
         bundle.path = path.text;
     }
-    run_json(&finish->findings, &bundle, fresh_text(finish));
+    run_json(&finish->assessment, &bundle, fresh_text(finish));
     return file_print(stdout, &finish->text, err);
 }
 
 static bool judge_run(Finish *finish, Error *err)
 {
-    const Error *failure = &finish->findings.failure;
+    const Error *failure = &finish->assessment.failure;
 
     return !failure->code[0] || error_set(err, "run_failed", "%s", failure->message);
 }
@@ -273,7 +274,7 @@ bool finish_run(Finish *finish, const Buf *payload, Error *err)
     if (!take(find, finish, err))
         return false;
     take(write_profiler_files, finish, err);
-    take(print_findings, finish, err);
+    take(print_assessment, finish, err);
     if (saved)
         take(offer, finish, err);
     take(print_json, finish, err);

@@ -3,9 +3,9 @@
 #include "agent/host/conditions.h"
 #include "agent/host/host.h"
 #include "agent/publish/upload.h"
-#include "agent/report/findings.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
+#include "common/verdict/assessment.h"
 
 #define SETTLE_NS (NS_PER_SECOND * 60 * SCHEDULE_SETTLE_MINUTES)
 
@@ -35,14 +35,14 @@ static bool is_measured(const Home *home, const SavedBundles *items, const Host 
 
     for (size_t i = 0; i < items->count && !answered; i++) {
         BundleFile sealed = {0};
-        Findings findings = {0};
+        Assessment assessment = {0};
         Error ignored;
 
         if (saved_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
             tries++;
-            answered = findings_make(&findings, &sealed.run, &ignored) && findings.deciding;
+            answered = assessment_make(&assessment, &sealed.run, &ignored) && assessment.deciding;
         }
-        findings_free(&findings);
+        assessment_free(&assessment);
         bundle_file_free(&sealed);
     }
     return answered || tries >= SCHEDULE_MAX_TRIES;

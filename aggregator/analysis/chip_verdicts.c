@@ -47,13 +47,14 @@ static bool add_version(Table *table, Headline headline, const MachineVerdicts *
         const MachineVerdicts *all = &machines[source];
         const size_t start = next[source];
         while (next[source] < all->count &&
-               text_equal(all->items[next[source]].os_version, headline.os_version))
+               text_equal(all->items[next[source]].host->os.version, headline.os_version))
             next[source]++;
         if (!machine_verdicts_verdict(all->count > 0 ? all->items + start : NULL,
                                       next[source] - start, source, &verdicts[source], err))
             return false;
     }
-    return !headline.os_version[0] || add_headline(&table->versions, headline, verdicts, err);
+    return add_headline(headline.os_version[0] ? &table->versions : &table->unversioned, headline,
+                        verdicts, err);
 }
 
 /* Runs can disagree only about a chip that our table lacks. */
@@ -78,7 +79,7 @@ static bool add_chip(Table *table, const Build *builds, size_t build_count, cons
 
     for (Source source = 0; ok && source < SOURCE_NONE; source++)
         ok = machine_verdicts_gather(&machines[source], &table->fleet, rows, row_count, source,
-                                     err) &&
+                                     false, err) &&
              machine_verdicts_verdict(machines[source].items, machines[source].count, source,
                                       &verdicts[source], err);
     ok = ok && add_headline(&table->chips, headline, verdicts, err);

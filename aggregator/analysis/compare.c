@@ -75,7 +75,8 @@ static bool match_machines(Work *work, bool reviewed_only, Error *err)
 
 static Shift shift_of(const Figures *from, const Figures *to)
 {
-    return (Shift){to->off / from->off, to->on / from->on, to->ratio / from->ratio};
+    return (Shift){to->control_ns / from->control_ns, to->probe_ns / from->probe_ns,
+                   to->ratio / from->ratio};
 }
 
 static Shift match_shift(const Match *match)
@@ -85,8 +86,8 @@ static Shift match_shift(const Match *match)
 
 static void describe_side(Side *side, const Vote *median)
 {
-    side->off_ns = median->figures.off;
-    side->on_ns = median->figures.on;
+    side->off_ns = median->figures.control_ns;
+    side->on_ns = median->figures.probe_ns;
     side->ratio = median->figures.ratio;
     side->floor_ns = median->floor_ns;
 }

@@ -9,9 +9,21 @@ typedef VEC(const MachineVerdict *) MachineVerdictList;
 
 static int lattice_index_of(const Row *row)
 {
-    return row->experiment.topic == TOPIC_PAIR
-               ? lattice_index(experiment_on_shape(&row->experiment), row->host->ane_cores)
-               : -1;
+    return experiment_lattice_index(&row->experiment, row->host->ane_cores);
+}
+
+static int compare_by_build(const void *a, const void *b)
+{
+    const Row *left = *(const Row *const *)a, *right = *(const Row *const *)b;
+    int order = platform_compare(left->host, right->host);
+
+    THEN_BY(order, ORDER_OF(lattice_index_of(left), lattice_index_of(right)));
+    return THEN_BY(order, ORDER_OF(left, right));
+}
+
+static bool is_same_os(const Row *a, const Row *b, bool by_build)
+{
+    return by_build ? a->host == b->host : text_equal(a->host->os.version, b->host->os.version);
 }
 
 static int compare_by_version(const void *a, const void *b)
@@ -34,11 +46,11 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
         if (next[t] == tallies[t].votes.count || tallies[t].votes.items[next[t]].machine != machine)
             continue;
         const Vote *vote = &tallies[t].votes.items[next[t]++];
-        if (verdict_vote_add(&lattice, experiment_on_shape(&vote->row->experiment),
-                             vote->row->host->ane_cores, vote->figures.ratio))
+        if (verdict_vote_add(&lattice, vote->row->experiment.on, vote->row->host->ane_cores,
+                             vote->figures.ratio))
             worst = vote;
     }
-    if (!worst)
+    if (!worst || !verdict_vote_tells(&lattice, worst->row->host->ane_cores))
         return true;
     const Row *row = worst->row;
     const bool printed = row->source == SOURCE_PUBLISHED;
@@ -47,20 +59,18 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
         return error_no_memory(err);
     *own = (MachineVerdict){
         .machine = machine,
-        .os_version = row->host->os.version,
+        .host = row->host,
         .ratio = worst->figures.ratio,
-        .off_gbps = printed
-                        ? row->off_gbps
-                        : shape_gbps(experiment_off_shape(&row->experiment), worst->figures.off),
-        .on_gbps = printed ? row->on_gbps
-                           : shape_gbps(experiment_on_shape(&row->experiment), worst->figures.on),
+        .off_gbps =
+            printed ? row->off_gbps : shape_gbps(row->experiment.off, worst->figures.control_ns),
+        .on_gbps = printed ? row->on_gbps : shape_gbps(row->experiment.on, worst->figures.probe_ns),
         .complete = verdict_vote_is_complete(&lattice, row->host->ane_cores),
         .sampled = fleet->findings.items[row->findings[0]].sampled,
     };
     return true;
 }
 
-/* `rows` are of one version, in the lattice's order. */
+/* `rows` are of one macOS, in the lattice's order. */
 static bool add_version(MachineVerdicts *machines, const Fleet *fleet, const Row *const *rows,
                         size_t count, Tally *tallies, Error *err)
 {
@@ -69,6 +79,7 @@ static bool add_version(MachineVerdicts *machines, const Fleet *fleet, const Row
     for (size_t t = 0, start = 0, end = 0; t < LATTICE_PAIR_COUNT; t++, start = end) {
         while (end < count && lattice_index_of(rows[end]) == (int)t)
             end++;
+        tallies[t].lattice_only = true;
         if (!tally_rows(&tallies[t], fleet, rows + start, end - start, err))
             return false;
     }
@@ -86,7 +97,7 @@ static bool add_version(MachineVerdicts *machines, const Fleet *fleet, const Row
 }
 
 bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, const Row *rows,
-                             size_t count, Source source, Error *err)
+                             size_t count, Source source, bool by_build, Error *err)
 {
     Tally tallies[LATTICE_PAIR_COUNT] = {0};
     RowList list = {0};
@@ -96,10 +107,9 @@ bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, cons
     for (size_t i = 0; ok && i < count; i++)
         if (rows[i].source == source && lattice_index_of(&rows[i]) >= 0)
             ok = vec_append(&list, &rows[i]) || error_no_memory(err);
-    vec_sort(&list, compare_by_version);
+    vec_sort(&list, by_build ? compare_by_build : compare_by_version);
     for (size_t start = 0, end = 0; ok && start < list.count; start = end) {
-        while (end < list.count &&
-               text_equal(list.items[end]->host->os.version, list.items[start]->host->os.version))
+        while (end < list.count && is_same_os(list.items[end], list.items[start], by_build))
             end++;
         ok = add_version(machines, fleet, list.items + start, end - start, tallies, err);
     }
@@ -109,24 +119,27 @@ bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, cons
     return ok;
 }
 
-/* Higher is better, and only the best grade present votes. An incomplete lattice can show that a
- * chip is slow, but never that it is flat. */
-static int grade_of(const MachineVerdict *own)
+int machine_verdicts_grade(const MachineVerdict *own)
 {
-    if (!own->complete && !verdict_is_affected(own->ratio))
-        return 0;
-    return 1 + 2 * own->sampled + own->complete;
+    return 2 * own->sampled + own->complete;
+}
+
+int machine_verdicts_best_grade(const MachineVerdict *machines, size_t count)
+{
+    int best = 0;
+
+    for (size_t i = 0; i < count; i++)
+        best = MAX_OF(best, machine_verdicts_grade(&machines[i]));
+    return best;
 }
 
 static bool list_eligible(const MachineVerdict *machines, size_t count, MachineVerdictList *list,
                           Error *err)
 {
-    int best = 1;
+    const int best = machine_verdicts_best_grade(machines, count);
 
     for (size_t i = 0; i < count; i++)
-        best = MAX_OF(best, grade_of(&machines[i]));
-    for (size_t i = 0; i < count; i++)
-        if (grade_of(&machines[i]) == best && !vec_append(list, &machines[i]))
+        if (machine_verdicts_grade(&machines[i]) == best && !vec_append(list, &machines[i]))
             return error_no_memory(err);
     return true;
 }
@@ -134,8 +147,8 @@ static bool list_eligible(const MachineVerdict *machines, size_t count, MachineV
 static bool keep_newest_quorum(MachineVerdictList *list)
 {
     for (size_t end = list->count, start = end; end > 0; end = start) {
-        const char *version = list->items[end - 1]->os_version;
-        while (start > 0 && text_equal(list->items[start - 1]->os_version, version))
+        const char *version = list->items[end - 1]->host->os.version;
+        while (start > 0 && text_equal(list->items[start - 1]->host->os.version, version))
             start--;
         if (end - start >= VERDICT_QUORUM && version[0]) {
             list->count = end - start;
@@ -180,12 +193,12 @@ bool machine_verdicts_verdict(const MachineVerdict *machines, size_t count, Sour
         .ratio_min = NAN,
         .ratio_max = NAN,
         .machines = (uint32_t)list.count,
-        .os_version = list.count > 0 ? text_or(list.items[0]->os_version, NULL) : NULL,
+        .os_version = list.count > 0 ? text_or(list.items[0]->host->os.version, NULL) : NULL,
     };
     for (size_t i = 0; i < list.count; i++) {
         verdict->ratio_min = fmin(verdict->ratio_min, list.items[i]->ratio);
         verdict->ratio_max = fmax(verdict->ratio_max, list.items[i]->ratio);
-        if (!text_equal(list.items[i]->os_version, verdict->os_version))
+        if (!text_equal(list.items[i]->host->os.version, verdict->os_version))
             verdict->os_version = NULL;
     }
     MEDIAN_OF(verdict->ratio, &column, list.count, list.items[i]->ratio);

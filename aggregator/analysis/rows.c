@@ -23,11 +23,11 @@ static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tal
     if (row->experiment.topic != TOPIC_PAIR)
         return true;
 
-    const Shape off = experiment_off_shape(&row->experiment);
-    const Shape on = experiment_on_shape(&row->experiment);
+    const Shape off = row->experiment.off;
+    const Shape on = row->experiment.on;
     const bool printed = row->source == SOURCE_PUBLISHED;
-    row->off_gbps = printed ? row_key->off_gbps : shape_gbps(off, row->figures.off);
-    row->on_gbps = printed ? row_key->on_gbps : shape_gbps(on, row->figures.on);
+    row->off_gbps = printed ? row_key->off_gbps : shape_gbps(off, row->figures.control_ns);
+    row->on_gbps = printed ? row_key->on_gbps : shape_gbps(on, row->figures.probe_ns);
     row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->figures.ratio);
     return true;
 }
@@ -68,8 +68,8 @@ static int compare_rows(const void *a, const void *b)
     THEN_BY(order, platform_compare(left->host, right->host));
     THEN_BY(order, ORDER_OF(left->source, right->source));
     THEN_BY(order, compare_figures(left->figures.ratio, right->figures.ratio));
-    THEN_BY(order, compare_figures(left->figures.off, right->figures.off));
-    THEN_BY(order, compare_figures(left->figures.on, right->figures.on));
+    THEN_BY(order, compare_figures(left->figures.control_ns, right->figures.control_ns));
+    THEN_BY(order, compare_figures(left->figures.probe_ns, right->figures.probe_ns));
     THEN_BY(order, compare_figures(left->off_gbps, right->off_gbps));
     THEN_BY(order, compare_figures(left->on_gbps, right->on_gbps));
     THEN_BY(order, text_compare(left->credit, right->credit));

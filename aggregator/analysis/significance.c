@@ -50,7 +50,7 @@ static bool passes(const Cell *cell, uint32_t more, double level)
 static bool in_family(const Cell *cell)
 {
     return cell->paired >= VERDICT_QUORUM &&
-           lattice_index(experiment_on_shape(&cell->experiment), cell->ane_cores) >= 0;
+           experiment_lattice_index(&cell->experiment, cell->ane_cores) >= 0;
 }
 
 static int compare_updates(const Cell *a, const Cell *b)

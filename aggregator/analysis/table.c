@@ -7,6 +7,7 @@ void table_free(Table *table)
     fleet_free(&table->fleet);
     vec_free(&table->chips);
     vec_free(&table->versions);
+    vec_free(&table->unversioned);
     vec_free(&table->rows);
     vec_free(&table->builds);
     vec_free(&table->set_aside);
@@ -26,9 +27,9 @@ static int compare_versions(const void *a, const void *b)
 const Headline *table_find_version(const Table *table, const char *chip, const char *os_version)
 {
     const Headline wanted = {.chip = chip, .os_version = os_version};
+    const Headlines *list = os_version[0] ? &table->versions : &table->unversioned;
 
-    if (table->versions.count == 0)
+    if (list->count == 0)
         return NULL;
-    return bsearch(&wanted, table->versions.items, table->versions.count, sizeof wanted,
-                   compare_versions);
+    return bsearch(&wanted, list->items, list->count, sizeof wanted, compare_versions);
 }

@@ -39,7 +39,7 @@ extern const Verdict TABLE_NO_VERDICT;
 typedef struct {
     const char *chip;
     uint32_t ane_cores;
-    const char *os_version; /* in Table.versions; NULL in Table.chips */
+    const char *os_version; /* NULL in Table.chips, and "" in Table.unversioned */
     Verdict verdict;
     bool disputed;
     Verdict other; /* the figure that disputes it */
@@ -65,10 +65,11 @@ typedef VEC(Headline) Headlines;
 
 typedef struct {
     Fleet fleet;
-    Headlines chips;    /* every chip with a run, with or without a verdict */
-    Headlines versions; /* by chip, then by macOS version */
-    VEC(Row) rows;      /* by chip, topic, experiment, OS and source */
-    VEC(Build) builds;  /* by chip, then by OS */
+    Headlines chips;       /* every chip with a run, with or without a verdict */
+    Headlines versions;    /* by chip, then by macOS version */
+    Headlines unversioned; /* by chip: of the results that name no macOS */
+    VEC(Row) rows;         /* by chip, topic, experiment, OS and source */
+    VEC(Build) builds;     /* by chip, then by OS */
     InputNotes set_aside;
     InputNotes notes;       /* on inputs that are used */
     uint32_t *row_findings; /* what Row.findings points into */
@@ -76,7 +77,7 @@ typedef struct {
 
 void table_free(Table *table);
 
-/* In Table.versions, or NULL. */
+/* In Table.versions, or for "" in Table.unversioned. NULL if it is not there. */
 const Headline *table_find_version(const Table *table, const char *chip, const char *os_version);
 
 #endif

@@ -44,6 +44,8 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
         for (size_t i = 0; i < rows[r]->finding_count; i++) {
             const uint32_t finding = rows[r]->findings[i];
             const Input *input = &fleet->inputs.items[fleet->findings.items[finding].input];
+            if (tally->lattice_only && fleet->findings.items[finding].say == SAY_NONE)
+                continue;
             if (!grouping_add(by_machine, input->machine, r, finding, err))
                 return false;
         }
@@ -77,7 +79,8 @@ bool tally_median(Tally *tally, Vote *median, Error *err)
         median_add(column, votes[i].figures.ratio);
     }
     const Estimate ratio = median_estimate(column);
-    median->figures = (Figures){0, 0, ratio.value, (float)ratio.low, (float)ratio.high};
+    median->figures =
+        (Figures){.ratio = ratio.value, .low = (float)ratio.low, .high = (float)ratio.high};
     MEDIAN_OF(median->figures.off, column, count, votes[i].figures.off);
     MEDIAN_OF(median->figures.on, column, count, votes[i].figures.on);
     MEDIAN_OF(median->floor_ns, column, count, votes[i].floor_ns);

@@ -16,7 +16,8 @@ typedef struct {
 
 /* Zero it first. It can be used for count after count, which reuses its memory. */
 typedef struct {
-    VEC(Vote) votes; /* by machine number, which is no order to print them in */
+    VEC(Vote) votes;   /* by machine number, which is no order to print them in */
+    bool lattice_only; /* set it to count only the pairs that vote on their chip */
     Medians column;
     Grouping by_machine;
 } Tally;

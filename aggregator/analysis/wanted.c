@@ -27,7 +27,7 @@ static bool add_changes(Wanted *wanted, const Comparison *changes)
     for (size_t i = 0; i < changes->cells.count; i++) {
         const Cell *cell = &changes->cells.items[i];
         if (cell->change == CHANGE_UNCHANGED || cell->evidence == EVIDENCE_CONFIRMED ||
-            lattice_index(experiment_on_shape(&cell->experiment), cell->ane_cores) < 0)
+            experiment_lattice_index(&cell->experiment, cell->ane_cores) < 0)
             continue;
         Want made = want(WANT_CONFIRM_CHANGE, cell->chip, cell->ane_cores, cell->to.name,
                          cell->more_needed, NULL);

@@ -13,7 +13,7 @@ static CliStatus run(const CliArgs *args, Error *err)
 {
     if (!cli_require(args, OPTION_DB, err) || !cli_require(args, OPTION_OUT, err))
         return CLI_USAGE;
-    Store *store = store_open(args->values[OPTION_DB], STORE_MUST_EXIST, err);
+    Store *store = store_open(args->values[OPTION_DB], STORE_READ_ONLY, err);
     const bool ok = store && store_backup(store, args->values[OPTION_OUT], err);
     store_close(store);
     return cli_status(ok);

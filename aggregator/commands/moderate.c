@@ -2,6 +2,8 @@
 #include <time.h>
 
 #include "aggregator/commands/all.h"
+#include "aggregator/digest/from_published.h"
+#include "aggregator/intake/intake.h"
 #include "aggregator/store/moderation.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -15,9 +17,59 @@ static const CliOption options[] = {
     {0},
 };
 
-/* A key is two words unless it was quoted. */
-static bool read_subject(char *const *words, size_t count, Ruling *ruling, Error *err)
+typedef struct {
+    const char *prefix;
+    Id id;
+    bool found;
+} IdSearch;
+
+static bool match_id(const Digest *digest, void *context, Error *err)
 {
+    IdSearch *search = context;
+    const DigestHead *head = &digest->head;
+
+    if (!id_starts_with(id_format(&head->id).text, search->prefix) &&
+        !(head->type == INPUT_BUNDLE &&
+          id_starts_with(run_id_format(&head->run_id).text, search->prefix)))
+        return true;
+    if (search->found && id_compare(&search->id, &head->id) != 0)
+        return error_set(err, "ambiguous", "several ids start with %s; give more of it",
+                         search->prefix);
+    search->id = head->id;
+    search->found = true;
+    return true;
+}
+
+/* Looks in the store, in the PATHs that follow the id, and in the log's folder if that is like
+ * results/. */
+static bool complete_id(const CliArgs *args, Id *id, Error *err)
+{
+    const IntakeSettings settings = {.allow_simulated = true, .keep_refusals = true};
+    const char *log = text_or(args->values[OPTION_LOG], "");
+    IdSearch search = {.prefix = args->operands[1]};
+    IntakeCounts counts;
+    Path folder;
+
+    Store *store = store_open_in_memory(args->values[OPTION_DB], err);
+    const bool ok =
+        store && path_format(&folder, err, "%.*s.", (int)(path_name(log) - log), log) &&
+        (!*log || !file_is_in(folder.text, PUBLISHED_FILE) ||
+         intake_paths(store, &(char *){folder.text}, 1, &settings, &counts, err)) &&
+        intake_paths(store, args->operands + 2, args->operand_count - 2, &settings, &counts, err) &&
+        store_each_digest(store, &(int64_t){0}, match_id, &search, err);
+    store_close(store);
+    *id = search.id;
+    return ok && (search.found ||
+                  error_set(err, "not_found",
+                            "no input has the id %s; after it, give the PATH that holds the input",
+                            search.prefix));
+}
+
+/* A key is two words unless it was quoted. */
+static bool read_subject(const CliArgs *args, Ruling *ruling, Error *err)
+{
+    char *const *words = args->operands + 1;
+    const size_t count = args->operand_count - 1;
     char text[256];
     uint64_t number;
 
@@ -29,11 +81,14 @@ static bool read_subject(char *const *words, size_t count, Ruling *ruling, Error
         ruling->undoes = (uint32_t)number;
         return true;
     }
+    if (count > 0 && id_is_prefix(words[0]))
+        return id_parse(words[0], &ruling->subject) || complete_id(args, &ruling->subject, err);
     ruling->about_key = signature_key_parse(text, (PublicKey *)&ruling->subject);
-    return (count <= 2 && (ruling->about_key || id_parse(text, &ruling->subject))) ||
+    return (count <= 2 && ruling->about_key) ||
            error_set(err, ERROR_USAGE,
-                     "give one key (ssh-ed25519 AAAA..) or one id of 64 hex digits, not \"%s\"",
-                     text);
+                     "give one key (ssh-ed25519 AAAA..), or one id or its first %d or more digits, "
+                     "not \"%s\"",
+                     ID_LEAST_DIGITS, text);
 }
 
 static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
@@ -49,7 +104,7 @@ static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
     text_copy(ruling->reason, sizeof ruling->reason, args->values[OPTION_REASON]);
     if (ruling->action == ACTION_EXCLUDE && !cli_require(args, OPTION_REASON, err))
         return false;
-    return read_subject(args->operands + 1, args->operand_count - 1, ruling, err);
+    return read_subject(args, ruling, err);
 }
 
 /* Under the store's write lock, so that two maintainers cannot take the same number. */
@@ -84,8 +139,9 @@ static CliStatus run(const CliArgs *args, Error *err)
     if (!db && !path)
         return cli_status(error_set(err, ERROR_USAGE, "give --db FILE, --log FILE or both"));
     if (!listing && !read_ruling(args, &ruling, err))
-        return CLI_USAGE;
-    Store *store = db ? store_open(db, STORE_MUST_EXIST, err) : store_open_in_memory(NULL, err);
+        return CLI_FAILED;
+    Store *store =
+        db && !listing ? store_open(db, STORE_MUST_EXIST, err) : store_open_in_memory(db, err);
     bool ok = store && update(store, path, listing ? NULL : &ruling, &log, err);
     moderation_write(&log, &lines);
     ok = ok && buf_check(&lines, err) &&
@@ -100,12 +156,14 @@ static CliStatus run(const CliArgs *args, Error *err)
 
 const CliCommand command_moderate = {
     .name = "moderate",
-    .operands = "review KEY | exclude KEY|ID | undo N | list",
+    .operands = "review KEY | exclude KEY|ID [PATH..] | undo N | list",
     .summary = "review or exclude a key, exclude an input, or undo either",
-    .description = "Appends an entry to the moderation log, and prints it. `review` vouches for a "
-                   "key, `exclude` sets aside an input or all of a key's runs, and `undo` cancels "
-                   "an earlier entry. Nothing is ever removed from the log. A running server "
-                   "follows at once.",
+    .description =
+        "Appends an entry to the moderation log, and prints it. `review` vouches for a "
+        "key, `exclude` sets aside an input or all of a key's runs, and `undo` cancels "
+        "an earlier entry. Nothing is ever removed from the log. A running server "
+        "follows at once. A short ID is looked up in the store, in the results folder that "
+        "holds the log, and in the PATHs.",
     .options = options,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "aggregator/digest/digest.h"
 
+#include <ctype.h>
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,14 +12,15 @@
 #include "common/base/version.h"
 #include "common/verdict/compiler_flag.h"
 
-/* Raise it with any change to what goes into a digest. */
-enum { DIGEST_RULES = 1 };
+_Static_assert(sizeof(DigestFinding) == sizeof(Experiment) + 12 + sizeof(Figures) + 32,
+               "DigestFinding has padding");
+_Static_assert(sizeof(DigestHead) == 80 + sizeof(Platform) + 8 + 28 + 8, "DigestHead has padding");
 
-Id digest_version(void)
+int64_t digest_version(void)
 {
     const uint32_t layout[] = {DIGEST_RULES, sizeof(DigestHead), sizeof(DigestFinding)};
     crypto_hash_sha256_state hash;
-    Id version;
+    uint64_t version[crypto_hash_sha256_BYTES / sizeof(uint64_t)];
 
     crypto_hash_sha256_init(&hash);
     crypto_hash_sha256_update(&hash, (const uint8_t *)ANEFLEET_VERSION, sizeof ANEFLEET_VERSION);
@@ -26,8 +28,8 @@ Id digest_version(void)
     for (const Asset *asset = aggregator_assets; asset->path; asset++)
         if (text_starts_with(asset->path, "presets/tables/"))
             crypto_hash_sha256_update(&hash, (const uint8_t *)asset->data, asset->size);
-    crypto_hash_sha256_final(&hash, version.bytes);
-    return version;
+    crypto_hash_sha256_final(&hash, (uint8_t *)version);
+    return (int64_t)(version[0] >> 1 | 1);
 }
 
 static bool damaged(Error *err)
@@ -102,6 +104,20 @@ DigestText digest_add_scrubbed(DigestDraft *draft, const char *text)
         draft->text.state = scrubbed.state;
     buf_free(&scrubbed);
     return place;
+}
+
+DigestText digest_add_sentence(DigestDraft *draft, const char *format, ...)
+{
+    char text[2 * sizeof(Error)];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text - 1, format, args);
+    va_end(args);
+    text[0] = (char)toupper((unsigned char)text[0]);
+    if (!text_ends_with(text, "."))
+        memcpy(text + strlen(text), ".", sizeof ".");
+    return digest_add_scrubbed(draft, text);
 }
 
 void digest_add_finding(DigestDraft *draft, const DigestFinding *finding)

@@ -1,7 +1,8 @@
 /* A digest: all that the analysis needs of one input, in a few hundred bytes.
  *
  * It is worked out once, at intake, and stored beside the input, so that making the table parses
- * no JSON. It is only a cache: the store rebuilds every digest when digest_version changes. */
+ * no JSON. It is only a cache, and is stored with the digest_version that made it. Its structs
+ * have no padding, so the same input always gives the same bytes. */
 #ifndef ANEFLEET_AGGREGATOR_DIGEST_DIGEST_H
 #define ANEFLEET_AGGREGATOR_DIGEST_DIGEST_H
 
@@ -18,7 +19,11 @@ typedef enum {
     INPUT_REFUSED = 5, /* a file that could not be read; never kept on disk */
 } InputType;
 
-typedef enum { FORM_NONE, FORM_LOG, FORM_SUMMARY, FORM_REPORT } ProfilerForm;
+/* A pair's say in its chip's verdict: see Pair.votes and Assessment.deciding. */
+typedef enum { SAY_NONE, SAY_VOTES, SAY_DECIDES } Say;
+
+/* The table's name for the reason that the agent calls `run_failed`. Both names are released. */
+#define DIGEST_FAILED "failed"
 
 /* A place in the digest's text; 0 is no text. */
 typedef uint32_t DigestText;
@@ -27,8 +32,9 @@ typedef struct {
     Experiment experiment;
     DigestText reason, detail; /* why it is set aside. A detail alone disputes its file's class */
     uint8_t scan;              /* its scan's position in the run */
-    bool only_if_alone; /* the reason is worth listing only if the run has nothing else; a pair with
-                   a minor reason still joins its row */
+    uint8_t say;               /* a Say */
+    /* The reason is listed only if the run has nothing else, and a pair still joins its row. */
+    bool only_if_alone;
     bool sampled;
     Figures figures;
     double off_gbps, on_gbps; /* as printed, for published figures */
@@ -46,13 +52,13 @@ typedef struct {
     uint8_t anec; /* an CompilerFlag */
     bool probed;  /* whether `anec` was tried at all */
     bool simulated, failed, translated;
-    bool declared;             /* a person named the chip, not the file */
+    uint8_t unused;
     DigestText reason, detail; /* why the whole input is set aside, if it is */
     DigestText anec_text;
     DigestText credit; /* for published figures */
-    int64_t started_s;
-    double floor_ns;
     uint32_t finding_count, withdrawn_count;
+    float floor_ns;
+    int64_t started_s;
 } DigestHead;
 
 /* A stored digest: the head, the findings, the withdrawn run ids, then the text. */
@@ -64,8 +70,11 @@ typedef struct {
     size_t text_size;
 } Digest;
 
-/* Changes with the layout, the rules and the embedded tables. */
-Id digest_version(void);
+/* Raise it with any change to what goes into a digest. A test pins the digests to it. */
+enum { DIGEST_RULES = 2 };
+
+/* Changes with the release, the layout, the rules and the embedded tables. It is above zero. */
+int64_t digest_version(void);
 
 /* The digest points into `bytes`. Fails with `corrupt_store`. */
 MUST_CHECK bool digest_read(const void *bytes, size_t size, Digest *digest, Error *err);
@@ -87,6 +96,8 @@ DigestText digest_add_text(DigestDraft *draft, const char *format, ...) PRINTF_L
  * to length, since "<path>" can be longer than what it stands for. */
 DigestText digest_add_scrubbed(DigestDraft *draft, const char *text);
 
+/* The same for a reason's clause, which it makes a sentence. */
+DigestText digest_add_sentence(DigestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
 void digest_add_finding(DigestDraft *draft, const DigestFinding *finding);
 void digest_add_withdrawn(DigestDraft *draft, const RunId *run);
 MUST_CHECK bool digest_finish(DigestDraft *draft, Buf *out, Error *err);

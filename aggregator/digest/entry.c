@@ -81,11 +81,9 @@ bool entry_from_record(Entry *entry, InputType type, const char *json, size_t si
 bool entry_from_refusal(Entry *entry, const Id *id, const Error *why, Error *err)
 {
     DigestDraft draft = digest_draft(INPUT_REFUSED, id);
-    char detail[2 * sizeof why->message];
 
     draft.head.reason = digest_add_text(&draft, "%s", why->code);
-    snprintf(detail, sizeof detail, "It was refused: %s.", why->message);
-    draft.head.detail = digest_add_scrubbed(&draft, detail);
+    draft.head.detail = digest_add_sentence(&draft, "it was refused: %s", why->message);
     if (!finish(entry, &draft, true, "", 0, err))
         return false;
     /* Stored under the file's hash, it could take the place of a bundle with that id, or of a

@@ -3,26 +3,34 @@
 #include <string.h>
 
 _Static_assert(sizeof(Platform) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
-_Static_assert(sizeof(Experiment) == 52, "Experiment has padding");
+_Static_assert(sizeof(Experiment) == 76, "Experiment has padding");
 
-Shape experiment_off_shape(const Experiment *experiment)
+Shape experiment_subject(const Experiment *experiment)
 {
-    return (Shape){experiment->cout, experiment->cin_off, (Kind)experiment->kind};
+    return experiment->topic == TOPIC_FIX ? experiment->off : experiment->on;
 }
 
-Shape experiment_on_shape(const Experiment *experiment)
+int experiment_lattice_index(const Experiment *experiment, uint32_t cores)
 {
-    return (Shape){experiment->cout, experiment->cin_on, (Kind)experiment->kind};
+    return experiment->topic == TOPIC_PAIR ? lattice_index(experiment->on, cores) : -1;
+}
+
+static int compare_shapes(const Shape *a, const Shape *b)
+{
+    int order = ORDER_OF(a->kind, b->kind);
+
+    THEN_BY(order, ORDER_OF(a->cout, b->cout));
+    THEN_BY(order, ORDER_OF(a->cin, b->cin));
+    THEN_BY(order, ORDER_OF(a->width, b->width));
+    return THEN_BY(order, ORDER_OF(a->parts, b->parts));
 }
 
 int experiment_compare(const Experiment *a, const Experiment *b)
 {
     int order = ORDER_OF(a->topic, b->topic);
 
-    THEN_BY(order, ORDER_OF(a->kind, b->kind));
-    THEN_BY(order, ORDER_OF(a->cout, b->cout));
-    THEN_BY(order, ORDER_OF(a->cin_on, b->cin_on));
-    THEN_BY(order, ORDER_OF(a->cin_off, b->cin_off));
+    THEN_BY(order, compare_shapes(&a->on, &b->on));
+    THEN_BY(order, compare_shapes(&a->off, &b->off));
     THEN_BY(order, ORDER_OF(b->protocol, a->protocol));
     THEN_BY(order, strcmp(a->route, b->route));
     THEN_BY(order, strcmp(b->dialect, a->dialect));

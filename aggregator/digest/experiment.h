@@ -2,34 +2,57 @@
 #ifndef ANEFLEET_AGGREGATOR_DIGEST_EXPERIMENT_H
 #define ANEFLEET_AGGREGATOR_DIGEST_EXPERIMENT_H
 
+#include <math.h>
+
 #include "common/bundle/run.h"
 
-/* What a finding is about, and so what its Figures hold.
+/* What a finding is about. It holds the arm `on` against the arm `off`:
  *
- *                off                on              ratio
- *     PAIR       control, ns        probe, ns       probe over control
- *     FIX        the fix, ns        probe, ns       the speed-up
- *     POINT      control, ns        the point, ns   time per byte over the control's
- *     WINDOW     width, lines       -               depth
- *     ENERGY     control, J         the arm, J      the arm over the control */
+ *                off            on
+ *     PAIR       the control    the probe
+ *     FIX        the fix        the probe
+ *     POINT      the point      the probe of its sweep
+ *     WINDOW     the control    the probe of the sweep
+ *     ENERGY     the control    any arm
+ *     REFUSED    none           the arm that the compiler refused */
 typedef enum {
     TOPIC_PAIR,
-    TOPIC_FIX,     /* `kind` and `cin_off` are the fix's */
-    TOPIC_POINT,   /* `cin_off` is the point's, and `cin_on` its probe's */
-    TOPIC_WINDOW,  /* of a sweep */
-    TOPIC_ENERGY,  /* `kind` and `cin_on` are the arm's */
-    TOPIC_REFUSED, /* an arm that the compiler refused; no figures */
-    TOPIC_NONE,    /* a scan that failed or has no pair; always set aside */
+    TOPIC_FIX,
+    TOPIC_POINT,
+    TOPIC_WINDOW,
+    TOPIC_ENERGY,
+    TOPIC_REFUSED,
+    TOPIC_NONE, /* a scan that failed or has no pair; always set aside */
 } Topic;
 
-/* NAN where not known. `low` and `high` bound the ratio. */
+/* Use the names of the topic. `off`, `on` and `ratio` are for code that pools any topic, and for
+ * the flat export. NAN where not known. */
 typedef struct {
-    double off, on, ratio;
-    float low, high;
+    union {
+        double off;
+        double control_ns; /* of a pair or a point */
+        double fix_ns;
+        double width_lines; /* of a window */
+        double control_joules;
+    };
+    union {
+        double on;
+        double probe_ns; /* of a pair or a fix */
+        double point_ns;
+        double joules;
+    };
+    union {
+        double ratio;    /* the probe's time, or the arm's energy, over the control's */
+        double speedup;  /* of a fix */
+        double slowdown; /* a point's time per byte over the control's */
+        double depth;    /* of a window */
+    };
+    float low, high; /* of the last of those */
 } Figures;
 
-/* Platform and Experiment are compared as bytes: they have no padding, and unused bytes are zero.
- */
+#define FIGURES_UNKNOWN ((Figures){.off = NAN, .on = NAN, .ratio = NAN, .low = NAN, .high = NAN})
+
+/* These two are compared as bytes: they have no padding, and unused bytes are zero. */
 typedef struct {
     char chip[CHIP_NAME_CAPACITY]; /* "" if it has none */
     MacOS os;
@@ -37,16 +60,19 @@ typedef struct {
 } Platform;
 
 typedef struct {
-    uint8_t topic;     /* a Topic */
-    uint8_t kind;      /* a Kind */
+    uint8_t topic; /* a Topic */
+    bool scheduled;
     uint16_t protocol; /* 0 for the profiler and published figures */
-    uint32_t scheduled;
-    uint32_t cout, cin_off, cin_on;
+    Shape off, on;
     char route[16], dialect[16]; /* "" if not known */
 } Experiment;
 
-Shape experiment_off_shape(const Experiment *experiment);
-Shape experiment_on_shape(const Experiment *experiment);
+/* The arm whose kind and parts the outputs give: the fix, or else `on`. */
+Shape experiment_subject(const Experiment *experiment);
+
+/* The index of a pair's probe in the lattice of a chip with `cores`; else -1. */
+int experiment_lattice_index(const Experiment *experiment, uint32_t cores);
+
 int experiment_compare(const Experiment *a, const Experiment *b);
 
 /* By chip, then by OS. */

@@ -199,7 +199,7 @@ static FILE *create_flat_file(const Export *export, FlatTable table, const char 
 
 static bool write_flat(Export *export, FlatTable table, Error *err)
 {
-    FlatText text = {buf_new(REPORT_MAX_BYTES), buf_new(REPORT_MAX_BYTES)};
+    FlatText text = {.csv = buf_new(REPORT_MAX_BYTES), .jsonl = buf_new(REPORT_MAX_BYTES)};
     FILE *csv = create_flat_file(export, table, "csv", err);
     FILE *jsonl = csv ? create_flat_file(export, table, "jsonl", err) : NULL;
     bool ok = jsonl != NULL;

@@ -23,22 +23,21 @@ typedef struct {
 /* A reader that guesses types would take 15.10 for 15.1, and 25E246 for a very large number. */
 static void labelled(Record *record, const char *name, const char *label, const char *value)
 {
-    char text[32] = "";
-
     if (value[0])
-        snprintf(text, sizeof text, "%s %s", label, value);
-    record_text(record, name, text);
+        record_printf(record, name, NULL, "%s %s", label, value);
+    else
+        record_text(record, name, NULL, NULL);
 }
 
 static void input_fields(Record *record, const Line *line)
 {
     const Platform *host = fleet_host(line->fleet, line->input);
 
-    record_text(record, "input", line->id.text);
-    record_text(record, "machine", line->machine.text);
-    record_text(record, "source", source_name((Source)line->input->source));
-    record_text(record, "chip", host->chip);
-    record_uint(record, "ane_cores", host->ane_cores);
+    record_text(record, "input", NULL, line->id.text);
+    record_text(record, "machine", NULL, line->machine.text);
+    record_text(record, "source", NULL, source_name((Source)line->input->source));
+    record_text(record, "chip", NULL, host->chip);
+    record_number(record, "ane_cores", NULL, host->ane_cores, 0);
     labelled(record, "os_version", "macOS", host->os.version);
     labelled(record, "os_build", "build", host->os.build);
 }
@@ -49,16 +48,16 @@ static void run_fields(Record *record, const Line *line)
     const bool aside = input->status == STATUS_SET_ASIDE;
 
     input_fields(record, line);
-    record_text(record, "started",
-                input->type == INPUT_BUNDLE ? timestamp_format(input->started_s).text : NULL);
-    record_fixed(record, "floor_ns", input->floor_ns, 1);
+    record_printf(record, "started", NULL, "%s",
+                  input->type == INPUT_BUNDLE ? timestamp_format(input->started_s).text : "");
+    record_number(record, "floor_ns", NULL, input->floor_ns, 1);
     record_bool(record, "failed", input->failed);
     record_bool(record, "translated", input->translated);
-    record_text(record, "anec",
+    record_text(record, "anec", NULL,
                 input->probed ? compiler_flag_name((CompilerFlag)input->anec) : NULL);
-    record_text(record, "standing", status_name((InputStatus)input->status));
-    record_text(record, "reason", aside ? fleet_text(line->fleet, input->reason) : NULL);
-    record_text(record, "detail", aside ? fleet_text(line->fleet, input->detail) : NULL);
+    record_text(record, "standing", NULL, status_name((InputStatus)input->status));
+    record_text(record, "reason", NULL, aside ? fleet_text(line->fleet, input->reason) : NULL);
+    record_text(record, "detail", NULL, aside ? fleet_text(line->fleet, input->detail) : NULL);
 }
 
 static void finding_fields(Record *record, const Line *line)
@@ -70,56 +69,69 @@ static void finding_fields(Record *record, const Line *line)
     const int decimals = experiment->topic == TOPIC_ENERGY ? FINE_DECIMALS : 1;
 
     input_fields(record, line);
-    record_text(record, "topic", topics[experiment->topic]);
-    fields_experiment(record, experiment);
-    record_fixed(record, "off_value", finding->figures.off, decimals);
-    record_fixed(record, "on_value", finding->figures.on, decimals);
-    record_fixed(record, "ratio", finding->figures.ratio, FINE_DECIMALS);
-    record_fixed(record, "low", finding->figures.low, RATIO_DECIMALS);
-    record_fixed(record, "high", finding->figures.high, RATIO_DECIMALS);
+    record_text(record, "topic", NULL, topics[experiment->topic]);
+    columns_arms(record, experiment, NULL);
+    columns_method(record, experiment);
+    record_number(record, "off_value", NULL, finding->figures.off, decimals);
+    record_number(record, "on_value", NULL, finding->figures.on, decimals);
+    record_number(record, "ratio", NULL, finding->figures.ratio, FINE_DECIMALS);
+    record_number(record, "low", NULL, finding->figures.low, RATIO_DECIMALS);
+    record_number(record, "high", NULL, finding->figures.high, RATIO_DECIMALS);
     record_bool(record, "counts", fleet_counts(line->fleet, finding));
     record_text(
-        record, "reason",
+        record, "reason", NULL,
         fleet_text(line->fleet, line->input->reason ? line->input->reason : finding->reason));
 }
 
 static void sample_fields(Record *record, const Line *line)
 {
-    record_text(record, "input", line->id.text);
-    record_uint(record, "scan", line->scan_number);
-    record_uint(record, "arm", line->arm_number);
-    record_text(record, "role", line->role);
-    record_text(record, "kind", kind_name(line->arm->shape.kind));
-    record_uint(record, "cout", line->arm->shape.cout);
-    record_uint(record, "cin", line->arm->shape.cin);
-    record_uint(record, "round", line->round);
-    record_uint(record, "call", line->call);
-    record_uint(record, "ns", (uint64_t)line->ns);
+    record_text(record, "input", NULL, line->id.text);
+    record_number(record, "scan", NULL, line->scan_number, 0);
+    record_number(record, "arm", NULL, line->arm_number, 0);
+    record_text(record, "role", NULL, line->role);
+    record_text(record, "kind", NULL, kind_name(line->arm->shape.kind));
+    record_number(record, "cout", NULL, line->arm->shape.cout, 0);
+    record_number(record, "cin", NULL, line->arm->shape.cin, 0);
+    record_number(record, "parts", NULL,
+                  line->arm->shape.parts ? (double)line->arm->shape.parts : NAN, 0);
+    record_number(record, "width", NULL, line->arm->shape.width, 0);
+    record_number(record, "round", NULL, line->round, 0);
+    record_number(record, "call", NULL, line->call, 0);
+    record_number(record, "ns", NULL, line->ns, 0);
 }
+
+#define INPUT_CSV "input,machine,source,chip,ane_cores,os_version,os_build,"
 
 static const struct {
     const char *name;
     void (*fields)(Record *record, const Line *line);
+    const char *released_csv;
 } tables[] = {
-    [FLAT_RUNS] = {"runs", run_fields},
-    [FLAT_FINDINGS] = {"findings", finding_fields},
-    [FLAT_SAMPLES] = {"samples", sample_fields},
+    [FLAT_RUNS] = {"runs", run_fields,
+                   INPUT_CSV
+                   "started,floor_ns,failed,translated,anec,standing,reason,detail,simulated"},
+    [FLAT_FINDINGS] = {"findings", finding_fields,
+                       INPUT_CSV "topic,cout,cin_off,cin_on,kind,route,dialect,protocol,scheduled,"
+                                 "off_value,on_value,ratio,low,high,counts,reason,simulated"},
+    [FLAT_SAMPLES] = {"samples", sample_fields,
+                      "input,scan,arm,role,kind,cout,cin,round,call,ns,simulated"},
 };
 
-static void write_record(FlatTable table, RecordForm form, const Line *line, Buf *out)
+static void fill_record(FlatTable table, const Line *line, Record *record)
 {
-    JsonWriter json = json_writer(out, 0);
-    Record record = record_begin(form, &json);
-
-    tables[table].fields(&record, line);
-    record_bool(&record, "simulated", line->input->simulated);
-    record_end(&record);
+    record->count = 0;
+    tables[table].fields(record, line);
+    record_bool(record, "simulated", line->input->simulated);
 }
 
 static void write_line(FlatTable table, const Line *line, FlatText *out)
 {
-    write_record(table, RECORD_CSV, line, &out->csv);
-    write_record(table, RECORD_JSON, line, &out->jsonl);
+    JsonWriter json = json_writer(&out->jsonl, 0);
+    Record record;
+
+    fill_record(table, line, &record);
+    record_write_csv(&record, &out->order, &out->csv);
+    record_write_json(&record, &json);
     buf_add_char(&out->jsonl, '\n');
 }
 
@@ -136,7 +148,10 @@ void flat_header(FlatTable table, FlatText *out)
                         .finding = &(Finding){.status = STATUS_SET_ASIDE},
                         .arm = &(Arm){0}};
 
-    write_record(table, RECORD_CSV_HEADER, &blank, &out->csv);
+    Record record;
+
+    fill_record(table, &blank, &record);
+    out->order = record_write_csv_header(&record, tables[table].released_csv, &out->csv);
 }
 
 /* A role is the submitter's text, of any length, and would be repeated for every sample. */
@@ -148,16 +163,12 @@ static const char *known_role(const char *role)
 
 static void write_samples(Line *line, FlatText *out)
 {
-    const cJSON *round, *sample;
-
     line->role = known_role(line->arm->role);
-    line->round = 0;
-    cJSON_ArrayForEach(round, line->arm->ns) {
-        line->round++;
-        line->call = 0;
-        cJSON_ArrayForEach(sample, round) {
-            line->call++;
-            line->ns = sample->valuedouble;
+    for (line->round = 1; line->round <= line->arm->round_count; line->round++) {
+        const Round *round = &line->arm->rounds[line->round - 1];
+
+        for (line->call = 1; line->call <= round->sample_count; line->call++) {
+            line->ns = round->samples_ns[line->call - 1];
             write_line(FLAT_SAMPLES, line, out);
         }
     }

@@ -4,12 +4,14 @@
 #define ANEFLEET_AGGREGATOR_EXPORT_FLAT_H
 
 #include "aggregator/fleet/fleet.h"
+#include "aggregator/render/record.h"
 
 typedef enum { FLAT_RUNS, FLAT_FINDINGS, FLAT_SAMPLES, FLAT_TABLE_COUNT } FlatTable;
 
 /* The caller empties these as they fill. */
 typedef struct {
     Buf csv, jsonl;
+    CsvOrder order; /* set by flat_header */
 } FlatText;
 
 const char *flat_table_name(FlatTable table);

@@ -34,7 +34,7 @@ typedef struct {
     uint8_t status; /* a InputStatus. A used input may still have findings that are set aside */
     uint8_t form;   /* a ProfilerForm */
     uint8_t anec;   /* an CompilerFlag, if `probed` */
-    bool probed, simulated, failed, translated, declared;
+    bool probed, simulated, failed, translated;
 } Input;
 
 typedef struct {
@@ -44,11 +44,12 @@ typedef struct {
     uint32_t row_key; /* in Fleet.places */
     TextId reason, detail;
     uint8_t status; /* a InputStatus. It counts only if it and its input are STATUS_USED */
+    uint8_t say;    /* a Say */
     uint8_t scan;
     bool only_if_alone, sampled;
 } Finding;
 
-/* Findings may be pooled only if they have the same place. */
+/* Findings may be pooled only if they have the same key. */
 typedef struct {
     uint32_t host;
     Source source;

@@ -76,6 +76,7 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
         .scan_hash = stored.scan_hash,
         .input = input->run,
         .status = joins_row ? STATUS_USED : STATUS_SET_ASIDE,
+        .say = stored.say,
         .scan = stored.scan,
         .only_if_alone = stored.only_if_alone,
         .sampled = stored.sampled,
@@ -149,7 +150,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     *input = (Input){
         .id = head->id,
         .started_s = head->started_s,
-        .floor_ns = (float)head->floor_ns,
+        .floor_ns = head->floor_ns,
         .run = (uint32_t)fleet->inputs.count - 1,
         .first_finding = (uint32_t)fleet->findings.count,
         .finding_count = head->finding_count,
@@ -161,7 +162,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
         .simulated = head->simulated,
         .failed = head->failed,
         .translated = head->translated,
-        .declared = head->declared,
+
     };
     if (!find_host(loader, &head->host, &input->host, err))
         return false;

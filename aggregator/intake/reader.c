@@ -1,5 +1,6 @@
 #include "aggregator/intake/reader.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "aggregator/digest/from_published.h"
@@ -108,9 +109,9 @@ static bool load(Reader *reader, const char *path, Error *why)
         return true;
     if (error_is(why, "too_large"))
         return error_set(why, "too_large", "it is over %zu MiB", READER_MAX_FILE / MIB);
-    /* What follows the last colon is the system's reason, without the path. */
-    const char *cause = strrchr(why->message, ':');
-    return error_set(why, why->code, "it cannot be read%s", cause ? cause : "");
+    /* The same again, without the path. */
+    errno = why->system_errno;
+    return errno ? error_errno(why, why->code, "it cannot be read") : false;
 }
 
 bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error *why)

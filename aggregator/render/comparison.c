@@ -3,43 +3,68 @@
 #include <stdio.h>
 
 #include "aggregator/render/columns.h"
+#include "aggregator/render/document.h"
+#include "aggregator/render/report.h"
+
+#define RELEASED_CSV                                                                               \
+    "chip,cout,cin_off,cin_on,kind,route,dialect,protocol,scheduled,from,to,change,evidence,"      \
+    "paired_machines,agreeing_machines,more_machines_needed,source,from_off_us,from_on_us,"        \
+    "from_floor_us,from_ratio,from_class,from_machines,to_off_us,to_on_us,to_floor_us,to_ratio,"   \
+    "to_class,to_machines,simulated"
 
 enum { SHARE_DECIMALS = 4 };
 
-static void cell_fields(Record *record, const void *item)
+/* A figure on both sides: two columns for programs, and one for people. */
+static void move_columns(Record *record, const char *from_key, const char *to_key,
+                         const char *title, double from, double to, int decimals)
+{
+    record_number(record, from_key, NULL, from, decimals);
+    record_number(record, to_key, NULL, to, decimals);
+    if (isnan(from) || isnan(to))
+        record_text(record, NULL, title, NULL);
+    else
+        record_printf(record, NULL, title, "%.*f → %.*f", decimals - 1, from, decimals - 1, to);
+}
+
+static void cell_columns(Record *record, const void *item)
 {
     const Cell *cell = item;
+    const Side *from = &cell->from, *to = &cell->to;
 
-    record_text(record, "chip", cell->chip);
-    fields_experiment(record, &cell->experiment);
-    record_text(record, "from", cell->from.name);
-    record_text(record, "to", cell->to.name);
-    record_text(record, "change", change_name(cell->change));
-    record_text(record, "evidence", evidence_name(cell->evidence));
-    record_uint(record, "paired_machines", cell->paired);
-    record_uint(record, "agreeing_machines", cell->agreeing);
-    record_uint(record, "more_machines_needed", cell->more_needed);
-    record_text(record, "source", source_name(cell->source));
-    for (int end = 0; end < 2; end++) {
-        static const char *const names[][6] = {
-            {"from_off_us", "from_on_us", "from_floor_us", "from_ratio", "from_class",
-             "from_machines"},
-            {"to_off_us", "to_on_us", "to_floor_us", "to_ratio", "to_class", "to_machines"},
-        };
-        const Side *side = end ? &cell->to : &cell->from;
-        record_fixed(record, names[end][0], side->off_ns / NS_PER_US, US_DECIMALS);
-        record_fixed(record, names[end][1], side->on_ns / NS_PER_US, US_DECIMALS);
-        record_fixed(record, names[end][2], side->floor_ns / NS_PER_US, US_DECIMALS);
-        record_fixed(record, names[end][3], side->ratio, RATIO_DECIMALS);
-        record_text(record, names[end][4], verdict_class_name(verdict_class(side->ratio)));
-        record_uint(record, names[end][5], side->machines);
-    }
+    record_text(record, "chip", "Chip", cell->chip);
+    columns_arms(record, &cell->experiment, "Pair");
+    record_text(record, "from", "From", from->name);
+    record_text(record, "to", "To", to->name);
+    record_text(record, "change", "Change", change_name(cell->change));
+    record_text(record, "evidence", NULL, evidence_name(cell->evidence));
+    record_printf(record, NULL, "Evidence", "%s%s", evidence_name(cell->evidence),
+                  cell->more_needed > 0
+                      ? label_format(", needs %" PRIu32 " more", cell->more_needed).text
+                      : "");
+    record_number(record, "paired_machines", NULL, cell->paired, 0);
+    record_number(record, "agreeing_machines", NULL, cell->agreeing, 0);
+    record_number(record, "more_machines_needed", NULL, cell->more_needed, 0);
+    record_printf(record, NULL, ">Agree", "%" PRIu32 "/%" PRIu32, cell->agreeing, cell->paired);
+    move_columns(record, "from_off_us", "to_off_us", ">Control µs", from->off_ns / NS_PER_US,
+                 to->off_ns / NS_PER_US, US_DECIMALS);
+    move_columns(record, "from_on_us", "to_on_us", ">Probe µs", from->on_ns / NS_PER_US,
+                 to->on_ns / NS_PER_US, US_DECIMALS);
+    move_columns(record, "from_ratio", "to_ratio", ">Ratio", from->ratio, to->ratio,
+                 RATIO_DECIMALS);
+    move_columns(record, "from_floor_us", "to_floor_us", ">Floor µs", from->floor_ns / NS_PER_US,
+                 to->floor_ns / NS_PER_US, US_DECIMALS);
+    record_text(record, "from_class", NULL, verdict_class_name(verdict_class(from->ratio)));
+    record_text(record, "to_class", NULL, verdict_class_name(verdict_class(to->ratio)));
+    record_number(record, "from_machines", NULL, from->machines, 0);
+    record_number(record, "to_machines", NULL, to->machines, 0);
+    columns_method(record, &cell->experiment);
+    record_text(record, "source", "Source", source_name(cell->source));
 }
 
 static void write_json(const Table *table, const Comparison *comparison, const RecordList *cells,
                        Buf *out)
 {
-    JsonWriter json = fields_open_report(table, "anefleet.compare/1", out);
+    JsonWriter json = document_open_json(table, "anefleet.compare/1", out);
 
     json_put_number(&json, "margin", COMPARE_MARGIN);
     json_open_object(&json, "rerun_spread");
@@ -48,45 +73,8 @@ static void write_json(const Table *table, const Comparison *comparison, const R
     json_put_fixed(&json, "p95", comparison->spread.p95, SHARE_DECIMALS);
     json_put_fixed(&json, "over_margin", comparison->spread.over_margin, SHARE_DECIMALS);
     json_close(&json);
-    fields_json_list(&json, "cells", cells);
+    document_json_list(&json, "cells", cells);
     json_close(&json);
-}
-
-static void move_cell(TextTable *grid, double from, double to, int decimals)
-{
-    if (isnan(from) || isnan(to))
-        text_table_text(grid, NULL);
-    else
-        text_table_printf(grid, "%.*f → %.*f", decimals, from, decimals, to);
-}
-
-static void write_cells(const Comparison *comparison, Format format, Buf *out)
-{
-    TextTable grid =
-        text_table_new("Chip|Pair|From|To|Change|Evidence|>Agree|>Control µs|>Probe µs|"
-                       ">Ratio|>Floor µs|Method|Source");
-
-    for (size_t i = 0; i < comparison->cells.count; i++) {
-        const Cell *cell = &comparison->cells.items[i];
-        text_table_text(&grid, cell->chip);
-        cell_pair(&grid, &cell->experiment);
-        text_table_text(&grid, cell->from.name);
-        text_table_text(&grid, cell->to.name);
-        text_table_text(&grid, change_name(cell->change));
-        if (cell->more_needed > 0)
-            text_table_printf(&grid, "%s, needs %" PRIu32 " more", evidence_name(cell->evidence),
-                              cell->more_needed);
-        else
-            text_table_text(&grid, evidence_name(cell->evidence));
-        text_table_printf(&grid, "%" PRIu32 "/%" PRIu32, cell->agreeing, cell->paired);
-        move_cell(&grid, cell->from.off_ns / NS_PER_US, cell->to.off_ns / NS_PER_US, 0);
-        move_cell(&grid, cell->from.on_ns / NS_PER_US, cell->to.on_ns / NS_PER_US, 0);
-        move_cell(&grid, cell->from.ratio, cell->to.ratio, 2);
-        move_cell(&grid, cell->from.floor_ns / NS_PER_US, cell->to.floor_ns / NS_PER_US, 0);
-        cell_method(&grid, &cell->experiment);
-        text_table_text(&grid, source_name(cell->source));
-    }
-    text_table_finish(&grid, NULL, format, out);
 }
 
 static void write_spread(const RerunSpread *spread, Format format, Buf *out)
@@ -104,25 +92,25 @@ static void write_spread(const RerunSpread *spread, Format format, Buf *out)
                  "at the 95th percentile; %.1f%% crossed the margin of %.0f%%.",
                  spread->reruns, 100 * spread->median, 100 * spread->p95, 100 * spread->over_margin,
                  100 * COMPARE_MARGIN);
-    text_table_paragraph(text, format, out);
+    document_paragraph(text, format, out);
 }
 
 void report_comparison(const Table *table, const Comparison *comparison, Format format, Buf *out)
 {
-    const RecordList cells = {RECORD_LIST(comparison->cells, cell_fields), .blank = &(Cell){0}};
+    const RecordList cells = {RECORD_LIST(comparison->cells, cell_columns)};
 
     if (format == FORMAT_JSON) {
         write_json(table, comparison, &cells, out);
     } else if (format == FORMAT_CSV) {
-        fields_csv_list(table, &cells, out);
+        document_csv(table, &cells, &(Cell){0}, RELEASED_CSV, out);
     } else {
-        text_table_title(table, "What macOS updates changed", format, out);
-        text_table_paragraph(cells.count > 0
-                                 ? "Agree counts the machines that ran both, and those of "
-                                   "them that show the same change."
-                                 : "No chip has like runs on both sides of an update.",
-                             format, out);
-        write_cells(comparison, format, out);
+        document_title(table, "What macOS updates changed", format, out);
+        document_paragraph(cells.count > 0
+                               ? "Agree counts the machines that ran both, and those of "
+                                 "them that show the same change."
+                               : "No chip has like runs on both sides of an update.",
+                           format, out);
+        document_list(&cells, NULL, format, out);
         write_spread(&comparison->spread, format, out);
     }
 }

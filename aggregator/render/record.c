@@ -1,39 +1,145 @@
 #include "aggregator/render/record.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "common/base/text.h"
 
-Record record_begin(RecordForm form, JsonWriter *json)
+enum { MOST_DECIMALS_FOR_PEOPLE = 2 };
+
+static Field *add_field(Record *record, const char *key, const char *title)
 {
-    if (form == RECORD_JSON)
-        json_open_object(json, NULL);
-    return (Record){.form = form, .json = json};
+    assert(record->count < RECORD_MAX_FIELDS);
+    Field *field = &record->fields[record->count++];
+
+    *field = (Field){.key = key, .title = title, .type = FIELD_TEXT};
+    return field;
 }
 
-void record_end(Record *record)
+void record_text(Record *record, const char *key, const char *title, const char *text)
 {
-    if (record->form == RECORD_JSON)
-        json_close(record->json);
-    else
-        buf_add_char(record->json->out, '\n');
+    add_field(record, key, title)->text = text_or(text, NULL);
 }
 
-/* Starts a field, and says whether its value is to follow. Numbers and truth values are spelt the
- * same in both forms, so CSV has the JSON writer write them, without a name. */
-static bool begin_field(Record *record, const char **name, bool known)
+void record_printf(Record *record, const char *key, const char *title, const char *format, ...)
 {
-    Buf *out = record->json->out;
+    Field *field = add_field(record, key, title);
+    va_list args;
 
-    if (record->form == RECORD_JSON)
-        return true;
-    if (record->fields++ > 0)
-        buf_add_char(out, ',');
-    if (record->form == RECORD_CSV_HEADER)
-        buf_add_text(out, *name);
-    *name = NULL;
-    return record->form == RECORD_CSV && known;
+    va_start(args, format);
+    vsnprintf(field->own_text, sizeof field->own_text, format, args);
+    va_end(args);
+    field->text = text_or(field->own_text, NULL);
+}
+
+void record_number(Record *record, const char *key, const char *title, double number, int decimals)
+{
+    Field *field = add_field(record, key, title);
+
+    field->type = FIELD_NUMBER;
+    field->number = number;
+    field->decimals = decimals;
+}
+
+void record_bool(Record *record, const char *key, bool value)
+{
+    Field *field = add_field(record, key, NULL);
+
+    field->type = FIELD_BOOL;
+    field->text = value ? "true" : "false";
+    field->number = value;
+}
+
+void record_begin_object(Record *record, const char *key)
+{
+    add_field(record, key, NULL)->type = FIELD_OBJECT;
+}
+
+void record_end_object(Record *record)
+{
+    add_field(record, "", NULL)->type = FIELD_END;
+}
+
+const char *record_cell(const Field *field, Label *scratch)
+{
+    if (field->type != FIELD_NUMBER || !isfinite(field->number))
+        return field->text;
+    *scratch = label_format(
+        "%.*f", field->key ? MIN_OF(field->decimals, MOST_DECIMALS_FOR_PEOPLE) : field->decimals,
+        field->number);
+    return scratch->text;
+}
+
+void record_write_row(const Record *record, TextTable *table)
+{
+    Label scratch;
+    bool nested = false;
+
+    for (const Field *field = record->fields; field < record->fields + record->count; field++) {
+        nested = field->type == FIELD_OBJECT || (nested && field->type != FIELD_END);
+        if (field->title && !nested)
+            text_table_cell(table, field->title, "%s", text_or(record_cell(field, &scratch), "-"));
+    }
+    text_table_end_row(table, NULL);
+}
+
+static void write_member(const Field *field, JsonWriter *json)
+{
+    switch (field->type) {
+    case FIELD_TEXT:
+        json_put_text(json, field->key, field->text);
+        break;
+    case FIELD_NUMBER:
+        json_put_fixed(json, field->key, field->number, field->decimals);
+        break;
+    case FIELD_BOOL:
+        json_put_bool(json, field->key, field->number != 0);
+        break;
+    case FIELD_OBJECT:
+        json_open_object(json, field->key);
+        break;
+    case FIELD_END:
+        json_close(json);
+        break;
+    }
+}
+
+void record_write_json(const Record *record, JsonWriter *json)
+{
+    json_open_object(json, NULL);
+    for (size_t i = 0; i < record->count; i++)
+        if (record->fields[i].key)
+            write_member(&record->fields[i], json);
+    json_close(json);
+}
+
+CsvOrder record_write_csv_header(const Record *record, const char *released, Buf *out)
+{
+    bool placed[RECORD_MAX_FIELDS] = {false};
+    CsvOrder order = {0};
+
+    for (const char *name = released; *name; name += *name == ',') {
+        const size_t length = strcspn(name, ",");
+
+        for (uint8_t i = 0; i < record->count; i++) {
+            const char *key = record->fields[i].key;
+            if (key && strlen(key) == length && strncmp(key, name, length) == 0) {
+                order.fields[order.count++] = i;
+                placed[i] = true;
+            }
+        }
+        name += length;
+    }
+    for (uint8_t i = 0; i < record->count; i++)
+        if (record->fields[i].key && !placed[i])
+            order.fields[order.count++] = i;
+    for (size_t i = 0; i < order.count; i++)
+        buf_printf(out, "%s%c", record->fields[order.fields[i]].key,
+                   i + 1 < order.count ? ',' : '\n');
+    return order;
 }
 
 static void add_csv_text(Buf *out, const char *text)
@@ -60,30 +166,15 @@ static void add_csv_text(Buf *out, const char *text)
         buf_add_char(out, '"');
 }
 
-void record_text(Record *record, const char *name, const char *text)
+void record_write_csv(const Record *record, const CsvOrder *order, Buf *out)
 {
-    if (!begin_field(record, &name, true))
-        return;
-    if (record->form == RECORD_JSON)
-        json_put_text(record->json, name, text_or(text, NULL));
-    else
-        add_csv_text(record->json->out, text);
-}
+    for (size_t i = 0; i < order->count; i++) {
+        const Field *field = &record->fields[order->fields[i]];
 
-void record_uint(Record *record, const char *name, uint64_t value)
-{
-    if (begin_field(record, &name, true))
-        json_put_uint(record->json, name, value);
-}
-
-void record_bool(Record *record, const char *name, bool value)
-{
-    if (begin_field(record, &name, true))
-        json_put_bool(record->json, name, value);
-}
-
-void record_fixed(Record *record, const char *name, double value, int decimals)
-{
-    if (begin_field(record, &name, isfinite(value)))
-        json_put_fixed(record->json, name, value, decimals);
+        if (field->type == FIELD_NUMBER && isfinite(field->number))
+            buf_printf(out, "%.*f", field->decimals, field->number);
+        else
+            add_csv_text(out, field->text);
+        buf_add_char(out, i + 1 < order->count ? ',' : '\n');
+    }
 }

@@ -1,27 +1,65 @@
-/* Flat records for programs. One function names a record's fields, and serves for JSON, for a line
- * of CSV and for the CSV's header, so that they cannot drift apart. */
+/* One list of columns for each table. A function lists an item's columns into a Record, and JSON,
+ * CSV, text, Markdown and the site's plain cells are all written from that.
+ *
+ * `key` names a column for programs, and `title` for people, with a '>' before it to align it to
+ * the right. A column that lacks either is left out of those outputs. */
 #ifndef ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 #define ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 
 #include "common/base/json_writer.h"
+#include "common/base/label.h"
+#include "common/base/text_table.h"
 
-typedef enum { RECORD_JSON, RECORD_CSV, RECORD_CSV_HEADER } RecordForm;
+enum { RECORD_MAX_FIELDS = 48 };
 
 typedef struct {
-    RecordForm form;
-    JsonWriter *json; /* in any form, its `out` is where the record goes */
-    size_t fields;
+    const char *key, *title;
+    enum { FIELD_TEXT, FIELD_NUMBER, FIELD_BOOL, FIELD_OBJECT, FIELD_END } type;
+    const char *text;
+    double number;
+    int decimals;
+    char own_text[96];
+} Field;
+
+/* Set `count` to 0 first. It points into itself, so it must not be copied. */
+typedef struct {
+    Field fields[RECORD_MAX_FIELDS];
+    size_t count;
 } Record;
 
-/* In JSON a record is an object, and in CSV a line. */
-Record record_begin(RecordForm form, JsonWriter *json);
-void record_end(Record *record);
+/* Lists one item's columns, in the order in which people see them. */
+typedef void Columns(Record *record, const void *item);
 
-/* NULL, "" and NAN are null in JSON and empty in CSV. In CSV, text that a spreadsheet would run as
- * a formula gets a leading apostrophe. */
-void record_text(Record *record, const char *name, const char *text);
-void record_uint(Record *record, const char *name, uint64_t value);
-void record_bool(Record *record, const char *name, bool value);
-void record_fixed(Record *record, const char *name, double value, int decimals);
+/* NULL, "" and NAN are null in JSON, empty in CSV and "-" for people. `text` must outlive the
+ * record, while record_printf keeps its own few words. */
+void record_text(Record *record, const char *key, const char *title, const char *text);
+void record_printf(Record *record, const char *key, const char *title, const char *format, ...)
+    PRINTF_LIKE(4);
+/* In a column that programs read too, people see two decimals at most. */
+void record_number(Record *record, const char *key, const char *title, double number, int decimals);
+void record_bool(Record *record, const char *key, bool value);
+
+/* For JSON alone: the columns up to record_end_object are the members of an object. */
+void record_begin_object(Record *record, const char *key);
+void record_end_object(Record *record);
+
+/* What people see in a cell. NULL if it is not known. `scratch` may hold the text. */
+const char *record_cell(const Field *field, Label *scratch);
+
+void record_write_row(const Record *record, TextTable *table);
+void record_write_json(const Record *record, JsonWriter *json);
+
+/* Where each column of a CSV file is in a record. */
+typedef struct {
+    uint8_t fields[RECORD_MAX_FIELDS];
+    size_t count;
+} CsvOrder;
+
+/* Writes the header for records like this one. The columns of `released`, which is the header as of
+ * the last release, keep their places, and all others follow them. */
+CsvOrder record_write_csv_header(const Record *record, const char *released, Buf *out);
+
+/* Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+void record_write_csv(const Record *record, const CsvOrder *order, Buf *out);
 
 #endif

@@ -27,19 +27,21 @@ static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
 }
 
 /* It comes from the store each time, so it is gone the moment that it is withdrawn. */
-static Reply *make_bundle(Renderer *renderer, const Id *id, Error *err)
+static Reply *make_bundle(Renderer *renderer, const char *name, Error *err)
 {
     Buf bytes = buf_new(BUNDLE_MAX_PACKED);
     char disposition[128];
+    Id id;
 
-    if (!fetch(renderer, id, &bytes, err)) {
+    if (!store_find(renderer->store, name, &id, err) || !fetch(renderer, &id, &bytes, err)) {
         buf_free(&bytes);
-        return error_is(err, "not_found") || error_is(err, "withdrawn") || error_is(err, "excluded")
+        return error_is(err, "not_found") || error_is(err, "ambiguous") ||
+                       error_is(err, "withdrawn") || error_is(err, "excluded")
                    ? reply_refusal(err, 0)
                    : NULL;
     }
     snprintf(disposition, sizeof disposition, "attachment; filename=\"%s" BUNDLE_SUFFIX "\"",
-             id_format(id).text);
+             id_format(&id).text);
     return reply_with(reply_new(MHD_HTTP_OK, "application/zstd", NULL, &bytes),
                       "Content-Disposition", disposition);
 }
@@ -67,7 +69,7 @@ static void make(Renderer *renderer, Snapshot *snapshot, Request *request)
     /* The site is made for everyone, so whoever happens to ask first is not charged for it. */
     const Site *site = view->kind == VIEW_PAGE ? snapshot_site(snapshot, &err) : NULL;
     const int64_t start_work_ns = clock_work_ns();
-    Reply *reply = view->kind == VIEW_BUNDLE      ? make_bundle(renderer, &view->id, &err)
+    Reply *reply = view->kind == VIEW_BUNDLE      ? make_bundle(renderer, view->path, &err)
                    : view->kind == VIEW_INSTALLER ? release_installer(renderer->release)
                                                   : make_from(renderer, snapshot, site, view, &err);
 

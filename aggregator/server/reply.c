@@ -35,13 +35,21 @@ typedef struct {
 
 /* Numbers, since libmicrohttpd renames its constants from release to release. */
 static const HttpRefusal refusals[] = {
-    {"not_found", 404, 0},         {"wrong_method", 405, 0},
-    {"withdrawn", 410, 0},         {"excluded", 410, 0},
-    {"too_large", 413, 0},         {"address_rate", 429, SOON_S},
-    {"address_cpu", 429, SOON_S},  {"address_connections", 429, SOON_S},
-    {"key_rate", 429, SOON_S},     {"busy", 503, SOON_S},
-    {"stopping", 503, SOON_S},     {ERROR_NO_MEMORY, 503, SOON_S},
-    {"store_busy", 503, SOON_S},   {"store_full", 503, LATER_S},
+    {"not_found", 404, 0},
+    {"ambiguous", 404, 0},
+    {"wrong_method", 405, 0},
+    {"withdrawn", 410, 0},
+    {"excluded", 410, 0},
+    {"too_large", 413, 0},
+    {"address_rate", 429, SOON_S},
+    {"address_cpu", 429, SOON_S},
+    {"address_connections", 429, SOON_S},
+    {"key_rate", 429, SOON_S},
+    {"busy", 503, SOON_S},
+    {"stopping", 503, SOON_S},
+    {ERROR_NO_MEMORY, 503, SOON_S},
+    {"store_busy", 503, SOON_S},
+    {"store_full", 503, LATER_S},
     {"unavailable", 503, LATER_S},
 };
 

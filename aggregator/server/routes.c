@@ -69,10 +69,8 @@ static QueueThread *get_page(const Routes *routes, Request *request)
 
 static QueueThread *get_bundle(const Routes *routes, Request *request)
 {
-    request->view = (View){.kind = VIEW_BUNDLE};
-    return id_parse(rest_of_path(request), &request->view.id)
-               ? ask_renderer(routes, request)
-               : answer(request, reply_refuse("not_found", "a bundle's id is 64 hex digits"));
+    request->view = (View){.kind = VIEW_BUNDLE, .path = rest_of_path(request)};
+    return ask_renderer(routes, request);
 }
 
 static QueueThread *get_installer(const Routes *routes, Request *request)

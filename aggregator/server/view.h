@@ -23,8 +23,7 @@ typedef struct {
     ViewKind kind;
     Format format;
     CompareRequest compare;
-    const char *path; /* of a page, from the top of the site */
-    Id id;            /* of a bundle */
+    const char *path; /* of a page, from the top of the site; or a bundle's id, or its start */
 } View;
 
 /* Equal for views of a snapshot that give the same reply, so that a made-up query parameter does

@@ -188,23 +188,43 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
     return !site->settings.live || check_rulings(store, id, *type, bytes, err);
 }
 
+static void forward_to_run(Page *page, const Id *id)
+{
+    page_use_template(page, "forward.html");
+    page_text(page, "policy", SITE_CONTENT_SECURITY_POLICY);
+    page_text(page, "id", id_format(id).text);
+    page_text(page, "id", id_format(id).text);
+    page_slot(page, NULL);
+}
+
+/* The path has a run's id, or the start of it, and then says what is wanted of the run. */
 static bool render_run(Page *page, Store *store, const char *path, const char **media_type,
                        Error *err)
 {
+    const char *name = path + strlen(PATHS_RUNS), *ending = name + strcspn(name, ".");
     Buf bytes = buf_new(BUNDLE_MAX_UNPACKED * 2);
     InputType type;
-    IdText name;
+    IdText digits;
     Id id;
 
-    text_copy(name.text, sizeof name.text, path + strlen(PATHS_RUNS));
-    bool ok = (id_parse(name.text, &id) || not_found(err)) &&
+    text_copy(digits.text, MIN_OF((size_t)(ending - name) + 1, sizeof digits.text), name);
+    bool ok = (name + strlen(digits.text) == ending || not_found(err)) &&
+              store_find(store, digits.text, &id, err) &&
               fetch_run(page->site, store, &id, &type, &bytes, err);
-    if (ok && text_equal(path, paths_download(&id, type).text)) {
+    if (ok && text_equal(ending, paths_download_ending(type))) {
         *media_type = type == INPUT_BUNDLE ? "application/zstd" : JSON;
         buf_add(page->out, bytes.data, bytes.size);
+    } else if (ok && !text_equal(ending, ".html")) {
+        ok = not_found(err);
+    } else if (ok && text_equal(path, paths_run(&id).text)) {
+        ok = run_page(page, &id, type, &bytes, err);
     } else if (ok) {
-        ok = text_equal(path, paths_run(&id).text) ? run_page(page, &id, type, &bytes, err)
-                                                   : not_found(err);
+        forward_to_run(page, &id);
+    } else if (error_is(err, "ambiguous")) {
+        /* A page of its own, since the static site has a file for each short id. */
+        site_render_failure(page->site, path, err, page->out);
+        *err = (Error){0};
+        ok = true;
     }
     buf_free(&bytes);
     return ok;
@@ -240,17 +260,25 @@ bool site_render(const Site *site, Store *store, const char *path, Buf *out,
 
 void site_render_failure(const Site *site, const char *path, const Error *why, Buf *out)
 {
-    const bool is_gone = error_is(why, "gone"), is_missing = error_is(why, "not_found");
-    const char *title = is_gone ? "This run is gone" : is_missing ? "No such page" : "Not just now";
+    static const struct {
+        const char *code, *title, *text;
+    } failures[] = {
+        {"gone", "This run is gone",
+         "It was withdrawn by its sender, or excluded by a maintainer."},
+        {"not_found", "No such page", "Nothing is at this address."},
+        {"ambiguous", "Which run?", "Several ids start with these digits. Please give more of it."},
+        {NULL, "Not just now", "The page could not be made. Please try again in a moment."},
+    };
+    size_t i = 0;
+
+    while (failures[i].code && !error_is(why, failures[i].code))
+        i++;
+
     Page page = page_new(site, path, out);
 
-    page_begin(&page, "failure.html", TAB_NONE, title);
-    page_text(&page, "title", title);
-    page_text(&page, "text",
-              is_gone ? "It was withdrawn by its sender, or excluded by a maintainer."
-              : is_missing
-                  ? "Nothing is at this address. A run's address needs the whole of its id."
-                  : "The page could not be made. Please try again in a moment.");
+    page_begin(&page, "failure.html", TAB_NONE, failures[i].title);
+    page_text(&page, "title", failures[i].title);
+    page_text(&page, "text", failures[i].text);
     page_end(&page);
 }
 
@@ -273,7 +301,8 @@ bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *run = site->runs.items[i];
         ok = visit(paths_download(&run->id, run->type).text, context, err) &&
-             visit(paths_run(&run->id).text, context, err);
+             visit(paths_run(&run->id).text, context, err) &&
+             visit(paths_short_run(&run->id).text, context, err);
     }
     ok = ok && each_route(site, visit_route, &(Walk){visit, context, err});
     for (size_t i = 0; ok && i < COUNT_OF(reports); i++)

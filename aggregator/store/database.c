@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "aggregator/store/digests.h"
 #include "common/base/asset.h"
 #include "common/base/file.h"
 
@@ -55,56 +56,61 @@ static bool create_tables(Store *store, Error *err)
            database_run(store, "PRAGMA user_version = " AS_TEXT(SCHEMA_VERSION), err);
 }
 
-static bool check_digests(Store *store, const Id *version, bool *current, Error *err)
+static bool add_cache(Store *store, Error *err)
 {
-    Query query = query_begin(store, "SELECT 1 FROM digest_version WHERE version = ?");
-
-    query_bind_blob(&query, version, sizeof *version);
-    *current = query_step(&query);
-    return query_end(&query, err);
+    return database_run(store, asset_find(aggregator_assets, "aggregator/store/digests.sql")->data,
+                        err);
 }
 
-static bool renew_digests(Store *store, const Id *version, Error *err)
+static bool prepare(Store *store, StoreMode mode, Error *err)
 {
-    if (!database_rebuild_digests(store, err) ||
-        !database_run(store, "DELETE FROM digest_version", err))
-        return false;
-    Query query = query_begin(store, "INSERT INTO digest_version VALUES (?)");
-    query_bind_blob(&query, version, sizeof *version);
-    return query_end(&query, err);
-}
+    bool empty, cached;
+    int64_t stale = 0;
 
-static bool prepare(Store *store, Error *err)
-{
-    const Id version = digest_version();
-    bool empty, current = false;
-
-    if (!check_version(store, &empty, err) ||
-        (!sqlite3_db_readonly(store->db, "main") && !database_run(store, SETTINGS, err)) ||
-        (!empty && !check_digests(store, &version, &current, err)))
+    store->digest_version = digest_version();
+    if (!check_version(store, &empty, err))
         return false;
+    if (mode == STORE_READ_ONLY || sqlite3_db_readonly(store->db, "main"))
+        return !empty || error_set(err, "not_a_store", "it is empty");
+    if (!database_run(store, SETTINGS, err) || !digests_exist(store, &cached, err) ||
+        (cached && !digests_find_stale(store, &stale, err)))
+        return false;
+
     /* Look again under the write lock, since another process may have got there first. */
-    return current ||
+    return (cached && stale == 0) ||
            (store_begin(store, err) && check_version(store, &empty, err) &&
-            (!empty || create_tables(store, err)) &&
-            check_digests(store, &version, &current, err) &&
-            (current || renew_digests(store, &version, err)) && store_commit(store, err));
+            (!empty || create_tables(store, err)) && digests_exist(store, &cached, err) &&
+            (cached || add_cache(store, err)) && database_renew_digests(store, err) &&
+            store_commit(store, err));
 }
 
-static Store *open_connection(const char *name, int flags, Error *err)
+/* A read-only connection cannot remove the two files that reading makes beside a store, while any
+ * other moves into the store what a crash left in them. So choose by whether they are there. */
+static int open_flags(const char *name, StoreMode mode)
+{
+    Error ignored;
+    Path log;
+
+    if (mode == STORE_READ_ONLY && path_format(&log, &ignored, "%s-wal", name) &&
+        file_exists(log.text))
+        return SQLITE_OPEN_READONLY;
+    return SQLITE_OPEN_READWRITE | (mode == STORE_MAY_CREATE ? SQLITE_OPEN_CREATE : 0);
+}
+
+static Store *open_connection(const char *name, StoreMode mode, Error *err)
 {
     Store *store = calloc(1, sizeof *store);
-    const int status =
-        store ? sqlite3_open_v2(name, &store->db,
-                                flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)
-              : SQLITE_NOMEM;
+    const int status = store ? sqlite3_open_v2(name, &store->db,
+                                               open_flags(name, mode) | SQLITE_OPEN_NOMUTEX, NULL)
+                             : SQLITE_NOMEM;
 
     if (status == SQLITE_NOMEM)
         error_no_memory(err);
     else if (status != SQLITE_OK)
         error_format(err, "store_failed", "it cannot be opened: %s",
                      strerror(sqlite3_system_errno(store->db)));
-    else if (sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS) == SQLITE_OK && prepare(store, err))
+    else if (sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS) == SQLITE_OK &&
+             prepare(store, mode, err))
         return store;
     store_close(store);
     return NULL;
@@ -122,8 +128,7 @@ Store *store_open(const char *path, StoreMode mode, Error *err)
 
     if (!plain_path(&plain, path, err))
         return NULL;
-    Store *store =
-        open_connection(plain.text, mode == STORE_MAY_CREATE ? SQLITE_OPEN_CREATE : 0, err);
+    Store *store = open_connection(plain.text, mode, err);
     if (!store)
         error_format(err, err->code, "the store %s: %s", path, err->message);
     return store;
@@ -131,9 +136,9 @@ Store *store_open(const char *path, StoreMode mode, Error *err)
 
 Store *store_open_in_memory(const char *path, Error *err)
 {
-    Store *store = open_connection(":memory:", SQLITE_OPEN_CREATE, err);
+    Store *store = open_connection(":memory:", STORE_MAY_CREATE, err);
 
-    if (store && path && !(store->below = store_open(path, STORE_MUST_EXIST, err))) {
+    if (store && path && !(store->below = store_open(path, STORE_READ_ONLY, err))) {
         store_close(store);
         return NULL;
     }
@@ -148,6 +153,7 @@ void store_close(Store *store)
         sqlite3_finalize(store->prepared[i].statement);
     sqlite3_close(store->db);
     store_close(store->below);
+    bundle_free(&store->scratch);
     free(store);
 }
 

@@ -10,7 +10,9 @@ enum { DATABASE_MAX_STATEMENTS = 32 };
 
 struct Store {
     sqlite3 *db;
-    Store *below; /* the file under a store in memory, or NULL */
+    int64_t digest_version;
+    Bundle scratch; /* for digesting an input again */
+    Store *below;   /* the file under a store in memory, or NULL */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
@@ -48,7 +50,7 @@ MUST_CHECK bool query_end(Query *query, Error *err);
 MUST_CHECK bool database_run(Store *store, const char *sql, Error *err);
 MUST_CHECK bool database_get_int(Store *store, const char *sql, int64_t *value, Error *err);
 
-/* Makes every digest again, inside the caller's transaction. */
-MUST_CHECK bool database_rebuild_digests(Store *store, Error *err);
+/* Makes again each digest of another version, inside the caller's transaction. */
+MUST_CHECK bool database_renew_digests(Store *store, Error *err);
 
 #endif

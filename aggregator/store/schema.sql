@@ -5,7 +5,7 @@
 CREATE TABLE inputs (
     number INTEGER PRIMARY KEY,
     id     BLOB NOT NULL UNIQUE,  -- SHA-256
-    type   INTEGER NOT NULL,      -- InputType in intake/digest.h
+    type   INTEGER NOT NULL,      -- InputType in digest/digest.h
     run    INTEGER,               -- of a bundle: a short hash of its key and run id, to find it by
     bytes  BLOB NOT NULL
 );
@@ -24,7 +24,7 @@ CREATE TABLE withdrawn_runs (
 ) WITHOUT ROWID;
 CREATE TABLE withdrawn_ids (id BLOB PRIMARY KEY) WITHOUT ROWID;
 
--- A cache, rebuilt from the inputs whenever its version is not the program's.
+-- Release 0.1.0's cache, which only that release fills and reads. Ours is in digests.sql.
 CREATE TABLE digests (
     number INTEGER PRIMARY KEY,   -- the input's
     digest BLOB NOT NULL

@@ -1,5 +1,6 @@
-/* What the store holds: inputs, their digests, withdrawals and the moderation log. */
+/* What the store holds: inputs, withdrawals and the moderation log. */
 #include "aggregator/store/database.h"
+#include "aggregator/store/digests.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -34,63 +35,74 @@ static Query query_of_id(Store *store, const char *sql, const Id *id)
     return query;
 }
 
-static bool read_digest(Query *query, int column, Digest *digest, Error *err)
-{
-    size_t size;
-    const void *bytes = query_bytes(query, column, &size);
-
-    return query->status == SQLITE_ROW ? digest_read(bytes, size, digest, err)
-                                       : error_no_memory(err);
-}
-
 static bool remember_withdrawn(Store *store, const Id *id, Error *err)
 {
     Query query = query_of_id(store, "INSERT OR IGNORE INTO withdrawn_ids VALUES (?)", id);
     return query_end(&query, err);
 }
 
-static bool remove_input(Store *store, int64_t number, const Id *id, Error *err)
-{
-    static const char *const deletions[] = {"DELETE FROM inputs WHERE number = ?",
-                                            "DELETE FROM digests WHERE number = ?"};
+typedef struct {
+    Store *store;
+    const PublicKey *key;
+    const RunId *run;
+} Withdrawn;
 
-    for (size_t i = 0; i < COUNT_OF(deletions); i++) {
-        Query query = query_begin(store, deletions[i]);
-        query_bind_int(&query, number);
-        if (!query_end(&query, err))
-            return false;
-    }
-    return remember_withdrawn(store, id, err);
+static bool remove_if_withdrawn(const Digest *digest, void *context, Error *err)
+{
+    const Withdrawn *withdrawn = context;
+    const DigestHead *head = &digest->head;
+
+    if (memcmp(&head->key, withdrawn->key, sizeof head->key) != 0 ||
+        memcmp(&head->run_id, withdrawn->run, sizeof head->run_id) != 0)
+        return true;
+
+    Query query = query_of_id(withdrawn->store, "DELETE FROM inputs WHERE id = ?", &head->id);
+    return query_end(&query, err) && remember_withdrawn(withdrawn->store, &head->id, err);
 }
 
 static bool withdraw_run(Store *store, const PublicKey *key, const RunId *run, Error *err)
 {
     Query note =
         query_of_run(store, "INSERT OR IGNORE INTO withdrawn_runs VALUES (?, ?)", key, run);
-    Digest digest;
 
     if (!query_end(&note, err))
         return false;
-    Query found = query_begin(
-        store, "SELECT number, digest FROM inputs JOIN digests USING (number) WHERE run = ?");
+
+    Query found = query_begin(store, "SELECT number, version, digest FROM inputs"
+                                     " JOIN versioned_digests USING (number) WHERE run = ?");
     query_bind_int(&found, run_hash(key, run));
     bool ok = true;
-    while (ok && query_step(&found)) {
-        ok = read_digest(&found, 1, &digest, err);
-        if (ok && memcmp(&digest.head.key, key, sizeof *key) == 0 &&
-            memcmp(&digest.head.run_id, run, sizeof *run) == 0)
-            ok = remove_input(store, query_int(&found, 0), &digest.head.id, err);
-    }
+    while (ok && query_step(&found))
+        ok = digests_visit(&found, remove_if_withdrawn, &(Withdrawn){store, key, run}, err);
     return query_end(&found, err) && ok;
 }
 
-static bool put_digest(Store *store, int64_t number, const Entry *entry, Error *err)
+static bool withdraw_runs(Store *store, const Digest *digest, Error *err)
 {
-    Query query = query_begin(store, "INSERT OR REPLACE INTO digests VALUES (?, ?)");
+    for (size_t i = 0; i < digest->head.withdrawn_count; i++)
+        if (!withdraw_run(store, &digest->head.key, &digest->withdrawn[i], err))
+            return false;
+    return true;
+}
 
-    query_bind_int(&query, number);
-    query_bind_blob(&query, entry->digest.data, entry->digest.size);
-    return query_end(&query, err);
+/* Release 0.1.0 withdraws only the runs that it has digested itself, so its withdrawals are done
+ * again. */
+bool database_renew_digests(Store *store, Error *err)
+{
+    int64_t number;
+    bool ok;
+
+    while ((ok = digests_find_stale(store, &number, err)) && number > 0) {
+        Entry entry = {0};
+        Digest digest;
+
+        ok = digests_make(store, number, &entry, &digest, err) &&
+             digests_put(store, number, &entry, err) && withdraw_runs(store, &digest, err);
+        entry_free(&entry);
+        if (!ok)
+            break;
+    }
+    return ok;
 }
 
 static bool insert(Store *store, const Entry *entry, const DigestHead *head, bool *added,
@@ -109,7 +121,14 @@ static bool insert(Store *store, const Entry *entry, const DigestHead *head, boo
     if (!query_end(&query, err))
         return false;
     *added = sqlite3_changes(store->db) > 0;
-    return !*added || put_digest(store, sqlite3_last_insert_rowid(store->db), entry, err);
+    if (!*added)
+        return true;
+
+    /* Release 0.1.0 has no digest of it, and without this mark makes them all when it next starts.
+     */
+    Query mark = query_begin(store, "DELETE FROM digest_version WHERE true");
+    return query_end(&mark, err) &&
+           digests_put(store, sqlite3_last_insert_rowid(store->db), entry, err);
 }
 
 static bool is_held_below(const Store *store, const Id *id, bool *held, Error *err)
@@ -143,10 +162,44 @@ bool store_put(Store *store, const Entry *entry, StoreOutcome *outcome, Error *e
         (!held && !insert(store, entry, head, &added, err)))
         return false;
     *outcome = added ? STORE_ADDED : STORE_ALREADY_HELD;
-    for (size_t i = 0; added && i < head->withdrawn_count; i++)
-        if (!withdraw_run(store, &head->key, &digest.withdrawn[i], err))
-            return false;
-    return true;
+    return !added || withdraw_runs(store, &digest, err);
+}
+
+/* Counts the ids from `range[0]` to `range[1]`, up to two, and leaves one of them in `id`. */
+static bool count_ids(Store *store, const Id range[2], Id *id, size_t *count, Error *err)
+{
+    Query query =
+        query_begin(store, "SELECT id FROM inputs WHERE id BETWEEN ?1 AND ?2"
+                           " UNION ALL SELECT id FROM withdrawn_ids WHERE id BETWEEN ?1 AND ?2");
+    size_t size;
+
+    query_bind_blob(&query, &range[0], sizeof *range);
+    query_bind_blob(&query, &range[1], sizeof *range);
+    while (*count < 2 && query_step(&query)) {
+        const Id *found = query_bytes(&query, 0, &size);
+
+        if (size == sizeof *id && (*count == 0 || id_compare(found, id) != 0)) {
+            *id = *found;
+            ++*count;
+        }
+    }
+
+    return query_end(&query, err) &&
+           (!store->below || count_ids(store->below, range, id, count, err));
+}
+
+bool store_find(Store *store, const char *prefix, Id *id, Error *err)
+{
+    Id range[2];
+    size_t count = 0;
+
+    if (!id_range(prefix, &range[0], &range[1]))
+        return error_set(err, "not_found", "an id is from %d to 64 hex digits", ID_LEAST_DIGITS);
+    if (!count_ids(store, range, id, &count, err))
+        return false;
+    if (count > 1)
+        return error_set(err, "ambiguous", "several ids start with %s; give more of it", prefix);
+    return count == 1 || error_set(err, "not_found", "the store has no input with that id");
 }
 
 bool store_get(Store *store, const Id *id, InputType *type, Buf *out, Error *err)
@@ -185,61 +238,6 @@ bool store_withdrawn_ids(Store *store, Ids *ids, Error *err)
     }
     return query_end(&query, err) && ok &&
            (!store->below || store_withdrawn_ids(store->below, ids, err));
-}
-
-/* No number is used twice, since only a withdrawal deletes, and that is added first and stays. */
-bool store_each_digest(Store *store, int64_t *last, StoreVisitor *visit, void *context, Error *err)
-{
-    Query query =
-        query_begin(store, "SELECT number, digest FROM digests WHERE number > ? ORDER BY number");
-    Digest digest;
-    bool ok = true;
-
-    query_bind_int(&query, *last);
-    while (ok && query_step(&query)) {
-        *last = query_int(&query, 0);
-        ok = read_digest(&query, 1, &digest, err) && visit(&digest, context, err);
-    }
-    return query_end(&query, err) && ok &&
-           (!store->below || store_each_digest(store->below, &(int64_t){0}, visit, context, err));
-}
-
-/* An input that this release cannot read is kept, and listed as refused. */
-static bool digest_again(Query *row, Bundle *scratch, Entry *entry, Error *err)
-{
-    const InputType type = (InputType)query_int(row, 2);
-    size_t size, id_size;
-    const void *bytes = query_bytes(row, 3, &size), *id = query_bytes(row, 1, &id_size);
-    Error why;
-
-    if (row->status != SQLITE_ROW)
-        return error_no_memory(err);
-    if (type == INPUT_BUNDLE || type == INPUT_WITHDRAWAL
-            ? entry_from_bundle(entry, scratch, bytes, size, &why)
-            : entry_from_record(entry, type, bytes, size, &why))
-        return true;
-    entry_free(entry);
-    if (error_is(&why, ERROR_NO_MEMORY))
-        return error_no_memory(err);
-    if (id_size != sizeof(Id))
-        return error_set(err, "corrupt_store", "the store holds a damaged id; restore a backup");
-    return entry_from_refusal(entry, id, &why, err);
-}
-
-bool database_rebuild_digests(Store *store, Error *err)
-{
-    Query query = query_begin(store, "SELECT number, id, type, bytes FROM inputs");
-    Bundle scratch = {0};
-    bool ok = true;
-
-    while (ok && query_step(&query)) {
-        Entry entry = {0};
-        ok = digest_again(&query, &scratch, &entry, err) &&
-             put_digest(store, query_int(&query, 0), &entry, err);
-        entry_free(&entry);
-    }
-    bundle_free(&scratch);
-    return query_end(&query, err) && ok;
 }
 
 static bool check_log_entry(Store *store, uint32_t number, const char *json, bool *held, Error *err)

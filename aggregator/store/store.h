@@ -11,7 +11,8 @@
 
 typedef struct Store Store;
 
-typedef enum { STORE_MUST_EXIST, STORE_MAY_CREATE } StoreMode;
+/* Opening brings the digests up to date, but STORE_READ_ONLY never changes the file. */
+typedef enum { STORE_READ_ONLY, STORE_MUST_EXIST, STORE_MAY_CREATE } StoreMode;
 
 /* Returns NULL on failure. A store from a later release (`newer_store`) or a file that is no store
  * (`not_a_store`) is left untouched. */
@@ -33,6 +34,10 @@ typedef enum { STORE_ADDED, STORE_ALREADY_HELD, STORE_WITHDRAWN } StoreOutcome;
 
 /* Adds an input. A withdrawal removes its signer's runs, and keeps them out from then on. */
 MUST_CHECK bool store_put(Store *store, const Entry *entry, StoreOutcome *outcome, Error *err);
+
+/* The id that starts with those digits, among those that store_get knows. `prefix` may be any text.
+ * Fails with `not_found` or `ambiguous`. */
+MUST_CHECK bool store_find(Store *store, const char *prefix, Id *id, Error *err);
 
 /* Appends an input's very bytes to `out`. Fails with `not_found`, or with `withdrawn` for a bundle
  * that this store removed or refused. It does not look at the moderation log. */

@@ -12,6 +12,7 @@ static void record(Error *err, const char *code, const char *message)
     if (code != err->code)
         text_copy(err->code, sizeof err->code, code);
     text_copy(err->message, sizeof err->message, message);
+    err->system_errno = 0;
 }
 
 void error_format(Error *err, const char *code, const char *format, ...)
@@ -37,7 +38,7 @@ void error_format_errno(Error *err, const char *code, const char *format, ...)
     if (strerror_r(number, why, sizeof why) != 0)
         snprintf(why, sizeof why, "error %d", number);
     error_format(err, number == ENOMEM ? ERROR_NO_MEMORY : code, "%s: %s", what, why);
-    errno = number;
+    errno = err->system_errno = number;
 }
 
 bool error_is(const Error *err, const char *code)

@@ -10,6 +10,7 @@
 typedef struct {
     char code[32];     /* lower_snake_case; part of the public contract */
     char message[480]; /* valid UTF-8 with no control characters, so it is safe to print */
+    int system_errno;  /* behind it, if error_errno made it; else 0 */
 } Error;
 
 #define ERROR_NO_MEMORY "out_of_memory"

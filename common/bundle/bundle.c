@@ -2,9 +2,8 @@
 
 #include <sodium.h>
 #include <string.h>
-#include <zstd_errors.h>
 
-#include "common/base/text.h"
+#include <zstd_errors.h>
 
 enum { MAX_WINDOW_LOG = 23 };
 
@@ -16,32 +15,6 @@ static const char *const namespaces[] = {
     [BUNDLE_RESULT] = "anefleet-result-v1",
     [BUNDLE_WITHDRAWAL] = "anefleet-withdrawal-v1",
 };
-
-Id id_of(const void *bytes, size_t size)
-{
-    Id id;
-
-    crypto_hash_sha256(id.bytes, bytes, size);
-    return id;
-}
-
-IdText id_format(const Id *id)
-{
-    IdText out;
-
-    text_to_hex(out.text, id->bytes, sizeof id->bytes);
-    return out;
-}
-
-bool id_parse(const char *text, Id *id)
-{
-    return text_from_hex(id->bytes, sizeof id->bytes, text);
-}
-
-int id_compare(const Id *a, const Id *b)
-{
-    return memcmp(a->bytes, b->bytes, sizeof a->bytes);
-}
 
 static bool too_large(const char *form, size_t limit, Error *err)
 {

@@ -10,6 +10,7 @@
 
 #include "common/base/buf.h"
 #include "common/base/json.h"
+#include "common/bundle/id.h"
 #include "common/bundle/signature.h"
 
 #define BUNDLE_SUFFIX ".anefleet.zst"
@@ -19,20 +20,6 @@
 #define BUNDLE_LEVEL 9 /* zstd's */
 
 typedef enum { BUNDLE_RESULT, BUNDLE_WITHDRAWAL } BundleType;
-
-/* A SHA-256. A bundle's is that of its signed bytes. */
-typedef struct {
-    uint8_t bytes[32];
-} Id;
-
-typedef struct {
-    char text[65];
-} IdText;
-
-Id id_of(const void *bytes, size_t size);
-IdText id_format(const Id *id);
-MUST_CHECK bool id_parse(const char *text, Id *id);
-int id_compare(const Id *a, const Id *b);
 
 /* Compresses and signs `json`, and appends the bundle to `out`. Fails with `too_large`. */
 MUST_CHECK bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_t size,

@@ -1,4 +1,4 @@
-/* Weight shapes, and where they lie against the notch.
+/* Where shapes lie against the notch.
  *
  * Each ANE core streams an equal share of a layer's weights. The notch is at a whole, non-zero
  * number of MiB per core, and speed is back 256 lines of 64 bytes to either side (Eileen Yoon,
@@ -6,46 +6,17 @@
 #ifndef ANEFLEET_COMMON_HARDWARE_LATTICE_H
 #define ANEFLEET_COMMON_HARDWARE_LATTICE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "common/hardware/shape.h"
 
 enum {
     LATTICE_LINE_BYTES = 64,
     LATTICE_WINDOW_LINES = 256,
     LATTICE_STOCK_CORES = 16,
     LATTICE_DUAL_CORES = 32,
-    LATTICE_MAX_CHANNELS = 1 << 24,
+    /* Wider inputs share each weight among so many columns that arithmetic, not streaming, may set
+     * the pace: a base M4 shows the notch at width 64, and none at 1024. */
+    LATTICE_MAX_WIDTH = 64,
 };
-
-/* How an arm holds its weights. */
-typedef enum {
-    KIND_FP16,       /* conv_fp16 */
-    KIND_INT8,       /* conv_int8 */
-    KIND_LUT8,       /* conv_lut8: an 8-bit palette */
-    KIND_LUT4,       /* conv_lut4 */
-    KIND_SPLIT_COUT, /* conv_fp16_split_cout */
-    KIND_SPLIT_CIN,  /* conv_fp16_split_cin */
-    KIND_UNKNOWN,    /* from a later release: kept, and never paired */
-} Kind;
-
-/* Cout x Cin, each at most LATTICE_MAX_CHANNELS. A split has the shape of the whole. */
-typedef struct {
-    uint32_t cout;
-    uint32_t cin;
-    Kind kind;
-} Shape;
-
-const char *kind_name(Kind kind);
-Kind kind_named(const char *name);
-
-/* For people: "FP16", "Cout split". */
-const char *kind_label(Kind kind);
-
-bool shape_equal(Shape a, Shape b);
-uint64_t shape_bytes(Shape shape);
-
-/* Decimal gigabytes of weights per second. */
-double shape_gbps(Shape shape, double elapsed_ns);
 
 double lattice_mib_per_core(Shape shape, uint32_t cores);
 
@@ -76,7 +47,7 @@ const LatticePair *lattice_pair(uint32_t index);
 /* The pair that a scan of that name times, or NULL. `name` may be NULL. */
 const LatticePair *lattice_pair_named(const char *name);
 
-/* The index of `probe` in the lattice of a chip with `cores`, or -1. */
+/* The index of `probe` in the lattice of a chip with `cores`, or -1. The control plays no part. */
 int lattice_index(Shape probe, uint32_t cores);
 
 #endif

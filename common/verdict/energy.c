@@ -4,7 +4,7 @@
 
 #include "common/base/rng.h"
 #include "common/base/text.h"
-#include "common/verdict/energy_record.h"
+#include "common/verdict/power.h"
 
 enum { RESAMPLES = 2000 };
 
@@ -25,11 +25,6 @@ typedef struct {
 
 typedef double Statistic(const Totals *arm, const Totals *baseline);
 
-const cJSON *energy_record(const Run *run)
-{
-    return json_get_object(run->json, "energy");
-}
-
 static void add_totals(Totals *sum, const Totals *part)
 {
     sum->joules += part->joules;
@@ -40,7 +35,7 @@ static void add_totals(Totals *sum, const Totals *part)
 
 static double settled_idle_w(const EnergyRecord *record, size_t block)
 {
-    const EnergySpan idle = energy_record_idle(record, block);
+    const EnergySpan idle = energy_check_idle(record, block);
     const double from_s = idle.from_s + ENERGY_LAG_ALLOWANCE_S;
 
     return power_joules(&record->trace, from_s, idle.to_s) / (idle.to_s - from_s);
@@ -119,10 +114,10 @@ static Estimate estimate(const Cycles *cycles, const Energy *energy, size_t arm,
     return result;
 }
 
-static size_t find_baseline(const Energy *energy)
+static size_t find_role(const EnergyRecord *record, const char *role)
 {
-    for (size_t i = 0; i < energy->arm_count; i++)
-        if (text_equal(energy->arms[i].role, "probe"))
+    for (size_t i = 0; i < record->arm_count; i++)
+        if (text_equal(record->arms[i].role, role))
             return i;
     return 0;
 }
@@ -138,11 +133,14 @@ static void add_up(const EnergyRecord *record, Energy *energy)
         add_totals(&all, &block);
     }
     energy->idle_w = all.idle_joules / all.seconds;
-    energy->baseline = find_baseline(energy);
+    energy->baseline = find_role(record, "probe");
+    energy->control = find_role(record, "control");
 
     for (size_t i = 0; i < energy->arm_count; i++) {
         const Totals own = sum_cycles(&cycles, energy->cycle_count, i, NULL);
         EnergyArm *arm = &energy->arms[i];
+        arm->role = record->arms[i].role;
+        arm->shape = record->arms[i].shape;
         arm->evaluations = (uint64_t)own.evaluations;
         arm->mean_ns = own.seconds * 1e9 / own.evaluations;
         arm->joules = estimate(&cycles, energy, i, joules_above_idle);
@@ -151,14 +149,13 @@ static void add_up(const EnergyRecord *record, Energy *energy)
     }
 }
 
-bool energy_judge(const cJSON *record, Energy *energy, Error *err)
+bool energy_judge(const EnergyRecord *record, Energy *energy, Error *err)
 {
-    EnergyRecord decoded = {0};
-
     *energy = (Energy){0};
-    const bool ok = energy_record_decode(record, &decoded, energy, err);
-    if (ok)
-        add_up(&decoded, energy);
-    vec_free(&decoded.trace);
-    return ok;
+    if (!energy_check(record, err))
+        return false;
+    energy->arm_count = record->arm_count;
+    energy->cycle_count = record->block_count / (2 * record->arm_count);
+    add_up(record, energy);
+    return true;
 }

@@ -10,25 +10,13 @@
 #define ANEFLEET_COMMON_VERDICT_ENERGY_H
 
 #include "common/base/stats.h"
-#include "common/bundle/run.h"
+#include "common/verdict/energy_check.h"
 
-enum {
-    ENERGY_MAX_ARMS = 8,
-    ENERGY_MAX_CYCLES = 16,
-    ENERGY_MAX_SAMPLES = 50000,
-    ENERGY_CYCLES_FOR_AN_INTERVAL = 3,
-
-    /* The sensor changes once a second and trails the load by about two. So this much of each idle
-     * period counts towards the block before it, and only the rest is taken for idle. */
-    ENERGY_LAG_ALLOWANCE_S = 4,
-    ENERGY_MIN_IDLE_S = ENERGY_LAG_ALLOWANCE_S + 2,
-    ENERGY_MIN_BLOCK_S = 5,
-};
+enum { ENERGY_CYCLES_FOR_AN_INTERVAL = 3 };
 
 typedef struct {
-    const cJSON *json;
-    const char *role; /* "control", "probe" or "fix"; "model" for a compiled model */
-    Shape shape;      /* 0x0 and KIND_UNKNOWN for a compiled model */
+    const char *role; /* as in the record */
+    Shape shape;
     uint64_t evaluations;
     double mean_ns;
 
@@ -42,18 +30,16 @@ typedef struct {
 } EnergyArm;
 
 typedef struct {
-    const char *route, *dialect;
+
     EnergyArm arms[ENERGY_MAX_ARMS];
     size_t arm_count;
     size_t baseline; /* the first arm with the role "probe", else the first arm */
+    size_t control;  /* likewise, with the role "control" */
     size_t cycle_count;
     double idle_w; /* the mean over the blocks */
 } Energy;
 
-/* The run's record, or NULL if it has none. */
-const cJSON *energy_record(const Run *run);
-
-/* Judges a record. Fails with `out_of_memory`, or with the reason for rejecting it:
+/* Judges a record. Fails with the reason for rejecting it:
  *
  *     energy_failed       the agent could not finish
  *     energy_malformed    a field is missing, of the wrong type, out of order or past a limit
@@ -61,6 +47,6 @@ const cJSON *energy_record(const Run *run);
  *     energy_too_short    a block or an idle period is too short for this sensor
  *     power_missing, power_implausible, power_gap    see power.h
  *     wrong_output, slept                            as for a pair */
-MUST_CHECK bool energy_judge(const cJSON *record, Energy *energy, Error *err);
+MUST_CHECK bool energy_judge(const EnergyRecord *record, Energy *energy, Error *err);
 
 #endif

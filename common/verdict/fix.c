@@ -11,7 +11,7 @@ bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
         for (size_t a = 0; a < pair->scan->arm_count; a++) {
             const Arm *arm = &pair->scan->arms[a];
             if (!text_equal(arm->role, "fix") || arm == pair->probe ||
-                arm->shape.kind == KIND_UNKNOWN)
+                arm->shape.kind == KIND_UNKNOWN || arm->shape.width != pair->probe->shape.width)
                 continue;
             Fix *fix = vec_push(fixes);
             if (!fix)
@@ -23,14 +23,12 @@ bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
     return true;
 }
 
-const char *fix_name(Kind kind)
-{
-    if (kind == KIND_SPLIT_COUT || kind == KIND_SPLIT_CIN)
-        return kind == KIND_SPLIT_COUT ? "split_cout" : "split_cin";
-    return kind == KIND_FP16 ? "pad" : kind_name(kind);
-}
-
 bool fix_works(double speedup)
 {
     return verdict_is_affected(speedup);
+}
+
+const char *fix_outcome(double speedup)
+{
+    return fix_works(speedup) ? "works" : "no gain";
 }

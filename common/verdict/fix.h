@@ -17,10 +17,10 @@ typedef VEC(Fix) Fixes;
 /* Appends the fixes of every scan that has a pair. */
 MUST_CHECK bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err);
 
-/* "pad", "split_cout" or "split_cin"; for a compressed fix, its kind's name. */
-const char *fix_name(Kind kind);
-
 /* Whether a speed-up is a gain: it is at least as large as the mildest slowdown that counts. */
 bool fix_works(double speedup);
+
+/* The same for people. */
+const char *fix_outcome(double speedup);
 
 #endif

@@ -17,6 +17,13 @@ static const struct {
     [OBJECTION_NOISY] = {"noisy", "the timings vary too much to tell"},
     [OBJECTION_OFF_LATTICE] = {"off_lattice", "a flat 16-core pair says nothing of a 32-core chip; "
                                               "run again with --preset dual"},
+    [OBJECTION_VIRTUAL_MACHINE] = {"virtual_machine", "it ran in a virtual machine"},
+    [OBJECTION_NO_ANE] = {"no_ane", "an Intel Mac has no Neural Engine"},
+    [OBJECTION_UNKNOWN_CHIP] = {"unknown_chip", "it names no chip"},
+    [OBJECTION_CHIP_MISMATCH] = {"chip_mismatch", "the chip is not the one that its model has"},
+    [OBJECTION_PREDATES_BUILD] = {"predates_build", "it is dated before its macOS build came out"},
+    [OBJECTION_TOO_MANY_FINDINGS] = {"too_many_findings", "the run has too many findings"},
+    [OBJECTION_NO_MEASUREMENT] = {"no_measurement", "it holds no timings"},
 };
 
 /* No real call takes no time, and a zero must not make a ratio infinite. */
@@ -33,33 +40,43 @@ Estimate pair_ratio(const Arm *a, const Arm *b)
     if (rounds == 0)
         return (Estimate){quotient(a->median_ns, b->median_ns), NAN, NAN};
     for (size_t i = 0; i < rounds; i++)
-        ratios[i] = quotient(a->round_median_ns[i], b->round_median_ns[i]);
+        ratios[i] = quotient(a->rounds[i].median_ns, b->rounds[i].median_ns);
     return stats_estimate(ratios, rounds);
+}
+
+static double bytes_between(const Arm *a, const Arm *b)
+{
+    return fabs((double)shape_bytes(a->shape) - (double)shape_bytes(b->shape));
+}
+
+/* One of the same Cout comes first, then the closest in size, then the smaller. */
+static bool is_better_control(const Arm *a, const Arm *b, const Arm *probe)
+{
+    int order = ORDER_OF(a->shape.cout != probe->shape.cout, b->shape.cout != probe->shape.cout);
+
+    THEN_BY(order, ORDER_OF(bytes_between(a, probe), bytes_between(b, probe)));
+    return THEN_BY(order, ORDER_OF(shape_bytes(a->shape), shape_bytes(b->shape))) < 0;
 }
 
 static const Arm *find_control(const Scan *scan, const Arm *probe, uint32_t cores)
 {
-    const double probe_bytes = (double)shape_bytes(probe->shape);
+    const double reach = (double)shape_bytes(probe->shape) * VERDICT_CONTROL_BYTES;
     const Arm *best = NULL;
-    double best_gap = probe_bytes * VERDICT_CONTROL_BYTES;
 
-    for (const Arm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
-        if (arm->shape.kind != probe->shape.kind || arm->shape.cout != probe->shape.cout ||
-            lattice_in_window(arm->shape, cores))
-            continue;
-        const double gap = fabs((double)shape_bytes(arm->shape) - probe_bytes);
-        if (gap < best_gap || (gap == best_gap && (!best || arm->shape.cin < best->shape.cin))) {
+    for (const Arm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
+        if (shape_alike(arm->shape, probe->shape) &&
+            (arm->shape.cout == probe->shape.cout || arm->shape.cin == probe->shape.cin) &&
+            !lattice_in_window(arm->shape, cores) && bytes_between(arm, probe) <= reach &&
+            (!best || is_better_control(arm, best, probe)))
             best = arm;
-            best_gap = gap;
-        }
-    }
     return best;
 }
 
 static bool is_host_dominated(const Arm *arm)
 {
     const double units = (double)shape_bytes(arm->shape) / (double)(16 * MIB);
-    return arm->median_ns >= VERDICT_HOST_DOMINATED_NS * fmax(1, units);
+    return arm->median_ns >=
+           VERDICT_HOST_DOMINATED_NS * fmax(1, units) * fmax(1, arm->shape.width / 256.0);
 }
 
 static bool is_too_fast(const Arm *arm, const Chip *chip)
@@ -89,7 +106,7 @@ static Objection objection_to(const Pair *pair, const Run *run)
 {
     if (pair->control->wrong_output || pair->probe->wrong_output)
         return OBJECTION_WRONG_OUTPUT;
-    if (pair->scan->slept)
+    if (pair->scan->conditions.slept > 0)
         return OBJECTION_SLEPT;
     if (pair->notch_class == CLASS_HOST_DOMINATED)
         return OBJECTION_HOST_DOMINATED;
@@ -134,20 +151,9 @@ bool pair_find_all(const Run *run, Pairs *pairs, Error *err)
     return true;
 }
 
-const Pair *verdict_deciding_pair(const Run *run, const Pairs *pairs)
+bool pair_is_sound(const Pair *pair)
 {
-    LatticeVote vote = {0};
-    const Pair *worst = NULL;
-
-    for (size_t i = 0; i < pairs->count; i++) {
-        const Pair *pair = &pairs->items[i];
-        if (pair->objection == OBJECTION_NONE &&
-            verdict_vote_add(&vote, pair->probe->shape, run->ane_cores, pair->ratio.value))
-            worst = pair;
-    }
-    return verdict_vote_is_complete(&vote, run->ane_cores) || verdict_is_affected(vote.ratio)
-               ? worst
-               : NULL;
+    return pair->objection == OBJECTION_NONE || pair->objection >= OBJECTION_OFF_LATTICE;
 }
 
 const char *pair_confidence_name(Confidence confidence)

@@ -10,7 +10,7 @@
 
 #define VERDICT_LOWEST_RATIO 0.7
 #define VERDICT_NOISE_LIMIT 0.25
-#define VERDICT_HOST_DOMINATED_NS 5e6 /* for each 16 MiB of weights */
+#define VERDICT_HOST_DOMINATED_NS 5e6 /* for each 16 MiB of weights, and each 256 columns */
 #define VERDICT_BANDWIDTH_FACTOR 2.0  /* times the advertised memory bandwidth */
 #define VERDICT_CONTROL_BYTES 0.05    /* how far a control's size may be from its probe's */
 
@@ -30,7 +30,16 @@ typedef enum {
     OBJECTION_TOO_FAST,
     OBJECTION_RATIO_TOO_LOW,
     OBJECTION_NOISY,
+    /* From here on, nothing is wrong with the timings themselves. */
     OBJECTION_OFF_LATTICE, /* flat, on a 32-core chip that it is no probe for; still compared */
+    /* These are to the run as a whole: see assessment.h. */
+    OBJECTION_VIRTUAL_MACHINE,
+    OBJECTION_NO_ANE,
+    OBJECTION_UNKNOWN_CHIP,
+    OBJECTION_CHIP_MISMATCH,
+    OBJECTION_PREDATES_BUILD,
+    OBJECTION_TOO_MANY_FINDINGS,
+    OBJECTION_NO_MEASUREMENT,
 } Objection;
 
 typedef struct {
@@ -41,6 +50,7 @@ typedef struct {
     NotchClass notch_class;
     Confidence confidence;
     Objection objection;
+    bool votes; /* it is the run's worst sound pair on one of the lattice's probes */
 } Pair;
 
 typedef VEC(Pair) Pairs;
@@ -51,9 +61,8 @@ MUST_CHECK bool pair_find_all(const Run *run, Pairs *pairs, Error *err);
 /* The median over rounds of a's time over b's. */
 Estimate pair_ratio(const Arm *a, const Arm *b);
 
-/* The pair that says what this run found of its chip. NULL if it cannot tell: no lattice pair
- * votes, or they were flat and one that matters is missing. */
-const Pair *verdict_deciding_pair(const Run *run, const Pairs *pairs);
+/* Whether the timings can be believed, whatever they are evidence of. */
+bool pair_is_sound(const Pair *pair);
 
 /* The public names. OBJECTION_NONE gives NULL. */
 

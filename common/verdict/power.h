@@ -4,17 +4,11 @@
 
 #include "common/base/error.h"
 #include "common/base/vec.h"
+#include "common/bundle/energy_record.h"
 
 /* The limits of the energy study in mizorewww/laya-coreml, which once read 40,089 W. */
 #define POWER_MAX_W 500.0
 #define POWER_MAX_GAP_S 2.0
-
-typedef struct {
-    double at_s;
-    double watts; /* NAN if the reading failed */
-} PowerSample;
-
-typedef VEC(PowerSample) PowerTrace;
 
 /* Whether `sample` may follow `previous`, which is NULL for the first. Fails with
  * `power_missing`, `power_implausible` or `power_gap`. */

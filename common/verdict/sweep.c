@@ -22,7 +22,7 @@ static void add_points(Sweep *sweep, const Pair *pair)
         const double bytes = (double)shape_bytes(arm->shape);
         const double offset_lines =
             (bytes - (double)shape_bytes(probe)) / pair->cores / LATTICE_LINE_BYTES;
-        if (arm->shape.kind != probe.kind || arm->shape.cout != probe.cout || arm->wrong_output ||
+        if (!shape_alike(arm->shape, probe) || arm->shape.cout != probe.cout || arm->wrong_output ||
             fabs(offset_lines) > SWEEP_REACH_LINES || has_point(sweep, arm->shape) ||
             sweep->point_count == SWEEP_MAX_POINTS)
             continue;
@@ -74,6 +74,7 @@ bool sweep_find(const Pairs *pairs, size_t index, Sweep *sweep)
     for (size_t i = 0; i < pairs->count; i++) {
         const Pair *pair = &pairs->items[i];
         if (pair->objection != OBJECTION_NONE || pair->scan->arm_count <= 2 ||
+            pair->control->shape.cout != pair->probe->shape.cout ||
             !shape_equal(pair->probe->shape, sweep->pair->probe->shape))
             continue;
         if (i < index || (i > index && sweep->point_count == 0))

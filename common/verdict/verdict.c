@@ -52,6 +52,11 @@ bool verdict_vote_is_complete(const LatticeVote *vote, uint32_t cores)
     return vote->measured != 0;
 }
 
+bool verdict_vote_tells(const LatticeVote *vote, uint32_t cores)
+{
+    return verdict_is_affected(vote->ratio) || verdict_vote_is_complete(vote, cores);
+}
+
 const char *verdict_class_name(NotchClass notch_class)
 {
     return class_names[notch_class];

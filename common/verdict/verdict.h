@@ -37,6 +37,9 @@ bool verdict_vote_add(LatticeVote *vote, Shape probe, uint32_t cores, double rat
 /* Whether the vote has the pairs that it takes to call the chip flat. */
 bool verdict_vote_is_complete(const LatticeVote *vote, uint32_t cores);
 
+/* Whether it says anything: an incomplete lattice can show that a chip is slow, but never flat. */
+bool verdict_vote_tells(const LatticeVote *vote, uint32_t cores);
+
 /* The public names. CLASS_UNKNOWN gives NULL. */
 const char *verdict_class_name(NotchClass notch_class);
 NotchClass verdict_class_named(const char *name);

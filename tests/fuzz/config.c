@@ -32,11 +32,11 @@ static void require_good_advice(const Network *network, const Layer *layer)
     }
     for (const Conv *split = advice.splits; split < advice.splits + AXIS_COUNT; split++) {
         uint64_t bytes = 0;
-        for (uint32_t i = 0; i < split->parts; i++) {
+        for (uint32_t i = 0; i < split->shape.parts; i++) {
             REQUIRE(advice_is_clear(advice_part_shape(split, i)));
             bytes += shape_bytes(advice_part_shape(split, i));
         }
-        REQUIRE(split->parts == 0 || bytes == shape_bytes(layer->shape));
+        REQUIRE(split->shape.parts == 0 || bytes == shape_bytes(layer->shape));
     }
 }
 
@@ -51,8 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_require_clean(&err);
     for (size_t i = 0; ok && i < network.layers.count; i++) {
         const Layer *layer = &network.layers.items[i];
-        REQUIRE(layer->shape.cout > 0 && layer->shape.cout <= LATTICE_MAX_CHANNELS);
-        REQUIRE(layer->shape.cin > 0 && layer->shape.cin <= LATTICE_MAX_CHANNELS);
+        REQUIRE(layer->shape.cout > 0 && layer->shape.cout <= SHAPE_MAX_CHANNELS);
+        REQUIRE(layer->shape.cin > 0 && layer->shape.cin <= SHAPE_MAX_CHANNELS);
         REQUIRE(layer->count > 0 && layer->per_token <= layer->count);
         if (!advice_is_clear(layer->shape))
             require_good_advice(&network, layer);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/report/findings.h"
 #include "common/bundle/withdrawal.h"
+#include "common/verdict/assessment.h"
 #include "common/verdict/energy.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/reports.h"
@@ -14,7 +14,7 @@ static void require_sound(const Pair *pair)
 {
     const Estimate ratio = pair->ratio;
 
-    REQUIRE(pair->control != pair->probe && pair->control->shape.cout == pair->probe->shape.cout);
+    REQUIRE(pair->control != pair->probe && shape_alike(pair->control->shape, pair->probe->shape));
     if (pair->objection != OBJECTION_NONE)
         return;
     REQUIRE(isfinite(ratio.value) && ratio.value >= VERDICT_LOWEST_RATIO);
@@ -24,16 +24,17 @@ static void require_sound(const Pair *pair)
 /* What the agent's `show` and `energy` make of it. */
 static void judge(const Run *run)
 {
-    Findings findings;
-    Energy energy;
+    Assessment assessment;
+
     Error err;
 
-    REQUIRE(findings_make(&findings, run, &err));
-    for (size_t i = 0; i < findings.pairs.count; i++)
-        require_sound(&findings.pairs.items[i]);
-    findings_free(&findings);
-    if (energy_record(run) && !energy_judge(energy_record(run), &energy, &err))
-        fuzz_require_clean(&err);
+    REQUIRE(assessment_make(&assessment, run, &err));
+    for (size_t i = 0; i < assessment.pairs.count; i++)
+        require_sound(&assessment.pairs.items[i]);
+    REQUIRE(!assessment.deciding == (assessment.why_unknown.code[0] != 0));
+    if (assessment.energy_rejection.code[0])
+        fuzz_require_clean(&assessment.energy_rejection);
+    assessment_free(&assessment);
 }
 
 static Buf seal(BundleType type, const uint8_t *data, size_t size)

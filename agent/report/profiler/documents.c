@@ -22,7 +22,6 @@ static void put_speed(JsonWriter *json, const Arm *arm)
 
 static void put_points(JsonWriter *json, const ScanOutcome *outcome)
 {
-    const cJSON *round, *sample;
 
     json_open_array(json, "points");
     for (size_t i = 0; i < outcome->arm_count; i++) {
@@ -31,9 +30,8 @@ static void put_points(JsonWriter *json, const ScanOutcome *outcome)
         profiler_put_shape(json, arm->shape, outcome->cores);
         put_speed(json, arm);
         json_open_array(json, "eval_us_samples");
-        cJSON_ArrayForEach(round, arm->ns)
-            cJSON_ArrayForEach(sample, round)
-                json_put_number(json, NULL, sample->valuedouble / NS_PER_US);
+        for (size_t call = 0; call < arm->sample_count; call++)
+            json_put_number(json, NULL, arm->samples_ns[call] / NS_PER_US);
         json_close(json);
         json_close(json);
     }
@@ -116,7 +114,7 @@ void profiler_put_summary(JsonWriter *json, const ProfilerView *view)
     json_put_text(json, "preset", "dual");
     profiler_put_chip(json, &view->host);
     profiler_put_scans(json, "scans", view);
-    if (view->findings->run->failure.step)
-        json_put_text(json, "error", view->findings->failure.message);
+    if (view->assessment->run->failure.step)
+        json_put_text(json, "error", view->assessment->failure.message);
     json_close(json);
 }

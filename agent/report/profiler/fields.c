@@ -67,7 +67,7 @@ void profiler_put_shape(JsonWriter *json, Shape shape, uint32_t cores)
 
 static Shape probe_of(const LatticePair *pair)
 {
-    return (Shape){pair->cout, pair->cin_on, KIND_FP16};
+    return shape_of(pair->cout, pair->cin_on, KIND_FP16);
 }
 
 uint32_t profiler_lattice_cores(const LatticePair *pair)

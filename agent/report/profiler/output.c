@@ -52,13 +52,13 @@ static void add_lines(const ProfilerView *view, Buf *out)
     }
 }
 
-void profiler_lines(const ProfilerOptions *options, const Findings *findings, const Id *bundle,
+void profiler_lines(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
                     Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
     ProfilerView view;
 
-    profiler_view_init(&view, options, findings, bundle);
+    profiler_view_init(&view, options, assessment, bundle);
     if (view.layout != LAYOUT_NONE)
         add_lines(&view, out);
     if (options->probe_anec)
@@ -109,14 +109,14 @@ static bool save_probe(const ProfilerView *view, Buf *text, Error *err)
     return save(view, "anec_probe", "probe.json", text, err);
 }
 
-bool profiler_write(const ProfilerOptions *options, const Findings *findings, const Id *bundle,
+bool profiler_write(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
                     Error *err)
 {
     Buf text = buf_new(MAX_DOCUMENT_BYTES);
     ProfilerView view;
     bool ok = true;
 
-    profiler_view_init(&view, options, findings, bundle);
+    profiler_view_init(&view, options, assessment, bundle);
     if (view.layout == LAYOUT_SINGLE)
         ok = save_report(&view, ".", profiler_view_first_scan(&view), &text, err);
     else if (view.layout == LAYOUT_DUAL)
@@ -133,7 +133,7 @@ static void put_planned_points(JsonWriter *json, const ProfilerPlan *plan, uint3
         const PlannedShape *planned = &plan->shapes[i];
         json_open_object(json, NULL);
         json_put_text(json, "scan", planned->scan);
-        profiler_put_shape(json, (Shape){planned->cout, planned->cin, KIND_FP16}, cores);
+        profiler_put_shape(json, shape_of(planned->cout, planned->cin, KIND_FP16), cores);
         json_close(json);
     }
     json_close(json);

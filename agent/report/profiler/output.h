@@ -3,17 +3,17 @@
 #ifndef ANEFLEET_AGENT_REPORT_PROFILER_OUTPUT_H
 #define ANEFLEET_AGENT_REPORT_PROFILER_OUTPUT_H
 
-#include "agent/report/findings.h"
 #include "agent/report/profiler/view.h"
 #include "common/bundle/bundle.h"
+#include "common/verdict/assessment.h"
 
 /* Appends the DMA_NOTCH_* lines, and with --probe-anec the probe's result. An experiment that the
  * profiler did not have gets no lines. */
-void profiler_lines(const ProfilerOptions *options, const Findings *findings, const Id *bundle,
+void profiler_lines(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
                     Buf *out);
 
 /* Writes report.json, or summary.json and a folder for each scan, into the --out folder. */
-MUST_CHECK bool profiler_write(const ProfilerOptions *options, const Findings *findings,
+MUST_CHECK bool profiler_write(const ProfilerOptions *options, const Assessment *assessment,
                                const Id *bundle, Error *err);
 
 /* For --host-only: this Mac, and the shapes that a run would time. */

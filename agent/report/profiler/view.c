@@ -5,7 +5,8 @@
 static bool is_plain_scan(const Scan *scan)
 {
     for (size_t i = 0; i < scan->arm_count; i++)
-        if (scan->arms[i].shape.kind != KIND_FP16 || text_equal(scan->arms[i].role, "fix") ||
+        if (scan->arms[i].shape.kind != KIND_FP16 || scan->arms[i].shape.width > 1 ||
+            text_equal(scan->arms[i].role, "fix") ||
             scan->arms[i].shape.cout != scan->arms[0].shape.cout)
             return false;
     return true;
@@ -29,13 +30,13 @@ static ProfilerLayout layout_of(const Run *run)
 }
 
 void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
-                        const Findings *findings, const Id *bundle)
+                        const Assessment *assessment, const Id *bundle)
 {
-    const Run *run = findings->run;
+    const Run *run = assessment->run;
 
     *view = (ProfilerView){
         .options = options,
-        .findings = findings,
+        .assessment = assessment,
         .layout = layout_of(run),
         .run_id = run_id_format(&run->run_id),
         .bundle_id = id_format(bundle),
@@ -46,7 +47,7 @@ void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
 
 const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan)
 {
-    const Run *run = view->findings->run;
+    const Run *run = view->assessment->run;
 
     while (scan < run->scans + run->scan_count && scan_is_floor(scan))
         scan++;
@@ -55,12 +56,12 @@ const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan)
 
 const Scan *profiler_view_first_scan(const ProfilerView *view)
 {
-    return profiler_view_scan_from(view, view->findings->run->scans);
+    return profiler_view_scan_from(view, view->assessment->run->scans);
 }
 
 const char *profiler_view_serialized_options(const ProfilerView *view)
 {
-    return json_get_text(view->findings->anec, "serialized");
+    return view->assessment->run->compiler_options;
 }
 
 static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
@@ -76,24 +77,24 @@ static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
 
 ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan)
 {
-    const Findings *findings = view->findings;
+    const Assessment *assessment = view->assessment;
     ScanOutcome outcome = {.cores = view->options->cores};
 
     if (view->layout == LAYOUT_DUAL && scan)
         outcome.cores = profiler_lattice_cores(lattice_pair_named(scan->name));
     else if (outcome.cores == 0)
-        outcome.cores = findings->run->ane_cores;
+        outcome.cores = assessment->run->ane_cores;
 
     if (!scan)
-        outcome.error = findings->failure;
-    if (!scan || findings_scan_failed(scan, &outcome.error))
+        outcome.error = assessment->failure;
+    if (!scan || assessment_scan_failed(scan, &outcome.error))
         return outcome;
 
     outcome.arms = scan->arms;
     outcome.arm_count = scan->arm_count;
-    outcome.pair = worst_pair(&findings->pairs, scan);
+    outcome.pair = worst_pair(&assessment->pairs, scan);
     const Objection objection = outcome.pair ? outcome.pair->objection : OBJECTION_NONE;
-    outcome.passed = objection == OBJECTION_NONE || objection == OBJECTION_OFF_LATTICE;
+    outcome.passed = !outcome.pair || pair_is_sound(outcome.pair);
     if (!outcome.passed)
         error_format(&outcome.error, pair_objection_code(objection), "%s",
                      pair_objection_text(objection));

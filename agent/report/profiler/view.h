@@ -2,10 +2,10 @@
 #ifndef ANEFLEET_AGENT_REPORT_PROFILER_VIEW_H
 #define ANEFLEET_AGENT_REPORT_PROFILER_VIEW_H
 
-#include "agent/report/findings.h"
 #include "agent/report/profiler/fields.h"
 
 #include "common/bundle/bundle.h"
+#include "common/verdict/assessment.h"
 
 /* The profiler's own options. Zero and NULL mean "not given". */
 typedef struct {
@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     const ProfilerOptions *options;
-    const Findings *findings;
+    const Assessment *assessment;
     ProfilerLayout layout;
     RunIdText run_id;
     IdText bundle_id;
@@ -42,7 +42,7 @@ typedef struct {
 
 /* The view points into `options`, `findings` and itself, so it must not be copied. */
 void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
-                        const Findings *findings, const Id *bundle);
+                        const Assessment *assessment, const Id *bundle);
 
 /* NULL if the run has no scan but the floor. */
 const Scan *profiler_view_first_scan(const ProfilerView *view);

@@ -95,9 +95,9 @@ static bool read_point(const cJSON *owner, const cJSON *point, Draft *draft, Dra
 {
     uint32_t cout, cin;
 
-    if (!json_need_uint(json_get(point, "cout") ? point : owner, "cout", 1, LATTICE_MAX_CHANNELS,
+    if (!json_need_uint(json_get(point, "cout") ? point : owner, "cout", 1, SHAPE_MAX_CHANNELS,
                         &cout, err) ||
-        !json_need_uint(point, "cin", 1, LATTICE_MAX_CHANNELS, &cin, err))
+        !json_need_uint(point, "cin", 1, SHAPE_MAX_CHANNELS, &cin, err))
         return error_set(err, ERROR_BAD_PROFILER_FILE, "in a point, %s", err->message);
     DraftArm *arm = draft_add_arm(scan, cout, cin, err);
     return arm && (scan->failed || read_times(point, draft, arm, err));

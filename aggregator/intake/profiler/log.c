@@ -96,7 +96,7 @@ static Fields split(char *line)
 static bool to_channels(const char *field, uint32_t *channels)
 {
     uint64_t number = 0;
-    const bool ok = text_to_uint(field, LATTICE_MAX_CHANNELS, &number) && number > 0;
+    const bool ok = text_to_uint(field, SHAPE_MAX_CHANNELS, &number) && number > 0;
 
     *channels = (uint32_t)number;
     return ok;
@@ -125,9 +125,9 @@ static bool read_compile(ProfilerLog *log, Fields fields, Error *err)
 static uint32_t implied_cout(uint32_t cin, double ns, double gbps)
 {
     const double tolerance = 0.01,
-                 cout = gbps * ns / (double)shape_bytes((Shape){1, cin, KIND_FP16});
+                 cout = gbps * ns / (double)shape_bytes(shape_of(1, cin, KIND_FP16));
 
-    if (!(cout <= LATTICE_MAX_CHANNELS) || fabs(remainder(cout, LATTICE_STOCK_CORES)) > tolerance)
+    if (!(cout <= SHAPE_MAX_CHANNELS) || fabs(remainder(cout, LATTICE_STOCK_CORES)) > tolerance)
         return 0;
     return (uint32_t)round(cout);
 }

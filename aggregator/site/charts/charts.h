@@ -2,6 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SITE_CHARTS_CHARTS_H
 #define ANEFLEET_AGGREGATOR_SITE_CHARTS_CHARTS_H
 
+#include "aggregator/analysis/dots.h"
 #include "aggregator/site/common/page.h"
 
 /* Control against probe, in GB/s, for each chip that has a verdict. */

@@ -11,9 +11,8 @@ enum {
     LABEL_HEIGHT = 30,
 };
 
-#define HEADROOM                                                                                   \
-    1.25               /* over the slowest round's median; a call above the axis sits on its edge  \
-                        */
+/* Over the slowest round's median. A call above the axis sits on its edge. */
+#define HEADROOM 1.25
 #define ROUND_FILL 0.7 /* of a round's width, that its calls take */
 
 static double slowest_round_us(const Arm *arm)
@@ -21,38 +20,27 @@ static double slowest_round_us(const Arm *arm)
     double slowest = 0;
 
     for (size_t i = 0; i < arm->round_count; i++)
-        slowest = fmax(slowest, arm->round_median_ns[i]);
+        slowest = fmax(slowest, arm->rounds[i].median_ns);
     return slowest / NS_PER_US;
-}
-
-static size_t count_samples(const Arm *arm)
-{
-    const cJSON *round;
-    size_t count = 0;
-
-    cJSON_ArrayForEach(round, arm->ns)
-        count += (size_t)cJSON_GetArraySize(round);
-    return count;
 }
 
 /* Each call is a stroke of no length, whose cap is the mark. */
 static void add_calls(const Plot *plot, const Arm *arm, const char *style)
 {
-    const size_t stride = count_samples(arm) / MOST_SAMPLES + 1;
-    const cJSON *round, *sample;
-    size_t number = 0, seen = 0;
+    const size_t stride = arm->sample_count / MOST_SAMPLES + 1;
+    size_t seen = 0;
 
     plot_path_begin(plot, style);
-    cJSON_ArrayForEach(round, arm->ns) {
-        const double calls = cJSON_GetArraySize(round);
-        size_t call = 0;
-        number++;
-        cJSON_ArrayForEach(sample, round) {
-            const double within = ((double)call++ + 0.5) / calls - 0.5;
+    for (size_t i = 0; i < arm->round_count; i++) {
+        const Round *round = &arm->rounds[i];
+
+        for (size_t call = 0; call < round->sample_count; call++) {
+            const double within = ((double)call + 0.5) / (double)round->sample_count - 0.5;
+
             if (seen++ % stride != 0)
                 continue;
-            plot_path_point(plot, 'M', (double)number + ROUND_FILL * within,
-                            sample->valuedouble / NS_PER_US);
+            plot_path_point(plot, 'M', (double)i + 1 + ROUND_FILL * within,
+                            round->samples_ns[call] / NS_PER_US);
             buf_add_text(plot->page->out, "h.1");
         }
     }

@@ -22,7 +22,7 @@ static bool is_point_of(const Row *row, const Row *window)
     Experiment as_window = row->experiment;
 
     as_window.topic = TOPIC_WINDOW;
-    as_window.cin_off = window->experiment.cin_off;
+    as_window.off = window->experiment.off;
     return row->experiment.topic == TOPIC_POINT && row->source == window->source &&
            platform_compare(row->host, window->host) == 0 &&
            experiment_compare(&as_window, &window->experiment) == 0;
@@ -35,18 +35,17 @@ static int compare_points(const void *a, const void *b)
 
 static void trace(Curve *curve, const Table *table, const SiteChip *chip, const Row *window)
 {
-    const Shape probe = experiment_on_shape(&window->experiment);
+    const Shape probe = window->experiment.on;
     const uint32_t cores = lattice_probe_cores(probe, window->host->ane_cores);
 
     for (size_t i = chip->rows.first; i < chip->rows.end && curve->count < SWEEP_MAX_POINTS; i++) {
         const Row *row = &table->rows.items[i];
         if (!is_point_of(row, window))
             continue;
-        const double bytes = (double)shape_bytes(experiment_off_shape(&row->experiment)) -
-                             (double)shape_bytes(probe);
+        const double bytes = (double)shape_bytes(row->experiment.off) - (double)shape_bytes(probe);
         const double lines = bytes / cores / (double)LATTICE_LINE_BYTES;
         if (fabs(lines) <= REACH_LINES)
-            curve->points[curve->count++] = (Point){lines, 100 / row->figures.ratio};
+            curve->points[curve->count++] = (Point){lines, 100 / row->figures.slowdown};
     }
     qsort(curve->points, curve->count, sizeof curve->points[0], compare_points);
 }
@@ -57,7 +56,7 @@ void chart_sweep(Page *page, const SiteChip *chip, const Row *window)
                        .x = {.min = -REACH_LINES, .max = REACH_LINES},
                        .y = {.max = 125, .step = 25},
                        .height = HEIGHT};
-    const char *style = component_class_style(window->figures.ratio);
+    const char *style = component_class_style(window->figures.depth);
     Curve curve = {0};
 
     trace(&curve, page->site->table, chip, window);
@@ -77,7 +76,7 @@ void chart_sweep(Page *page, const SiteChip *chip, const Row *window)
              axis_percent(plot.x, curve.points[i].offset_lines),
              plot_y(&plot, curve.points[i].speed));
 
-    const double at_notch = 100 / window->figures.ratio;
+    const double at_notch = 100 / window->figures.depth;
     html(page->out, "<text class='strong halo middle' x='50%%' y='%.0f' dy='19'>%s</text>\n",
          plot_y(&plot, at_notch), label_figure(at_notch, 0, "%").text);
     plot_end(&plot, "lines per core from the notch");

@@ -2,8 +2,8 @@
 #ifndef ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
 #define ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
 
+#include "aggregator/analysis/dots.h"
 #include "aggregator/analysis/wanted.h"
-#include "aggregator/site/common/dots.h"
 
 enum {
     CATALOG_MAX_UNKNOWN_CHIPS = 16, /* beyond those of presets/tables/macs.tsv */

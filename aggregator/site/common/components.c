@@ -3,32 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "aggregator/analysis/run_status.h"
+#include "aggregator/site/common/grid.h"
 #include "common/base/text.h"
 #include "common/verdict/fix.h"
-
-enum { SHORT_ID_DIGITS = 10 };
 
 const char *component_class_style(double ratio)
 {
     return isnan(ratio) ? "none" : verdict_class_label(verdict_class(ratio));
 }
 
-Label component_shape(Shape shape)
-{
-    const bool usual = shape.kind == KIND_FP16;
-    return label_format("%u×%u%s%s", shape.cout, shape.cin, usual ? "" : ", ",
-                        usual ? "" : kind_label(shape.kind));
-}
-
 const char *component_version(const MacOS *os)
 {
     return text_or(os->version, "not recorded");
-}
-
-Label component_fix(Shape fix)
-{
-    return fix.kind == KIND_FP16 ? label_format("pad to %s", component_shape(fix).text)
-                                 : label_format("%s", kind_label(fix.kind));
 }
 
 const char *component_anec(CompilerFlag outcome)
@@ -51,7 +38,7 @@ void component_gain(Page *page, double speedup)
 {
     const bool works = fix_works(speedup);
     html(page->out, "<span class='badge %s'>%s</span>", works ? "fixed" : "none",
-         works ? "works" : "no gain");
+         fix_outcome(speedup));
 }
 
 void component_source(Page *page, Source source)
@@ -70,13 +57,18 @@ void component_os(Page *page, const MacOS *os)
         html(page->out, " <small>%s</small>", os->build);
 }
 
+void component_control(Page *page, Shape control)
+{
+    html(page->out, " <small>against %u" HTML_TIMES "%u</small>", control.cout, control.cin);
+}
+
 void component_experiment(Page *page, const Experiment *experiment)
 {
-    Shape probe = experiment_on_shape(experiment);
+    const Shape off = experiment->off, on = experiment->on;
 
-    if (experiment->topic == TOPIC_FIX)
-        probe.kind = KIND_FP16; /* the kind is the fix's */
-    html(page->out, "%s", component_shape(probe).text);
+    html(page->out, "%s", shape_label(on, HTML_TIMES).text);
+    if (experiment->topic == TOPIC_PAIR)
+        component_control(page, off);
     if (experiment->route[0] && !text_equal(experiment->route, "client"))
         html(page->out, " <small>route %s</small>", experiment->route);
     if (experiment->dialect[0] && !text_equal(experiment->dialect, "ios18"))
@@ -100,7 +92,7 @@ void component_chip(Page *page, const char *name)
 
 void component_input(Page *page, const Input *input)
 {
-    const Label name = label_format("%.*s", SHORT_ID_DIGITS, id_format(&input->id).text);
+    const IdText name = id_short(&input->id);
 
     if (catalog_has_page(page->site, input))
         html(page->out, "<a href='%s%s'><code>%s</code></a>", page->root,
@@ -144,120 +136,29 @@ void component_stat(Page *page, const char *title, const char *figure, const cha
          note);
 }
 
-void component_table_begin(Page *page, const char *caption, const char *const columns[])
-{
-    html(page->out, "<div class='scroll' role='group' aria-label='%s' tabindex='0'>\n", caption);
-    html(page->out, "<table class='data'><thead><tr>");
-    for (; *columns; columns++) {
-        if (**columns == '>')
-            html(page->out, "<th scope='col' class='n'>%s", *columns + 1);
-        else
-            html(page->out, "<th scope='col'>%s", *columns);
-    }
-    html(page->out, "\n<tbody>");
-}
-
-void component_table_end(Page *page, size_t left_out)
-{
-    html(page->out, "\n</table></div>\n");
-    if (left_out > 0)
-        html(page->out,
-             "<p class='note'>Not shown: %s with less behind them. The "
-             "<a href='%smethod.html#downloads'>downloads</a> have everything.</p>\n",
-             label_count(left_out, "row").text, page->root);
-}
-
-void component_row(Page *page)
-{
-    html(page->out, "\n<tr><th scope='row'>");
-}
-
-Page *component_cell(Page *page)
-{
-    html(page->out, "<td>");
-    return page;
-}
-
-void component_number(Page *page, Label number)
-{
-    html(page->out, "<td class='n'>%s", number.text);
-}
-
-void component_ratio(Page *page, Estimate ratio)
-{
-    component_number(page, label_ratio(ratio.value));
-    if (isfinite(ratio.low))
-        html(page->out, " <small>%s</small>", label_range(ratio.low, ratio.high).text);
-}
-
-void component_speed(Page *page, double gbps, double elapsed_ns)
-{
-    component_number(page, label_figure(gbps, 1, ""));
-    if (isfinite(elapsed_ns))
-        html(page->out, " <small>%s µs</small>", label_microseconds(elapsed_ns).text);
-}
-
-/* What a run says of its chip: its worst pair of the lattice that counts, or NAN. */
-static double ratio_of(const Fleet *fleet, const Input *input)
-{
-    const uint32_t cores = fleet_host(fleet, input)->ane_cores;
-    LatticeVote vote = {0};
-
-    for (uint32_t i = 0; i < input->finding_count; i++) {
-        const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        const Experiment *experiment = &fleet->row_keys.items[finding->row_key].experiment;
-        if (experiment->topic == TOPIC_PAIR && fleet_counts(fleet, finding))
-            verdict_vote_add(&vote, experiment_on_shape(experiment), cores, finding->figures.ratio);
-    }
-    const bool tells = verdict_is_affected(vote.ratio) || verdict_vote_is_complete(&vote, cores);
-    return tells ? vote.ratio : NAN;
-}
-
-Contribution component_contribution(const Fleet *fleet, const Input *input)
-{
-    bool counts = false, objected = false;
-
-    if (input->status == STATUS_DUPLICATE)
-        return CONTRIBUTION_DUPLICATE;
-    for (uint32_t i = 0; i < input->finding_count; i++) {
-        const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        counts = counts || (fleet_counts(fleet, finding) && !finding->reason);
-        objected = objected || (finding->reason && !finding->only_if_alone);
-    }
-    return !counts ? CONTRIBUTION_NONE : objected ? CONTRIBUTION_PART : CONTRIBUTION_WHOLE;
-}
-
-static const char *status_of(const Fleet *fleet, const Input *input)
-{
-    static const char *const texts[] = {"counts", "counts in part", "duplicate", "does not count"};
-    const Contribution share = component_contribution(fleet, input);
-
-    return share == CONTRIBUTION_NONE && input->failed ? "failed" : texts[share];
-}
-
 void component_runs(Page *page, const Input *const *runs, size_t count)
 {
-    static const char *const columns[] = {"Run",    "Day",    "Chip",   "macOS", "Class",
-                                          ">Ratio", "Source", "Status", NULL};
+    static const char *const texts[] = {"counts", "counts in part", "duplicate", "does not count"};
     const Fleet *fleet = &page->site->table->fleet;
 
-    component_table_begin(page, "Runs", columns);
+    grid_begin(page, "Runs");
     for (size_t i = 0; i < count; i++) {
         const Input *input = runs[i];
         const Platform *host = fleet_host(fleet, input);
-        const double ratio = ratio_of(fleet, input);
+        const RunStatus status = run_status(fleet, input);
         const Label day = label_format("%.10s", timestamp_format(input->started_s).text);
 
-        component_row(page);
-        component_input(page, input);
-        html(component_cell(page)->out, "%s",
-             input->type == INPUT_BUNDLE ? day.text : HTML_UNKNOWN);
-        component_chip(component_cell(page), host->chip);
-        component_os(component_cell(page), &host->os);
-        component_class(component_cell(page), ratio);
-        component_number(page, label_ratio(ratio));
-        component_source(component_cell(page), input->source);
-        html(component_cell(page)->out, "%s", status_of(fleet, input));
+        component_input(grid_row(page, "Run"), input);
+        grid_text(page, "Day", input->type == INPUT_BUNDLE ? day.text : NULL);
+        component_chip(grid_cell(page, "Chip"), host->chip);
+        component_os(grid_cell(page, "macOS"), &host->os);
+        component_class(grid_cell(page, "Class"), status.ratio);
+        grid_number(page, ">Ratio", label_ratio(status.ratio));
+        component_source(grid_cell(page, "Source"), input->source);
+        grid_text(page, "Status",
+                  status.contribution == CONTRIBUTION_NONE && input->failed
+                      ? "failed"
+                      : texts[status.contribution]);
     }
-    component_table_end(page, 0);
+    grid_end(page, 0);
 }

@@ -81,19 +81,6 @@ void html_without_paths(Buf *out, const char *text)
     html_take(out, &scrubbed);
 }
 
-Label label_format(const char *format, ...)
-{
-    char whole[2 * sizeof(Label)];
-    Label label;
-    va_list values;
-
-    va_start(values, format);
-    vsnprintf(whole, sizeof whole, format, values);
-    va_end(values);
-    text_copy(label.text, sizeof label.text, whole);
-    return label;
-}
-
 Label label_figure(double value, int decimals, const char *unit)
 {
     return isfinite(value) ? label_format("%.*f%s", decimals, value, unit) : (Label){HTML_UNKNOWN};

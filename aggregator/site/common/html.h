@@ -3,8 +3,10 @@
 #define ANEFLEET_AGGREGATOR_SITE_COMMON_HTML_H
 
 #include "common/base/buf.h"
+#include "common/base/label.h"
 
 #define HTML_UNKNOWN "–"
+#define HTML_TIMES "×" /* for the labels of shapes */
 
 /* printf in which the format is markup and every %s is text: made printable, cut at about 4 KiB
  * and escaped, for an element or a quoted attribute. The other conversions are %u, %zu, %.Nf with
@@ -16,13 +18,6 @@ void html_take(Buf *out, Buf *text);
 
 /* Appends an error's text, escaped and without the file paths that would name its user. */
 void html_without_paths(Buf *out, const char *text);
-
-typedef struct {
-    char text[64];
-} Label;
-
-/* Formats a few words, cutting what does not fit. */
-Label label_format(const char *format, ...) PRINTF_LIKE(1);
 
 /* "3.22×", or HTML_UNKNOWN for NAN. */
 Label label_figure(double value, int decimals, const char *unit);

@@ -17,6 +17,8 @@
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; base-uri 'none'; "   \
     "form-action 'none'"
 
+enum { PAGE_MAX_COLUMNS = 12 };
+
 typedef enum { TAB_RESULTS, TAB_MACOS, TAB_RUNS, TAB_METHOD, TAB_NONE } Tab;
 
 typedef struct {
@@ -25,6 +27,11 @@ typedef struct {
     char root[96];    /* from this page to the top: "../" */
     bool simulated;   /* whether it carries the banner */
     const char *rest; /* of the template */
+
+    /* Of the table that is being written: its head goes in once the first row has named the
+     * columns. */
+    const char *titles[PAGE_MAX_COLUMNS];
+    size_t title_count, row_count, head_at;
 } Page;
 
 Page page_new(const Site *site, const char *path, Buf *out);

@@ -29,10 +29,19 @@ SitePath paths_run(const Id *id)
     return format_path(PATHS_RUNS "%s.html", id_format(id).text);
 }
 
+SitePath paths_short_run(const Id *id)
+{
+    return format_path(PATHS_RUNS "%s.html", id_short(id).text);
+}
+
+const char *paths_download_ending(InputType type)
+{
+    return type == INPUT_BUNDLE ? BUNDLE_SUFFIX : ".json";
+}
+
 SitePath paths_download(const Id *id, InputType type)
 {
-    return format_path(PATHS_RUNS "%s%s", id_format(id).text,
-                       type == INPUT_BUNDLE ? BUNDLE_SUFFIX : ".json");
+    return format_path(PATHS_RUNS "%s%s", id_format(id).text, paths_download_ending(type));
 }
 
 size_t list_length(const Site *site, List list)

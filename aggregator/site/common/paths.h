@@ -13,6 +13,9 @@ typedef struct {
 /* "runs/ID.html" */
 SitePath paths_run(const Id *id);
 
+/* The same with the short id. It leads on to the run's page. */
+SitePath paths_short_run(const Id *id);
+
 /* "chips/m4-pro.html" */
 SitePath paths_chip(const SiteChip *chip);
 
@@ -21,6 +24,7 @@ SitePath paths_comparison(const Site *site, size_t from, size_t to);
 
 /* "runs/ID.anefleet.zst", or "runs/ID.json" for a profiler record. */
 SitePath paths_download(const Id *id, InputType type);
+const char *paths_download_ending(InputType type);
 
 /* A paged list. */
 typedef struct {

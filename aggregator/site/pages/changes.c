@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/pages/pages.h"
 
 enum { MOST_NEWS = 50, VERSION_WEIGHT_SHIFT = 40 };
@@ -60,9 +61,9 @@ void changes_describe(Page *page, const Cell *cell)
     html(page->out,
          "From macOS %s to %s at %s, %s. The ratio went from %s to %s, and %u of the %s that ran "
          "both agree.",
-         cell->from.name, cell->to.name,
-         component_shape(experiment_on_shape(&cell->experiment)).text, change_text(cell->change),
-         label_ratio(cell->from.ratio).text, label_ratio(cell->to.ratio).text, cell->agreeing,
+         cell->from.name, cell->to.name, shape_label(cell->experiment.on, HTML_TIMES).text,
+         change_text(cell->change), label_ratio(cell->from.ratio).text,
+         label_ratio(cell->to.ratio).text, cell->agreeing,
          label_count(cell->paired, "machine").text);
 }
 
@@ -93,18 +94,18 @@ void changes_picker(Page *page, size_t from, size_t to, bool current)
              label_count(page->site->versions_left_out, "version").text);
 }
 
-static void add_move(Page *page, Label from, Label to, double factor)
+static void add_move(Page *page, const char *title, Label from, Label to, double factor)
 {
-    html(page->out, "<td class='n' data-key='%.4f'>%s → %s", isfinite(factor) ? factor : 0,
-         from.text, to.text);
+    html(grid_column(page, title)->out, "<td class='n' data-key='%.4f'>%s → %s",
+         isfinite(factor) ? factor : 0, from.text, to.text);
     if (isfinite(factor))
         html(page->out, " <small>%s</small>",
              label_format("%+ld%%", lround(100 * (factor - 1))).text);
 }
 
-static void add_time_move(Page *page, double from_ns, double to_ns)
+static void add_time_move(Page *page, const char *title, double from_ns, double to_ns)
 {
-    add_move(page, label_microseconds(from_ns), label_microseconds(to_ns), to_ns / from_ns);
+    add_move(page, title, label_microseconds(from_ns), label_microseconds(to_ns), to_ns / from_ns);
 }
 
 static void add_evidence(Page *page, const Cell *cell)
@@ -123,25 +124,21 @@ static void add_evidence(Page *page, const Cell *cell)
 
 static void add_cell(Page *page, const Cell *cell)
 {
-    component_row(page);
-    component_chip(page, cell->chip);
-    component_experiment(component_cell(page), &cell->experiment);
-    html(component_cell(page)->out, "<span class='badge %s'>%s</span>", change_name(cell->change),
-         changes_label(cell->change).text);
-    add_evidence(component_cell(page), cell);
-    add_move(page, label_ratio(cell->from.ratio), label_ratio(cell->to.ratio),
+    component_chip(grid_row(page, "Chip"), cell->chip);
+    component_experiment(grid_cell(page, "Probe"), &cell->experiment);
+    html(grid_cell(page, "Change")->out, "<span class='badge %s'>%s</span>",
+         change_name(cell->change), changes_label(cell->change).text);
+    add_evidence(grid_cell(page, "Evidence"), cell);
+    add_move(page, ">Ratio", label_ratio(cell->from.ratio), label_ratio(cell->to.ratio),
              cell->to.ratio / cell->from.ratio);
-    add_time_move(page, cell->from.on_ns, cell->to.on_ns);
-    add_time_move(page, cell->from.off_ns, cell->to.off_ns);
-    add_time_move(page, cell->from.floor_ns, cell->to.floor_ns);
-    component_source(component_cell(page), cell->source);
+    add_time_move(page, ">Probe, µs", cell->from.on_ns, cell->to.on_ns);
+    add_time_move(page, ">Control, µs", cell->from.off_ns, cell->to.off_ns);
+    add_time_move(page, ">Floor, µs", cell->from.floor_ns, cell->to.floor_ns);
+    component_source(grid_cell(page, "Source"), cell->source);
 }
 
 static void add_cells(Page *page, const Comparison *comparison)
 {
-    static const char *const columns[] = {"Chip",   "Probe",      "Change",       "Evidence",
-                                          ">Ratio", ">Probe, µs", ">Control, µs", ">Floor, µs",
-                                          "Source", NULL};
     TopN cells = {.limit = TOP_N_CAPACITY};
 
     for (size_t i = 0; i < comparison->cells.count; i++) {
@@ -154,10 +151,10 @@ static void add_cells(Page *page, const Comparison *comparison)
                              NULL);
         return;
     }
-    component_table_begin(page, "Changes on each chip", columns);
+    grid_begin(page, "Changes on each chip");
     for (size_t i = 0; i < cells.count; i++)
         add_cell(page, cells.items[i]);
-    component_table_end(page, comparison->cells.count - cells.count);
+    grid_end(page, comparison->cells.count - cells.count);
 }
 
 static void add_meanings(Page *page)

@@ -2,6 +2,7 @@
 
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/common/top_n.h"
 #include "aggregator/site/pages/chip_sections.h"
 #include "aggregator/site/pages/pages.h"
@@ -84,7 +85,7 @@ static const char *failure_of(const Fleet *fleet, const Input *run)
 {
     for (uint32_t i = 0; run->failed && i < run->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[run->first_finding + i];
-        if (text_equal(fleet_text(fleet, finding->reason), "failed"))
+        if (text_equal(fleet_text(fleet, finding->reason), DIGEST_FAILED))
             return fleet_text(fleet, finding->detail);
     }
     return NULL;
@@ -109,7 +110,6 @@ static void add_newest_failures(Page *page, const SiteChip *chip)
 
 static void add_failures(Page *page, const SiteChip *chip)
 {
-    static const char *const columns[] = {"macOS", ">Runs", ">Failed", NULL};
     TopN builds;
 
     choose_builds(&builds, page->site->table, chip, failures_of);
@@ -118,15 +118,14 @@ static void add_failures(Page *page, const SiteChip *chip)
                         "Mac, please send that result too: it says which step went wrong.</p>\n");
         return;
     }
-    component_table_begin(page, "Failed runs on each build", columns);
+    grid_begin(page, "Failed runs on each build");
     for (size_t i = 0; i < builds.count; i++) {
         const Build *build = builds.items[i];
-        component_row(page);
-        component_os(page, &build->host->os);
-        component_number(page, label_number(build->runs));
-        component_number(page, label_number(build->failed_runs));
+        component_os(grid_row(page, "macOS"), &build->host->os);
+        grid_number(page, ">Runs", label_number(build->runs));
+        grid_number(page, ">Failed", label_number(build->failed_runs));
     }
-    component_table_end(page, builds.left_out);
+    grid_end(page, builds.left_out);
     add_newest_failures(page, chip);
 }
 
@@ -147,7 +146,6 @@ static void add_options(Page *page, const char *options, const char *earlier)
 
 static void add_compiler(Page *page, const SiteChip *chip)
 {
-    static const char *const columns[] = {"macOS", "Outcome", ">Machines", "Options", NULL};
     const char *earlier = NULL;
     TopN builds;
 
@@ -156,19 +154,18 @@ static void add_compiler(Page *page, const SiteChip *chip)
         component_invitation(page, "No run on this chip has probed the compiler.", NULL);
         return;
     }
-    component_table_begin(page, "The compiler probe on each build", columns);
+    grid_begin(page, "The compiler probe on each build");
     for (size_t i = 0; i < builds.count; i++) {
         const Build *build = builds.items[i];
-        component_row(page);
-        component_os(page, &build->host->os);
-        html(component_cell(page)->out, "%s", component_anec(build->anec));
-        component_number(
-            page, label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
-        html(page->out, "<td class='prose'>");
+        component_os(grid_row(page, "macOS"), &build->host->os);
+        grid_text(page, "Outcome", component_anec(build->anec));
+        grid_number(page, ">Machines",
+                    label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
+        html(grid_column(page, "Options")->out, "<td class='prose'>");
         add_options(page, build->anec_text, earlier);
         earlier = text_or(build->anec_text, earlier);
     }
-    component_table_end(page, builds.left_out);
+    grid_end(page, builds.left_out);
 }
 
 static void add_runs(Page *page, const SiteChip *chip)

@@ -2,16 +2,17 @@
 
 #include <math.h>
 
+#include "aggregator/render/columns.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/common/top_n.h"
-#include "common/verdict/sweep.h"
 
 enum { MOST_ROWS = 40, MOST_SWEEPS = 4 };
 
 static uint64_t weight_of(const Row *row)
 {
-    const Shape probe = experiment_on_shape(&row->experiment);
+    const Shape probe = row->experiment.on;
     return (lattice_index(probe, row->host->ane_cores) >= 0 ? TOP_N_FAVOURED : 0) +
            top_n_weight(row->source, row->machines);
 }
@@ -28,8 +29,7 @@ static void choose_rows(TopN *rows, const Page *page, const SiteChip *chip, Topi
 
 typedef struct {
     Topic topic;
-    const char *caption;
-    const char *const *columns;
+    const char *caption, *first_title;
     void (*add_cells)(Page *page, const Row *row); /* those between the macOS and the machines */
 } RowTable;
 
@@ -41,18 +41,20 @@ static bool add_table(Page *page, const SiteChip *chip, const RowTable *table)
     choose_rows(&rows, page, chip, table->topic);
     if (rows.count == 0)
         return false;
-    component_table_begin(page, table->caption, table->columns);
+    grid_begin(page, table->caption);
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.items[i];
-        component_row(page);
-        component_experiment(page, &row->experiment);
-        component_os(component_cell(page), &row->host->os);
+        Record record = {.count = 0};
+
+        columns_of_row(&record, row);
+        component_experiment(grid_row(page, table->first_title), &row->experiment);
+        component_os(grid_cell(page, "macOS"), &row->host->os);
         if (table->add_cells)
             table->add_cells(page, row);
-        component_number(page, label_number(row->machines));
-        component_source(component_cell(page), row->source);
+        grid_plain(page, &record, ">Machines");
+        component_source(grid_cell(page, "Source"), row->source);
     }
-    component_table_end(page, rows.left_out);
+    grid_end(page, rows.left_out);
     return true;
 }
 
@@ -63,33 +65,29 @@ static Estimate ratio_of(const Row *row)
 
 static void add_pair_cells(Page *page, const Row *row)
 {
-    component_class(component_cell(page), row->figures.ratio);
-    component_ratio(page, ratio_of(row));
-    component_speed(page, row->off_gbps, row->figures.off);
-    component_speed(page, row->on_gbps, row->figures.on);
+    component_class(grid_cell(page, "Class"), row->figures.ratio);
+    grid_ratio(page, ">Ratio", ratio_of(row));
+    grid_speed(page, ">Control, GB/s", row->off_gbps, row->figures.control_ns);
+    grid_speed(page, ">Probe, GB/s", row->on_gbps, row->figures.probe_ns);
 }
 
 void chip_lattice(Page *page, const SiteChip *chip)
 {
-    static const char *const columns[] = {"Probe",     "macOS",          "Class",
-                                          ">Ratio",    ">Control, GB/s", ">Probe, GB/s",
-                                          ">Machines", "Source",         NULL};
-
-    if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", columns, add_pair_cells}))
+    if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", "Probe", add_pair_cells}))
         component_invitation(page, "We have no pair for this chip.", NULL);
 }
 
 static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
 {
-    const Shape probe = experiment_on_shape(&window->experiment);
+    const Shape probe = window->experiment.on;
     const uint32_t cores = lattice_probe_cores(probe, window->host->ane_cores);
 
     html(page->out, "<figure><h3>%.0f MiB per core <small>%s</small></h3>\n",
-         lattice_mib_per_core(probe, cores), component_shape(probe).text);
+         lattice_mib_per_core(probe, cores), shape_label(probe, HTML_TIMES).text);
     chart_sweep(page, chip, window);
-    html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.ratio).text);
-    if (isfinite(window->figures.off))
-        html(page->out, ", and speed is back %.0f lines away", window->figures.off);
+    html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.depth).text);
+    if (isfinite(window->figures.width_lines))
+        html(page->out, ", and speed is back %.0f lines away", window->figures.width_lines);
     html(page->out, ".<br>macOS %s, %s ", component_version(&window->host->os),
          label_count(window->machines, "machine").text);
     component_source(page, window->source);
@@ -105,8 +103,7 @@ static bool is_outdone(const TopN *windows, size_t index)
     for (size_t i = 0; i < windows->count; i++) {
         const Row *other = windows->items[i];
         int order = ORDER_OF(windows->weights[i], windows->weights[index]);
-        if (shape_equal(experiment_on_shape(&other->experiment),
-                        experiment_on_shape(&window->experiment)) &&
+        if (shape_equal(other->experiment.on, window->experiment.on) &&
             THEN_BY(order, ORDER_OF(i, index)) > 0)
             return true;
     }
@@ -133,36 +130,29 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 
 static void add_fix_cells(Page *page, const Row *row)
 {
-    html(component_cell(page)->out, "%s",
-         component_fix(experiment_off_shape(&row->experiment)).text);
-    component_gain(component_cell(page), row->figures.ratio);
-    component_ratio(page, ratio_of(row));
+    grid_text(page, "Fix",
+              shape_fix_label(row->experiment.off, row->experiment.on, HTML_TIMES).text);
+    component_gain(grid_cell(page, "Outcome"), row->figures.speedup);
+    grid_ratio(page, ">Speed-up", ratio_of(row));
 }
 
 void chip_fixes(Page *page, const SiteChip *chip)
 {
-    static const char *const columns[] = {"Probe",     "macOS",     "Fix",    "Outcome",
-                                          ">Speed-up", ">Machines", "Source", NULL};
-    static const char *const refused[] = {"Refused by the compiler", "macOS", ">Machines", "Source",
-                                          NULL};
-
-    if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", columns, add_fix_cells}))
+    if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", "Probe", add_fix_cells}))
         component_invitation(page, "We have no run of the fixes on this chip.", "--preset fixes");
-    add_table(page, chip, &(RowTable){TOPIC_REFUSED, "Refused variants", refused, NULL});
+    add_table(page, chip,
+              &(RowTable){TOPIC_REFUSED, "Refused variants", "Refused by the compiler", NULL});
 }
 
 static void add_energy_cells(Page *page, const Row *row)
 {
-    component_number(page, label_millijoules(row->figures.on));
-    component_number(page, label_millijoules(row->figures.off));
-    component_ratio(page, ratio_of(row));
+    grid_number(page, ">mJ a call", label_millijoules(row->figures.joules));
+    grid_number(page, ">Control, mJ", label_millijoules(row->figures.control_joules));
+    grid_ratio(page, ">Over control", ratio_of(row));
 }
 
 void chip_energy(Page *page, const SiteChip *chip)
 {
-    static const char *const columns[] = {"Shape",  "macOS",     ">mJ",    ">Control, mJ",
-                                          ">Ratio", ">Machines", "Source", NULL};
-
-    if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", columns, add_energy_cells}))
+    if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", "Shape", add_energy_cells}))
         component_invitation(page, "We have no energy run for this chip.", "energy");
 }

@@ -31,12 +31,17 @@ static IdText hash_of(const char *text)
 static IdText entry_id(const Site *site, const Cell *cell)
 {
     const Experiment *experiment = &cell->experiment;
+    const Shape off = experiment->off, on = experiment->on;
+    /* What release 0.1.0 did not know of is added only where it is not the usual, so ids last. */
+    const Label more = on.width > 1 || off.cout != on.cout
+                           ? label_format(" %u %u", off.cout, on.width)
+                           : (Label){""};
     char identity[512];
 
-    snprintf(identity, sizeof identity, "%s\n%s\n%u %u %u %u %u\n%s\n%s\n%s %s %s %d", cell->chip,
-             kind_name(experiment->kind), experiment->cout, experiment->cin_off, experiment->cin_on,
-             experiment->protocol, experiment->scheduled, experiment->route, experiment->dialect,
-             cell->from.name, cell->to.name, change_name(cell->change), site->simulated);
+    snprintf(identity, sizeof identity, "%s\n%s\n%u %u %u %u %u\n%s\n%s\n%s %s %s %d%s", cell->chip,
+             kind_name(on.kind), on.cout, off.cin, on.cin, experiment->protocol,
+             experiment->scheduled, experiment->route, experiment->dialect, cell->from.name,
+             cell->to.name, change_name(cell->change), site->simulated, more.text);
     return hash_of(identity);
 }
 

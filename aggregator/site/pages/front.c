@@ -1,9 +1,10 @@
 #include <math.h>
 
+#include "aggregator/render/columns.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/pages/pages.h"
-#include "common/base/text.h"
 
 enum { MOST_WANTS = 9 };
 
@@ -48,36 +49,34 @@ static void add_stats(Page *page)
 static void add_chip(Page *page, const Headline *headline)
 {
     const Verdict *verdict = &headline->verdict;
+    Record record = {.count = 0};
 
-    component_row(page);
-    component_chip(page, headline->chip);
-    component_class(component_cell(page), verdict->ratio);
+    columns_of_headline(&record, headline);
+    component_chip(grid_row(page, "Chip"), headline->chip);
+    component_class(grid_cell(page, "Class"), verdict->ratio);
     if (headline->disputed)
         html(page->out, " <small class='dispute'><b>disputed</b>: %s has %s</small>",
              source_name(headline->other.source), label_ratio(headline->other.ratio).text);
-    component_number(page, label_ratio(verdict->ratio));
-    component_number(
-        page, label_range(verdict->machines > 1 ? verdict->ratio_min : NAN, verdict->ratio_max));
-    component_number(page, label_number(verdict->machines));
-    component_source(component_cell(page), verdict->source);
-    html(component_cell(page)->out, "%s", text_or(verdict->os_version, HTML_UNKNOWN));
+    grid_number(page, ">Ratio", label_ratio(verdict->ratio));
+    grid_plain(page, &record, ">Range");
+    grid_plain(page, &record, ">Machines");
+    component_source(grid_cell(page, "Source"), verdict->source);
+    grid_plain(page, &record, "macOS");
 }
 
 static void add_table(Page *page)
 {
-    static const char *const columns[] = {"Chip",      "Class",  ">Ratio", ">Spread",
-                                          ">Machines", "Source", "macOS",  NULL};
     const Site *site = page->site;
 
     if (site->table->chips.count == 0) {
         html(page->out, "<p class='empty'>No chip has been measured yet.</p>");
         return;
     }
-    component_table_begin(page, "The verdict on each chip", columns);
+    grid_begin(page, "The verdict on each chip");
     for (size_t i = 0; i < site->chips.count; i++)
         if (site->chips.items[i].headline)
             add_chip(page, site->chips.items[i].headline);
-    component_table_end(page, site->chips_left_out);
+    grid_end(page, site->chips_left_out);
 }
 
 static void add_want(Page *page, const Want *want)

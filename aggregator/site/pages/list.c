@@ -1,4 +1,5 @@
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/pages/pages.h"
 
 enum { NEIGHBOURS = 2, STRIDE = 10 };
@@ -37,20 +38,18 @@ static void add_pager(Page *page, List list, size_t number)
 
 static void add_set_aside(Page *page, size_t first, size_t count)
 {
-    static const char *const columns[] = {"Input", "Reason", NULL};
-
     if (count == 0) {
         html(page->out, "<p class='empty'>Nothing has been set aside.</p>\n");
         return;
     }
-    component_table_begin(page, "Inputs that are set aside", columns);
+    grid_begin(page, "Inputs that are set aside");
     for (size_t i = first; i < first + count; i++) {
         const InputNote *aside = &page->site->table->set_aside.items[i];
-        component_row(page);
-        component_input(page, aside->input);
-        html(page->out, "<td class='prose'><code>%s</code><br>%s", aside->reason, aside->detail);
+        component_input(grid_row(page, "Input"), aside->input);
+        html(grid_column(page, "Reason")->out, "<td class='prose'><code>%s</code><br>%s",
+             aside->reason, aside->detail);
     }
-    component_table_end(page, 0);
+    grid_end(page, 0);
 }
 
 static void add_runs(Page *page, const InputList *runs, size_t first, size_t count)

@@ -1,30 +1,8 @@
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/pages/changes.h"
 #include "aggregator/site/pages/pages.h"
 #include "common/base/text.h"
-
-/* The table has no verdict for figures that name no macOS, as all published ones are. Open keys
- * come last here, so that one of them cannot take a published figure's place. */
-static bool make_unversioned_tile(const SiteChip *chip, Headline *tile)
-{
-    static const Source sources[] = {SOURCE_REVIEWED, SOURCE_LEGACY, SOURCE_PUBLISHED, SOURCE_OPEN};
-    const Strip *strip = dots_strip(&chip->dots, &(MacOS){0});
-
-    *tile = (Headline){.chip = chip->name};
-    for (size_t i = 0; strip && i < COUNT_OF(sources) && tile->verdict.machines == 0; i++)
-        tile->verdict = dots_verdict(&chip->dots, strip, sources[i]);
-    return strip;
-}
-
-static bool has_unversioned_runs(const Site *site)
-{
-    Headline tile;
-
-    for (size_t i = 0; i < site->chips.count; i++)
-        if (make_unversioned_tile(&site->chips.items[i], &tile))
-            return true;
-    return false;
-}
 
 /* Changes of several pairs may lead to one tile: the first kind in Change speaks for them. */
 static const Cell *find_news(const TopN *news, const Headline *tile)
@@ -80,14 +58,12 @@ static void add_headings(Page *page, bool unversioned)
 static void add_row(Page *page, const SiteChip *chip, bool unversioned, const TopN *news)
 {
     const Site *site = page->site;
-    Headline tile;
 
-    component_row(page);
-    component_chip(page, chip->name);
+    component_chip(grid_row(page, NULL), chip->name);
     for (size_t i = site->version_count; i-- > 0;)
         add_tile(page, table_find_version(site->table, chip->name, site->versions[i]), news);
     if (unversioned)
-        add_tile(page, make_unversioned_tile(chip, &tile) ? &tile : NULL, news);
+        add_tile(page, table_find_version(site->table, chip->name, ""), news);
     if (site->version_count == 0)
         html(page->out, "<td class='vacant'>wanted");
 }
@@ -95,7 +71,7 @@ static void add_row(Page *page, const SiteChip *chip, bool unversioned, const To
 static void add_matrix(Page *page, const TopN *news)
 {
     const Site *site = page->site;
-    const bool unversioned = has_unversioned_runs(site);
+    const bool unversioned = site->table->unversioned.count > 0;
 
     if (site->table->chips.count == 0) {
         component_invitation(page, "No chip has been measured yet.", NULL);
@@ -108,7 +84,7 @@ static void add_matrix(Page *page, const TopN *news)
     for (size_t i = 0; i < site->chips.count; i++)
         if (site->chips.items[i].headline)
             add_row(page, &site->chips.items[i], unversioned, news);
-    component_table_end(page, site->chips_left_out);
+    grid_end(page, site->chips_left_out);
 }
 
 static void add_picker(Page *page)

@@ -2,29 +2,13 @@
 
 #include <math.h>
 
+#include "aggregator/analysis/run_status.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/pages/pages.h"
 #include "common/base/text.h"
 
 enum { MOST_REASONS = 20 };
-
-/* A rejected energy record is no failure here: the table gives the reason. */
-static bool judge(RunView *view, Error *err)
-{
-    const cJSON *record = energy_record(&view->stored.run);
-
-    if (record && !energy_judge(record, &view->energy, err)) {
-        if (error_is(err, ERROR_NO_MEMORY))
-            return false;
-        view->energy.arm_count = 0;
-        *err = (Error){0};
-    }
-    if (!pair_find_all(&view->stored.run, &view->pairs, err))
-        return false;
-    view->deciding = verdict_deciding_pair(&view->stored.run, &view->pairs);
-    return fix_find_all(&view->pairs, &view->fixes, err);
-}
 
 static void add_stats(Page *page, const Pair *pair)
 {
@@ -41,6 +25,13 @@ static void add_stats(Page *page, const Pair *pair)
                    "GB/s");
     component_stat(page, "Confidence", pair_confidence_name(pair->confidence), "");
     html(page->out, "</dl>\n");
+}
+
+static void add_why_unknown(Page *page, const Error *why)
+{
+    html(page->out, "<p class='lead'>It could not tell, because ");
+    html_without_paths(page->out, why->message);
+    html(page->out, ". <code>%s</code></p>\n", why->code);
 }
 
 static void add_reason(Page *page, TextId reason, TextId detail)
@@ -90,7 +81,7 @@ static void add_standing(Page *page, const Input *input)
                         "counts.</p></div>\n");
         return;
     }
-    const Contribution share = component_contribution(&page->site->table->fleet, input);
+    const Contribution share = run_status(&page->site->table->fleet, input).contribution;
     html(page->out, "<div class='notice %s'><p><b>%s</b> %s</p>\n", notices[share].style,
          notices[share].title, notices[share].text);
     if (share != CONTRIBUTION_WHOLE)
@@ -154,7 +145,7 @@ static void add_fact(Page *page, const char *name, const char *value)
 static void add_facts(Page *page, const RunView *view)
 {
     const Run *run = &view->stored.run;
-    const cJSON *anec = json_get_object(run->json, "anec");
+
     const double floor_ns = run_floor_ns(run);
 
     component_chip(begin_fact(page, "Chip"), run->chip.name);
@@ -176,9 +167,8 @@ static void add_facts(Page *page, const RunView *view)
         add_fact(page, "Rosetta", "yes");
     if (isfinite(floor_ns))
         add_fact(page, "Dispatch floor", label_figure(floor_ns / NS_PER_US, 0, " µs").text);
-    if (anec)
-        add_fact(page, "Compiler probe",
-                 component_anec(compiler_flag_outcome(json_get_text(anec, "serialized"))));
+    if (run->probed)
+        add_fact(page, "Compiler probe", component_anec(view->assessment.compiler_flag));
     if (view->input) {
         component_source(begin_fact(page, "Source"), view->input->source);
         end_fact(page);
@@ -215,6 +205,8 @@ static void add_page(Page *page, const RunView *view, InputType type)
     add_standing(page_slot(page, "findings"), view->input);
     if (view->deciding)
         add_stats(page, view->deciding);
+    else if (!view->assessment.deciding && !(view->assessment.set_aside && view->input))
+        add_why_unknown(page, &view->assessment.why_unknown);
     add_place(page, view);
     run_samples(page, view);
     run_pairs(page, view);
@@ -230,11 +222,14 @@ bool run_page(Page *page, const Id *id, InputType type, const Buf *bytes, Error 
 {
     RunView view = {.id = id, .input = catalog_input(page->site, id)};
 
-    const bool ok = stored_run_decode(&view.stored, type, bytes, err) && judge(&view, err);
+    const bool ok = stored_run_decode(&view.stored, type, bytes, err) &&
+                    assessment_make(&view.assessment, &view.stored.run, err);
+
+    if (ok && (!view.input || !isnan(run_status(&page->site->table->fleet, view.input).ratio)))
+        view.deciding = view.assessment.deciding;
     if (ok)
         add_page(page, &view, type);
-    vec_free(&view.fixes);
-    vec_free(&view.pairs);
+    assessment_free(&view.assessment);
     stored_run_close(&view.stored);
     return ok;
 }

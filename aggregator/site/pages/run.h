@@ -4,19 +4,18 @@
 
 #include "aggregator/site/common/page.h"
 #include "aggregator/store/stored_run.h"
+#include "common/verdict/assessment.h"
 #include "common/verdict/energy.h"
 #include "common/verdict/fix.h"
 #include "common/verdict/sweep.h"
 
-/* A run, read from its stored bytes and judged afresh. */
+/* A run, read from its stored bytes and assessed. */
 typedef struct {
     const Id *id;
     const Input *input; /* NULL if the run came after the table */
     StoredRun stored;
-    Pairs pairs;
-    Fixes fixes;
-    const Pair *deciding; /* may be NULL */
-    Energy energy;        /* no arms unless there is a record, and it was accepted */
+    Assessment assessment;
+    const Pair *deciding; /* the assessment's, unless the table found that it does not count */
 } RunView;
 
 /* Each is a whole section, and is left out if the run has nothing for it. */

@@ -2,15 +2,22 @@
 
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/grid.h"
 #include "aggregator/site/common/top_n.h"
 #include "aggregator/site/pages/run.h"
 #include "common/base/text.h"
 
 enum { MOST_ROWS = 64, MOST_CHARTS = 6 };
 
-static void add_speed(Page *page, const Arm *arm)
+static void add_speed(Page *page, const char *title, const Arm *arm)
 {
-    component_speed(page, shape_gbps(arm->shape, arm->median_ns), arm->median_ns);
+    grid_speed(page, title, shape_gbps(arm->shape, arm->median_ns), arm->median_ns);
+}
+
+/* What does not count wears no badge. */
+static bool counts(const RunView *view, Objection objection)
+{
+    return objection == OBJECTION_NONE && (!view->input || view->input->status == STATUS_USED);
 }
 
 static void add_objection(Page *page, Objection objection)
@@ -19,34 +26,30 @@ static void add_objection(Page *page, Objection objection)
 
     if (objection == OBJECTION_OFF_LATTICE) /* its usual text asks for a run that this may be */
         text = "a flat 16-core pair says nothing of a 32-core chip";
-    html(page->out, "<td class='prose'>%s", text);
+    html(grid_column(page, "Objection")->out, "<td class='prose'>%s", text);
 }
 
 void run_pairs(Page *page, const RunView *view)
 {
-    static const char *const columns[] = {
-        "Probe",        "Class",      ">Ratio",    ">Control, GB/s",
-        ">Probe, GB/s", "Confidence", "Objection", NULL};
-    const size_t shown = MIN_OF(view->pairs.count, MOST_ROWS);
+    const size_t shown = MIN_OF(view->assessment.pairs.count, MOST_ROWS);
 
     if (shown == 0)
         return;
     html(page->out, "<section><h2>Pairs</h2>\n");
-    component_table_begin(page, "Pairs", columns);
+    grid_begin(page, "Pairs");
     for (size_t i = 0; i < shown; i++) {
-        const Pair *pair = &view->pairs.items[i];
-        component_row(page);
-        html(page->out, "%s <small>control: Cin %u</small>",
-             component_shape(pair->probe->shape).text, pair->control->shape.cin);
-        component_class(component_cell(page),
-                        pair->notch_class == CLASS_HOST_DOMINATED ? NAN : pair->ratio.value);
-        component_ratio(page, pair->ratio);
-        add_speed(page, pair->control);
-        add_speed(page, pair->probe);
-        html(component_cell(page)->out, "%s", pair_confidence_name(pair->confidence));
+        const Pair *pair = &view->assessment.pairs.items[i];
+        html(grid_row(page, "Probe")->out, "%s", shape_label(pair->probe->shape, HTML_TIMES).text);
+        component_control(page, pair->control->shape);
+        component_class(grid_cell(page, "Class"),
+                        counts(view, pair->objection) ? pair->ratio.value : NAN);
+        grid_ratio(page, ">Ratio", pair->ratio);
+        add_speed(page, ">Control, GB/s", pair->control);
+        add_speed(page, ">Probe, GB/s", pair->probe);
+        grid_text(page, "Confidence", pair_confidence_name(pair->confidence));
         add_objection(page, pair->objection);
     }
-    component_table_end(page, view->pairs.count - shown);
+    grid_end(page, view->assessment.pairs.count - shown);
     html(page->out, "</section>\n");
 }
 
@@ -54,11 +57,11 @@ void run_samples(Page *page, const RunView *view)
 {
     TopN pairs = {.limit = MOST_CHARTS};
 
-    for (size_t i = 0; i < view->pairs.count; i++) {
-        const Pair *pair = &view->pairs.items[i];
+    for (size_t i = 0; i < view->assessment.pairs.count; i++) {
+        const Pair *pair = &view->assessment.pairs.items[i];
         if (pair->control->round_count > 0 && pair->probe->round_count > 0)
             top_n_offer(&pairs, pair,
-                        pair == view->deciding ? TOP_N_FAVOURED : view->pairs.count - i);
+                        pair == view->deciding ? TOP_N_FAVOURED : view->assessment.pairs.count - i);
     }
     if (pairs.count == 0)
         return;
@@ -67,7 +70,7 @@ void run_samples(Page *page, const RunView *view)
     for (size_t i = 0; i < pairs.count; i++) {
         const Pair *pair = pairs.items[i];
         html(page->out, "<figure><h3>%s <small>%s</small></h3>\n",
-             component_shape(pair->probe->shape).text, label_ratio(pair->ratio.value).text);
+             shape_label(pair->probe->shape, HTML_TIMES).text, label_ratio(pair->ratio.value).text);
         chart_samples(page, pair);
         html(page->out, "</figure>\n");
     }
@@ -76,63 +79,49 @@ void run_samples(Page *page, const RunView *view)
 
 void run_fixes(Page *page, const RunView *view)
 {
-    static const char *const columns[] = {"Probe",     "Fix",       "Outcome",
-                                          ">Speed-up", "Objection", NULL};
-    const size_t shown = MIN_OF(view->fixes.count, MOST_ROWS);
+    const size_t shown = MIN_OF(view->assessment.fixes.count, MOST_ROWS);
 
     if (shown == 0)
         return;
     html(page->out, "<section><h2>Fixes</h2>\n");
-    component_table_begin(page, "Fixes", columns);
+    grid_begin(page, "Fixes");
     for (size_t i = 0; i < shown; i++) {
-        const Fix *fix = &view->fixes.items[i];
-        component_row(page);
-        html(page->out, "%s<td>%s<td>", component_shape(fix->pair->probe->shape).text,
-             component_fix(fix->arm->shape).text);
-        if (fix->objection == OBJECTION_NONE)
+        const Fix *fix = &view->assessment.fixes.items[i];
+        html(grid_row(page, "Probe")->out, "%s",
+             shape_label(fix->pair->probe->shape, HTML_TIMES).text);
+        grid_text(page, "Fix",
+                  shape_fix_label(fix->arm->shape, fix->pair->probe->shape, HTML_TIMES).text);
+        grid_cell(page, "Outcome");
+        if (counts(view, fix->objection))
             component_gain(page, fix->speedup.value);
-        component_ratio(page, fix->speedup);
+        grid_ratio(page, ">Speed-up", fix->speedup);
         add_objection(page, fix->objection);
     }
-    component_table_end(page, view->fixes.count - shown);
+    grid_end(page, view->assessment.fixes.count - shown);
     html(page->out, "</section>\n");
 }
 
 void run_energy(Page *page, const RunView *view)
 {
-    static const char *const columns[] = {"Arm", "Shape", ">Above idle, mJ", ">Whole Mac, mJ",
-                                          NULL};
-
-    if (view->energy.arm_count == 0)
+    if (view->assessment.energy.arm_count == 0)
         return;
     html(page->out, "<section><h2>Energy</h2><p>For one evaluation. The Mac idled at %s.</p>\n",
-         label_figure(view->energy.idle_w, 1, " W").text);
-    component_table_begin(page, "Energy", columns);
-    for (size_t i = 0; i < view->energy.arm_count; i++) {
-        const EnergyArm *arm = &view->energy.arms[i];
-        component_row(page);
-        html(page->out, "%s<td>%s", arm->role, component_shape(arm->shape).text);
-        component_number(page, label_millijoules(arm->joules.value));
-        component_number(page, label_millijoules(arm->system_joules.value));
+         label_figure(view->assessment.energy.idle_w, 1, " W").text);
+    grid_begin(page, "Energy");
+    for (size_t i = 0; i < view->assessment.energy.arm_count; i++) {
+        const EnergyArm *arm = &view->assessment.energy.arms[i];
+        html(grid_row(page, "Arm")->out, "%s", arm->role);
+        grid_text(page, "Shape", shape_label(arm->shape, HTML_TIMES).text);
+        grid_number(page, ">Above idle, mJ", label_millijoules(arm->joules.value));
+        grid_number(page, ">Whole Mac, mJ", label_millijoules(arm->system_joules.value));
     }
-    component_table_end(page, 0);
+    grid_end(page, 0);
     html(page->out, "</section>\n");
 }
 
-static const char *yes_or_no(const cJSON *object, const char *name)
+static const char *yes_or_no(int flag)
 {
-    const cJSON *value = json_get(object, name);
-    return !cJSON_IsBool(value) ? HTML_UNKNOWN : cJSON_IsTrue(value) ? "yes" : "no";
-}
-
-static const char *thermal_level(const cJSON *conditions)
-{
-    static const char *const levels[] = {"nominal", "moderate", "heavy", "trapping", "sleeping"};
-    uint64_t level;
-
-    return json_to_uint(json_get(conditions, "thermal"), 0, COUNT_OF(levels) - 1, &level)
-               ? levels[level]
-               : HTML_UNKNOWN;
+    return flag == CONDITION_UNKNOWN ? NULL : flag ? "yes" : "no";
 }
 
 /* A submitter's short text, cut to what a cell can hold. */
@@ -141,20 +130,24 @@ static Label word(const char *text)
     return label_format("%s", text_or(text, HTML_UNKNOWN));
 }
 
-static void add_scan(Page *page, const Run *run, const Scan *scan)
+static void add_scan(Page *page, const Scan *scan)
 {
-    const char *claim = run->from_profiler ? json_get_text(scan->json, "stored_class") : NULL;
-    const cJSON *conditions = json_get_object(scan->json, "conditions");
+    static const char *const levels[CONDITION_MAX_THERMAL + 1] = {"nominal", "moderate", "heavy",
+                                                                  "trapping", "sleeping"};
+    const ScanConditions *conditions = &scan->conditions;
 
-    component_row(page);
-    html(page->out, "%s<td>%s", word(scan->name).text, scan->ok ? "ok" : "failed");
-    if (claim)
-        html(page->out, " <small>the profiler said %s</small>", word(claim).text);
-    html(page->out, "<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s", word(scan->route).text,
-         word(scan->dialect).text, thermal_level(conditions),
-         word(json_get_text(conditions, "power")).text, yes_or_no(conditions, "low_power"),
-         yes_or_no(conditions, "slept"));
-    component_number(page, label_figure(json_get_number(conditions, "load"), 2, ""));
+    html(grid_row(page, "Scan")->out, "%s", word(scan->name).text);
+    grid_text(page, "Status", scan->ok ? "ok" : "failed");
+    if (scan->stored_class)
+        html(page->out, " <small>the profiler said %s</small>", word(scan->stored_class).text);
+    grid_text(page, "Route", word(scan->route).text);
+    grid_text(page, "Dialect", word(scan->dialect).text);
+    grid_text(page, "Thermal",
+              conditions->thermal == CONDITION_UNKNOWN ? NULL : levels[conditions->thermal]);
+    grid_text(page, "Power", word(conditions->power).text);
+    grid_text(page, "Low power", yes_or_no(conditions->low_power));
+    grid_text(page, "Slept", yes_or_no(conditions->slept));
+    grid_number(page, ">Load", label_figure(conditions->load, 2, ""));
 }
 
 static void add_failure(Page *page, const char *what, const Failure *failure)
@@ -173,15 +166,13 @@ static void add_failure(Page *page, const char *what, const Failure *failure)
 
 void run_scans(Page *page, const RunView *view)
 {
-    static const char *const columns[] = {"Scan",  "Status",    "Route", "Dialect", "Thermal",
-                                          "Power", "Low power", "Slept", ">Load",   NULL};
     const Run *run = &view->stored.run;
 
     if (run->scan_count > 0) {
-        component_table_begin(page, "The conditions of each scan", columns);
+        grid_begin(page, "The conditions of each scan");
         for (size_t i = 0; i < run->scan_count; i++)
-            add_scan(page, run, &run->scans[i]);
-        component_table_end(page, 0);
+            add_scan(page, &run->scans[i]);
+        grid_end(page, 0);
     }
     html(page->out, "<ul class='reasons'>");
     add_failure(page, "The run", &run->failure);

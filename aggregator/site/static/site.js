@@ -97,7 +97,9 @@ function addFiltering(table) {
     const words = input.value.toLowerCase().split(/\s+/);
     for (const row of rows) {
       const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word));
+      // A row shows the start of an id, and links to the whole.
+      const id = /[0-9a-f]{64}/.exec(row.innerHTML)?.[0] ?? "";
+      row.hidden = !words.every((word) => text.includes(word) || id.startsWith(word));
     }
     const shown = rows.filter((row) => !row.hidden).length;
     status.value = shown < rows.length ? `${shown} of ${rows.length}` : "";

@@ -121,8 +121,8 @@ static Sitting choose_sitting(const Population *population, uint64_t number)
 
 static void put_samples(JsonWriter *json, Sitting *sitting, const cJSON *arm)
 {
-    const Shape shape = {(uint32_t)json_get_number(arm, "cout"),
-                         (uint32_t)json_get_number(arm, "cin"), KIND_FP16};
+    const Shape shape = shape_of((uint32_t)json_get_number(arm, "cout"),
+                                 (uint32_t)json_get_number(arm, "cin"), KIND_FP16);
     const bool on_notch = lattice_on_notch(shape, sitting->model->ane_cores);
     const double streaming_ns = (double)shape_bytes(shape) / sitting->gbps;
     const double typical_ns = FLOOR_NS + streaming_ns * (on_notch ? sitting->notch_depth : 1);

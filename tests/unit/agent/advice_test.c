@@ -31,11 +31,11 @@ static void expect_sound_split(const Conv *split, Shape whole)
 {
     uint64_t weights = 0;
 
-    cr_assert_geq(split->parts, 2, "%ux%u", whole.cout, whole.cin);
-    for (uint32_t i = 0; i < split->parts; i++) {
+    cr_assert_geq(split->shape.parts, 2, "%ux%u", whole.cout, whole.cin);
+    for (uint32_t i = 0; i < split->shape.parts; i++) {
         const Shape part = advice_part_shape(split, i);
         if (in_a_window(part.cout, part.cin) || MAX_OF(part.cout, part.cin) > CONV_MAX_CHANNELS)
-            cr_assert_fail("%ux%u in %u parts", whole.cout, whole.cin, split->parts);
+            cr_assert_fail("%ux%u in %u parts", whole.cout, whole.cin, split->shape.parts);
         weights += (uint64_t)part.cout * part.cin;
     }
     cr_assert_eq(weights, (uint64_t)whole.cout * whole.cin);
@@ -67,9 +67,9 @@ Test(advice, never_lands_on_another_notch)
             if (!block_in_a_window(less, hidden))
                 cr_assert_fail("%ux%u: %u would do, not %u", width, hidden, less, padded);
 
-        cr_assert(advice.splits[AXIS_CIN].parts || advice.splits[AXIS_COUT].parts);
+        cr_assert(advice.splits[AXIS_CIN].shape.parts || advice.splits[AXIS_COUT].shape.parts);
         for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-            if (advice.splits[axis].parts)
+            if (advice.splits[axis].shape.parts)
                 expect_sound_split(&advice.splits[axis], layer->shape);
     }
 }
@@ -80,6 +80,6 @@ Test(advice, does_not_halve_two_mib_nor_pad_what_is_fixed)
     const Advice advice = advice_for(&(Network){0}, &layer);
 
     cr_expect_eq(advice.padding.size, 0);
-    cr_expect_eq(advice.splits[AXIS_CIN].parts, 3);
-    cr_expect_eq(advice.splits[AXIS_COUT].parts, 3);
+    cr_expect_eq(advice.splits[AXIS_CIN].shape.parts, 3);
+    cr_expect_eq(advice.splits[AXIS_COUT].shape.parts, 3);
 }

@@ -8,6 +8,7 @@
 #include "agent/measure/doctor_report.h"
 #include "agent/process/child.h"
 #include "common/base/json.h"
+#include "common/bundle/scan.h"
 
 static Error err;
 
@@ -116,7 +117,7 @@ Test(layout, binds_by_symbol_and_not_by_position)
     cr_expect(in[1].symbol_index == 2 && in[1].size == 4);
     cr_expect(in[2].symbol_index == 3 && in[2].size == 100);
     cr_expect(out[0].symbol_index == 1 && out[0].size == 8 && out[1].size == 7);
-    cr_expect_not(tensor_layout_is_vectors(&layout, 1, 1));
+    cr_expect_not(tensor_layout_fits(&layout, shape_of(1, 1, KIND_FP16)));
     tensor_layout_free(&layout);
     cr_expect_not(tensor_layout_read(&layout, attributes, "train", &err));
     cr_expect_not(tensor_layout_read(&layout, NULL, NULL, &err));
@@ -129,12 +130,12 @@ Test(layout, follows_the_strides)
     TensorLayout layout;
 
     cr_assert(tensor_layout_read(&layout, attributes, NULL, &err), "%s", err.message);
-    cr_expect(tensor_layout_is_vectors(&layout, 3, 4));
-    cr_expect_not(tensor_layout_is_vectors(&layout, 3, 5));
+    cr_expect(tensor_layout_fits(&layout, shape_of(4, 3, KIND_FP16)));
+    cr_expect_not(tensor_layout_fits(&layout, shape_of(5, 3, KIND_FP16)));
     cr_expect_eq(tensor_layout_offset(layout.inputs.items, 2), 256);
     cr_expect_eq(tensor_layout_offset(layout.outputs.items, 3), 66);
     layout.inputs.items[0].size = 257;
-    cr_expect_not(tensor_layout_is_vectors(&layout, 3, 4),
+    cr_expect_not(tensor_layout_fits(&layout, shape_of(4, 3, KIND_FP16)),
                   "the last element lies outside the surface");
     tensor_layout_free(&layout);
     cJSON_Delete(attributes);
@@ -151,7 +152,7 @@ static OutputCheck check_of(Half first, Half second)
     output_check_poison(bytes, sizeof bytes);
     memcpy(bytes, &first, sizeof first);
     memcpy(bytes + 64, &second, sizeof second);
-    output_check_compare(&check, bytes, &tensor, expected, 2);
+    output_check_compare(&check, bytes, &tensor, expected, shape_of(2, 1, KIND_FP16));
     return check;
 }
 

@@ -101,7 +101,7 @@ Test(model, records_fall_where_a_real_model_has_them)
 
 Test(model, a_full_disk_is_an_error)
 {
-    const Model model = {conv_whole((Shape){64, 64, KIND_FP16}), DIALECT_IOS18, 1};
+    const Model model = {conv_whole(shape_of(64, 64, KIND_FP16)), DIALECT_IOS18, 1};
 
     if (!file_exists("/dev/full"))
         cr_skip_test("there is no /dev/full");
@@ -111,7 +111,7 @@ Test(model, a_full_disk_is_an_error)
 
 static void expect_mil(Dialect dialect, const char *expected)
 {
-    const Model model = {conv_whole((Shape){4096, 2048, KIND_FP16}), dialect, 0xBEEF};
+    const Model model = {conv_whole(shape_of(4096, 2048, KIND_FP16)), dialect, 0xBEEF};
     Buf text = buf_new(MIB);
 
     model_add_mil(&model, &text);
@@ -153,10 +153,10 @@ Test(model, the_older_dialect_has_no_short_scalars)
                                          "int8(",   "ios18",  "uint4",   "1.3"};
 
     for (Kind kind = KIND_FP16; kind < KIND_UNKNOWN; kind++) {
-        Model model = {conv_whole((Shape){256, 256, kind}), DIALECT_IOS16, 1};
+        Model model = {conv_whole(shape_of(256, 256, kind)), DIALECT_IOS16, 1};
         Buf text = buf_new(MIB);
 
-        model.conv.parts = conv_is_split(&model.conv) ? 3 : 1;
+        model.conv.shape.parts = conv_is_split(&model.conv) ? 3 : 1;
         if (!conv_validate(&model.conv, &err))
             continue;
         model_add_mil(&model, &text);
@@ -193,7 +193,7 @@ static void expect_function(Conv conv, Conv like)
     pattern_expected(&like, model.seed, expected);
 
     Buf file = written();
-    for (uint32_t i = 0; i < conv.parts; i++) {
+    for (uint32_t i = 0; i < conv.shape.parts; i++) {
         const ConvPart part = conv_part(&conv, i);
         const uint8_t *data = (const uint8_t *)file.data + blobs.items[i].record + 64;
         for (size_t at = 0; at < (size_t)part.rows * part.columns; at++) {
@@ -210,28 +210,28 @@ static void expect_function(Conv conv, Conv like)
 
 Test(model, every_fix_computes_the_function_of_the_whole)
 {
-    const Conv whole = conv_whole((Shape){200, 300, KIND_FP16});
+    const Conv whole = conv_whole(shape_of(200, 300, KIND_FP16));
 
     expect_function(whole, whole);
-    expect_function((Conv){{232, 340, KIND_FP16}, 1, 300, false}, whole);
+    expect_function((Conv){{232, 340, KIND_FP16, 1, 1}, 300, false}, whole);
     for (uint32_t parts = 2; parts <= 3; parts++) {
-        expect_function((Conv){{200, 300, KIND_SPLIT_COUT}, parts, 300, false}, whole);
-        expect_function((Conv){{200, 300, KIND_SPLIT_CIN}, parts, 300, false}, whole);
+        expect_function((Conv){{200, 300, KIND_SPLIT_COUT, parts, 1}, 300, false}, whole);
+        expect_function((Conv){{200, 300, KIND_SPLIT_CIN, parts, 1}, 300, false}, whole);
     }
 }
 
 Test(model, compressed_weights_give_the_expected_output)
 {
-    const Conv int8 = conv_whole((Shape){50, 302, KIND_INT8});
+    const Conv int8 = conv_whole(shape_of(50, 302, KIND_INT8));
 
     expect_function(int8, int8);
-    expect_function(conv_whole((Shape){50, 302, KIND_LUT4}), int8);
+    expect_function(conv_whole(shape_of(50, 302, KIND_LUT4)), int8);
 }
 
 Test(model, outputs_look_random_and_depend_on_the_seed)
 {
     static double first[4096], second[4096];
-    const Conv conv = conv_whole((Shape){4096, 2048, KIND_FP16});
+    const Conv conv = conv_whole(shape_of(4096, 2048, KIND_FP16));
     double squares = 0, products = 0;
 
     pattern_expected(&conv, 1, first);

@@ -22,8 +22,9 @@ Test(preset, stock_and_dual_are_the_lattices_that_verdicts_count)
             const LatticePair *pair = lattice_pair(i);
             cr_expect_str_eq(scan->name, pair->name);
             cr_expect(scan->arm_count == 2 && scan->cores == 0);
-            cr_expect(shape_equal(scan->arms[0].conv.shape, (Shape){pair->cout, pair->cin_off, 0}));
-            cr_expect(shape_equal(scan->arms[1].conv.shape, (Shape){pair->cout, pair->cin_on, 0}));
+            cr_expect(
+                shape_equal(scan->arms[0].conv.shape, shape_of(pair->cout, pair->cin_off, 0)));
+            cr_expect(shape_equal(scan->arms[1].conv.shape, shape_of(pair->cout, pair->cin_on, 0)));
         }
         preset_free(&preset);
     }
@@ -37,10 +38,10 @@ static void expect_sensible(const PresetScan *scan, uint32_t cores)
             cr_expect(lattice_on_notch(conv->shape, cores), "%s", scan->name);
         if (arm->role != ROLE_CONTROL && arm->role != ROLE_FIX)
             continue;
-        for (uint32_t i = 0; i < conv->parts; i++) {
+        for (uint32_t i = 0; i < conv->shape.parts; i++) {
             const ConvPart part = conv_part(conv, i);
             const Kind kind = conv_is_split(conv) ? KIND_FP16 : conv->shape.kind;
-            cr_expect_not(lattice_in_window((Shape){part.rows, part.columns, kind}, cores), "%s",
+            cr_expect_not(lattice_in_window(shape_of(part.rows, part.columns, kind), cores), "%s",
                           scan->name);
         }
     }

@@ -60,13 +60,22 @@ static cJSON *record_of(Scene scene)
     return record;
 }
 
+static bool decode_and_judge(const cJSON *json, Energy *energy, Error *err)
+{
+    EnergyRecord *record = energy_record_decode(json, err);
+    const bool ok = record && energy_judge(record, energy, err);
+
+    energy_record_free(record);
+    return ok;
+}
+
 static Energy judge(Scene scene)
 {
     cJSON *record = record_of(scene);
     Energy energy;
     Error err;
 
-    cr_assert(energy_judge(record, &energy, &err), "%s", err.message);
+    cr_assert(decode_and_judge(record, &energy, &err), "%s", err.message);
     cJSON_Delete(record);
     return energy;
 }
@@ -175,7 +184,7 @@ static void expect_rejection(const char *code, const char *member, int item, con
     }
     while (count-- > 0)
         cJSON_DeleteItemFromArray(cJSON_GetObjectItem(record, member), item);
-    cr_expect(!energy_judge(record, &energy, &err), "%s: %s", member, json);
+    cr_expect(!decode_and_judge(record, &energy, &err), "%s: %s", member, json);
     cr_expect_str_eq(err.code, code, "%s: %s gave %s", member, json, err.message);
     cJSON_Delete(record);
 }

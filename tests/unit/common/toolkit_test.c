@@ -144,18 +144,28 @@ Test(json, any_bytes_and_numbers_are_written_as_valid_json)
     }
 }
 
-Test(calendar, it_agrees_with_the_c_library)
+Test(timestamp, known_times_go_both_ways_and_impossible_ones_are_refused)
 {
-    Rng rng = {2};
+    static const struct {
+        const char *text;
+        int64_t seconds;
+    } known[] = {
+        {"1970-01-01T00:00:00Z", 0},
+        {"2000-02-29T23:59:59Z", 951868799},
+        {"2026-12-25T10:00:00Z", 1798192800},
+        {"9999-12-31T23:59:59Z", 253402300799},
+    };
+    static const char *const impossible[] = {
+        "1969-12-31",           "2100-02-29", "2026-13-01", "2026-12-25T24:00:00Z",
+        "2026-12-25T10:00:60Z", "2026-1x-25", "2026/12/25"};
     int64_t back;
 
-    for (int trial = 0; trial < 5000; trial++) {
-        const time_t seconds = (time_t)(rng_next(&rng) % 253402300800);
-        char expected[32];
-        strftime(expected, sizeof expected, "%Y-%m-%dT%H:%M:%SZ", gmtime(&seconds));
-        const Timestamp stamp = timestamp_format(seconds);
-        cr_assert_str_eq(stamp.text, expected);
-        cr_assert(timestamp_parse(expected, &back) && back == seconds);
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        const Timestamp stamp = timestamp_format(known[i].seconds);
+        cr_assert_str_eq(stamp.text, known[i].text);
+        cr_assert(timestamp_parse(known[i].text, &back) && back == known[i].seconds);
     }
+    for (size_t i = 0; i < COUNT_OF(impossible); i++)
+        cr_assert_not(timestamp_parse(impossible[i], &back), "%s", impossible[i]);
     cr_assert(!timestamp_parse("2026-02-29", &back) && !timestamp_parse("2026-12-25 10:00", &back));
 }

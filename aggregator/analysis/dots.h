@@ -1,11 +1,11 @@
-/* One chip's machines, each as one figure on each macOS build: the ratio of its worst pair of the
- * chip's own lattice. */
-#ifndef ANEFLEET_AGGREGATOR_SITE_COMMON_DOTS_H
-#define ANEFLEET_AGGREGATOR_SITE_COMMON_DOTS_H
+/* One chip's machines, for its charts: a dot for each that counts on each macOS build. */
+#ifndef ANEFLEET_AGGREGATOR_ANALYSIS_DOTS_H
+#define ANEFLEET_AGGREGATOR_ANALYSIS_DOTS_H
 
 #include "aggregator/analysis/table.h"
 
 typedef struct {
+    const Platform *host;
     double ratio;
     Source source;
 } Dot;
@@ -29,8 +29,5 @@ void dots_free(Dots *dots);
 
 /* NULL if no machine has a figure on that build. */
 const Strip *dots_strip(const Dots *dots, const MacOS *os);
-
-/* The median of a strip's dots from one source. Its `machines` is 0 if there are none. */
-Verdict dots_verdict(const Dots *dots, const Strip *strip, Source source);
 
 #endif

@@ -1,0 +1,102 @@
+#include "aggregator/site/common/grid.h"
+
+#include "common/base/text.h"
+
+void grid_begin(Page *page, const char *caption)
+{
+    html(page->out,
+         "<div class='scroll' role='group' aria-label='%s' tabindex='0'>\n"
+         "<table class='data'><thead><tr>",
+         caption);
+    page->head_at = page->out->size;
+    page->title_count = page->row_count = 0;
+    html(page->out, "\n<tbody>");
+}
+
+static void insert_head(Page *page)
+{
+    Buf *out = page->out, rows = buf_new(out->max_size);
+
+    buf_add(&rows, buf_text(out) + page->head_at, out->size - page->head_at);
+    buf_truncate(out, page->head_at);
+    for (size_t i = 0; i < page->title_count; i++) {
+        if (page->titles[i][0] == '>')
+            html(out, "<th scope='col' class='n'>%s", page->titles[i] + 1);
+        else
+            html(out, "<th scope='col'>%s", page->titles[i]);
+    }
+    buf_add(out, rows.data, rows.size);
+    if (rows.state != BUF_OK)
+        out->state = rows.state;
+    buf_free(&rows);
+    page->title_count = 0;
+}
+
+void grid_end(Page *page, size_t left_out)
+{
+    if (page->title_count > 0)
+        insert_head(page);
+    html(page->out, "\n</table></div>\n");
+    if (left_out > 0)
+        html(page->out,
+             "<p class='note'>Not shown: %s with less behind them. The "
+             "<a href='%smethod.html#downloads'>downloads</a> have everything.</p>\n",
+             label_count(left_out, "row").text, page->root);
+}
+
+Page *grid_column(Page *page, const char *title)
+{
+    if (title && page->row_count == 1 && page->title_count < PAGE_MAX_COLUMNS)
+        page->titles[page->title_count++] = title;
+    return page;
+}
+
+Page *grid_row(Page *page, const char *title)
+{
+    page->row_count++;
+    html(grid_column(page, title)->out, "\n<tr><th scope='row'>");
+    return page;
+}
+
+Page *grid_cell(Page *page, const char *title)
+{
+    buf_add_text(grid_column(page, title)->out, title[0] == '>' ? "<td class='n'>" : "<td>");
+    return page;
+}
+
+void grid_text(Page *page, const char *title, const char *text)
+{
+    html(grid_cell(page, title)->out, "%s", text_or(text, HTML_UNKNOWN));
+}
+
+void grid_number(Page *page, const char *title, Label number)
+{
+    grid_text(page, title, number.text);
+}
+
+void grid_ratio(Page *page, const char *title, Estimate ratio)
+{
+    grid_number(page, title, label_ratio(ratio.value));
+    if (isfinite(ratio.low))
+        html(page->out, " <small>%s</small>", label_range(ratio.low, ratio.high).text);
+}
+
+void grid_speed(Page *page, const char *title, double gbps, double elapsed_ns)
+{
+    grid_number(page, title, label_figure(gbps, 1, ""));
+    if (isfinite(elapsed_ns))
+        html(page->out, " <small>%s µs</small>", label_microseconds(elapsed_ns).text);
+}
+
+void grid_plain(Page *page, const Record *record, const char *title)
+{
+    Label scratch;
+
+    for (const Field *field = record->fields; field < record->fields + record->count; field++) {
+        if (text_equal(field->title, title)) {
+            grid_text(page, title, record_cell(field, &scratch));
+            return;
+        }
+    }
+    grid_text(page, title, "{{no such column}}"); /* for the tests to find, as a skipped slot is */
+}
