@@ -33,7 +33,7 @@ def cout_parts(mil):
 
 
 def concat(mil):
-    return mil.add([1, COUT, 1, 1], "concat", values=f"({', '.join(cout_parts(mil))})",
+    return mil.add([1, COUT, 1, mil.width], "concat", values=f"({', '.join(cout_parts(mil))})",
                    axis=mil.const(mil.literal("int32", 1)),
                    interleave=mil.const(mil.literal("bool", False)))
 
@@ -42,12 +42,12 @@ def cin_split(mil, operation):
     parts = []
     for low, high in ((0, 2), (2, CIN)):
         key, limit = ("end", high) if operation == "slice_by_index" else ("size", high - low)
-        cut = mil.add([1, high - low, 1, 1], operation, x="x",
+        cut = mil.add([1, high - low, 1, mil.width], operation, x="x",
                       begin=mil.const(mil.literal("int32", [0, low, 0, 0])),
-                      **{key: mil.const(mil.literal("int32", [1, limit, 1, 1]))})
+                      **{key: mil.const(mil.literal("int32", [1, limit, 1, mil.width]))})
         columns = [w for i, w in enumerate(WEIGHTS) if low <= i % CIN < high]
         parts.append(mil.conv(cut, mil.weight(COUT, high - low, columns), COUT))
-    return mil.add([1, COUT, 1, 1], "add", x=parts[0], y=parts[1])
+    return mil.add([1, COUT, 1, mil.width], "add", x=parts[0], y=parts[1])
 
 
 def affine(mil):
@@ -79,25 +79,46 @@ def palette(mil, bits, spelling=None):
     return mil.conv("x", weight, COUT)
 
 
-def model(dialect, body, *arguments):
-    mil = driver.Mil(dialect)
+def model(dialect, body, *arguments, width=1):
+    mil = driver.Mil(dialect, width)
     return mil.function({"x": CIN}, [body(mil, *arguments)]).files()
+
+
+def every_form(dialect, width=1):
+    forms = {
+        "concat": [concat],
+        "by index": [cin_split, "slice_by_index"],
+        "by size": [cin_split, "slice_by_size"],
+        "int8": [affine],
+        "4 bits": [palette, 4],
+        "8 bits": [palette, 8],
+        **({"blockwise": [blockwise]} if dialect == "ios18" else {}),
+    }
+    return {"plain": driver.plain(COUT, CIN, WEIGHTS, dialect, width),
+            **{name: model(dialect, *form, width=width) for name, form in forms.items()}}
 
 
 @both_dialects
 @pytest.mark.parametrize("route", ["Model", "MemoryModel"])
 def test_every_form_computes_the_same_function(dialect, route):
-    models = {
-        "plain": driver.plain(COUT, CIN, WEIGHTS, dialect),
-        "concat": model(dialect, concat),
-        "by index": model(dialect, cin_split, "slice_by_index"),
-        "by size": model(dialect, cin_split, "slice_by_size"),
-        "int8": model(dialect, affine),
-        "4 bits": model(dialect, palette, 4),
-        "8 bits": model(dialect, palette, 8),
-        **({"blockwise": model(dialect, blockwise)} if dialect == "ios18" else {}),
-    }
+    models = every_form(dialect)
     assert outputs(models, route=route) == dict.fromkeys(models, EXPECTED)
+
+
+@pytest.mark.parametrize("dialect, route, width", [
+    ("ios18", "Model", 3), ("ios18", "MemoryModel", 33), ("ios16", "Model", 70)])
+def test_every_form_computes_each_column_from_its_own_and_spares_the_padding(dialect, route, width):
+    draw = random.Random(width)
+    rows = [[draw.randint(-9, 9) for _ in range(width)] for _ in range(CIN)]
+    expected = [[sum(w * x for w, x in zip(WEIGHTS[row * CIN:], column)) for row in range(COUT)]
+                for column in zip(*rows)]
+    padding = [[None] * COUT] * (-width % 32)
+    models = every_form(dialect, width)
+    [got] = drive(f"""
+        say({{name: columns(files, {rows}, {COUT}, range({width + len(padding)}), {route})
+             for name, files in {models}.items()}})
+    """)
+    assert got == dict.fromkeys(models, expected + padding)
 
 
 def test_bad_text_and_bad_blobs_are_refused_with_their_reason():

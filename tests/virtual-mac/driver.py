@@ -182,8 +182,9 @@ def blob(*records):
 class Mil:
     """Writes MIL in one dialect."""
 
-    def __init__(self, dialect="ios18"):
+    def __init__(self, dialect="ios18", width=1):
         self.dialect = dialect
+        self.width = width
         self.lines = []
         self.functions = []
         self.records = []
@@ -225,14 +226,15 @@ class Mil:
 
     def conv(self, x, weight, cout):
         settings = {"strides": [1, 1], "dilations": [1, 1], "pad": [0, 0, 0, 0], "groups": 1}
-        return self.add([1, cout, 1, 1], "conv", x=x, weight=weight,
+        return self.add([1, cout, 1, self.width], "conv", x=x, weight=weight,
                         pad_type=self.const(self.literal("string", "valid")),
                         **{k: self.const(self.literal("int32", v)) for k, v in settings.items()})
 
     def function(self, inputs, outputs, name="main"):
         """`inputs` gives each name a type, or a count of channels."""
-        declared = ", ".join(f"{t if isinstance(t, str) else self.type('fp16', 1, t, 1, 1)} {n}"
-                             for n, t in inputs.items())
+        declared = ", ".join(
+            f"{t if isinstance(t, str) else self.type('fp16', 1, t, 1, self.width)} {n}"
+            for n, t in inputs.items())
         self.functions.append("\n".join([f"func {name}<{self.dialect}>({declared}) {{",
                                          *self.lines, f"}} -> ({', '.join(outputs)});"]))
         self.lines = []
@@ -248,13 +250,17 @@ class Mil:
         return text, blob(*self.records)
 
 
-def plain(cout=2, cin=3, numbers=None, dialect="ios18"):
-    mil = Mil(dialect)
+def plain(cout=2, cin=3, numbers=None, dialect="ios18", width=1):
+    mil = Mil(dialect, width)
     return mil.function({"x": cin}, [mil.conv("x", mil.weight(cout, cin, numbers), cout)]).files()
 
 
+def row_stride(width):
+    return 2 * width + -2 * width % 64
+
+
 class Surface:
-    """A tensor of width 1, poisoned and then filled with `numbers`."""
+    """A tensor, poisoned and then filled with `numbers`: for each channel a number, or a row."""
 
     def __init__(self, channels, numbers=(), stride=64):
         self.channels, self.stride = channels, stride
@@ -273,7 +279,8 @@ class Surface:
         self.lock()
         ctypes.memmove(self.base, POISON * (self.size // 2), self.size)
         for channel, number in enumerate(numbers):
-            ctypes.memmove(self.base + channel * self.stride, halves([number]), 2)
+            row = halves(number if isinstance(number, list) else [number])
+            ctypes.memmove(self.base + channel * self.stride, row, len(row))
         self.lock("Unlock")
 
     def read(self, column=0):
@@ -393,9 +400,22 @@ def once(files, numbers=(1, 1, 1), cout=2, route=Model):
     return attempt(walk)
 
 
-def median_us(files, cin, cout, calls=41):
+def columns(files, rows, cout, wanted, route=Model):
+    """The `wanted` columns of the output for an input of `rows`, or the error."""
+    def walk():
+        stride = row_stride(len(rows[0]))
+        with route(files) as model:
+            output = Surface(cout, stride=stride)
+            model.evaluate(request([Surface(len(rows), rows, stride)], [output]))
+            return [output.read(column) for column in wanted]
+    return attempt(walk)
+
+
+def calls_us(files, cin, cout, calls, width=1):
+    """The times of consecutive calls to a warm engine."""
+    stride = row_stride(width)
     with Model(files) as model:
-        bound = request([Surface(cin, [0] * cin)], [Surface(cout)])
+        bound = request([Surface(cin, [0] * cin, stride)], [Surface(cout, stride=stride)])
         warm_ns = clock() + 200_000_000
         while clock() < warm_ns:
             model.evaluate(bound)
@@ -403,8 +423,12 @@ def median_us(files, cin, cout, calls=41):
         for _ in range(calls):
             started = clock()
             model.evaluate(bound)
-            times.append(clock() - started)
-    return sorted(times)[calls // 2] / 1000
+            times.append((clock() - started) / 1000)
+    return times
+
+
+def median_us(files, cin, cout, calls=41, width=1):
+    return sorted(calls_us(files, cin, cout, calls, width))[calls // 2]
 
 
 def spawn(code):

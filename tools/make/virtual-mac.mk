@@ -66,7 +66,8 @@ $(foreach name,$(VM_STAND_INS),\
 $(VM_OBJECTS)/%.c.o: $(VM)/%.c
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(VM_COMPILE) $(WARNINGS) -c $< -o $@
+	@$(VM_COMPILE) $(WARNINGS) $(VM_SPEED) -c $< -o $@
+$(VM_OBJECTS)/mil/sums.c.o: VM_SPEED := -O3 -fno-sanitize=all
 
 $(VM_OBJECTS)/%.m.o: $(VM)/%.m
 	@mkdir -p $(@D)

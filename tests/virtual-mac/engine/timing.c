@@ -9,6 +9,8 @@
 
 #define MIB 1048576.0
 #define LINE_BYTES 64.0
+/* Fitted to one base M4, which took 1,948 us for 4096x2048 at width 1024 (dusterbloom/higgs). */
+#define PRODUCTS_PER_NS 4650.0
 #define DRIFT_PERIOD_NS (7 * NS_PER_S)
 /* After a short rest the engine's clock has dropped; after a long one it is powered off. */
 #define SHORT_REST_NS (100 * NS_PER_MS)
@@ -82,6 +84,13 @@ static Stream conv_stream(const MilValue *weight)
     return (Stream){bytes, duration_ns};
 }
 
+/* The arithmetic goes on while the weights stream, so a wide input hides the notch. */
+static double arithmetic_ns(const MilStatement *conv, const MilValue *weight)
+{
+    return (double)(mil_element_count(&conv->result->type) * weight->type.dims[1]) /
+           PRODUCTS_PER_NS;
+}
+
 Stream timing_stream(const MilFunction *function)
 {
     Stream total = {0};
@@ -90,7 +99,7 @@ Stream timing_stream(const MilFunction *function)
         if (weight) {
             Stream stream = conv_stream(weight);
             total.bytes += stream.bytes;
-            total.duration_ns += stream.duration_ns;
+            total.duration_ns += fmax(stream.duration_ns, arithmetic_ns(step, weight));
         }
     }
     return total;

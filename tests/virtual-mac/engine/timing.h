@@ -4,7 +4,8 @@
 
 #include "tests/virtual-mac/mil/mil.h"
 
-/* The weights that one evaluation of a function streams, and how long that takes without noise. */
+/* The weights that one evaluation of a function streams, and how long it takes to stream and use
+ * them, without noise. */
 typedef struct {
     double bytes;
     double duration_ns;

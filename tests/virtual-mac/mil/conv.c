@@ -1,23 +1,17 @@
-/* The 1x1 convolution.
- *
- * It sums in fixed point with a step of 2^-16 and overflows from 32768, as measured on M4 and M6 in
- * 751K/Apple-Neural-Engine-Microarchitecture-Study-M6. That is the harsher of the two published
- * accounts: tiny products vanish. Integers are also what an emulator runs fastest. */
-#include <limits.h>
+/* The 1x1 convolution. Each column of the output comes from the same column of the input. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "tests/virtual-mac/mil/internal.h"
+#include "tests/virtual-mac/mil/sums.h"
 
 enum {
     CIN_MAX = 32512,
-    OPERAND_FRACTION_BITS = 24, /* holds every finite FP16 number exactly */
-    SUM_FRACTION_BITS = 16,
     NIBBLE_BITS = 4,
     NIBBLE_MASK = 0xf,
+    BAND_ROWS = 8,          /* of weights, which stay in the host's cache while the columns pass */
+    NARROW_FROM_COLUMNS = 4 /* below this, narrowing the weights costs more than it saves */
 };
-#define SUM_OVERFLOW 32768.0
-#define PRODUCT_PER_SUM_STEP (INT64_C(1) << (2 * OPERAND_FRACTION_BITS - SUM_FRACTION_BITS))
 
 static void require_all(MilProgram *program, const MilStatement *statement, const char *name,
                         size_t count, long wanted)
@@ -58,75 +52,83 @@ static MilType check_conv(MilProgram *program, const MilStatement *statement)
     return type;
 }
 
-/* Every FP16 bit pattern in fixed point. Infinity and NaN overflow any product but zero. */
-static const int64_t *fixed_point_table(void)
-{
-    static int64_t table[UINT16_MAX + 1];
-    if (table[UINT16_MAX] == 0) {
-        for (size_t half = 0; half < LENGTH_OF(table); half++) {
-            double number = mil_from_half((uint16_t)half);
-            table[half] =
-                isfinite(number) ? (int64_t)ldexp(number, OPERAND_FRACTION_BITS) : INT64_MAX;
-        }
-    }
-    return table;
-}
-
-/* A row of weights: in place, or expanded into `buffer`. Unsanitized for speed, like `dot`. */
-__attribute__((no_sanitize("address", "undefined"))) static const uint16_t *
-weight_row(const MilValue *weight, size_t row, uint16_t *buffer)
+/* Unsanitized for speed, like the sums. */
+__attribute__((no_sanitize("address", "undefined"))) static void
+expand_row(const MilValue *weight, size_t row, uint16_t *halves)
 {
     size_t cin = weight->type.dims[1];
-    if (!weight->codes)
-        return (const uint16_t *)(const void *)weight->blob + row * cin;
-
     uint16_t palette[MIL_PALETTE_MAX];
     weight->producer->operation->palette(weight->producer, row, palette);
     const uint8_t *codes = weight->codes->blob;
     bool is_packed = mil_byte_count(&weight->codes->type) < mil_element_count(&weight->type) ||
                      weight->codes->type.element == MIL_UINT4;
     for (size_t i = 0, at = row * cin; i < cin; i++, at++)
-        buffer[i] =
+        halves[i] =
             palette[is_packed ? codes[at / 2] >> (at % 2 * NIBBLE_BITS) & NIBBLE_MASK : codes[at]];
-    return buffer;
 }
 
-__attribute__((no_sanitize("address", "undefined"))) static double
-dot(const int64_t *fixed, const uint16_t *weights, const uint16_t *x, size_t x_step, size_t count)
+/* Up to BAND_ROWS rows of weights from `first` on: in place, or expanded into `buffer`. */
+static Vectors weight_band(const MilValue *weight, size_t first, uint16_t *buffer)
 {
-    int64_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t product;
-        if (__builtin_mul_overflow(fixed[weights[i]], fixed[x[i * x_step]], &product))
-            return HUGE_VAL;
-        sum += product / PRODUCT_PER_SUM_STEP;
+    size_t left = weight->type.dims[0] - first;
+    Vectors band = {buffer, left < BAND_ROWS ? left : BAND_ROWS, .length = weight->type.dims[1]};
+    if (!weight->codes)
+        band.halves = (const uint16_t *)(const void *)weight->blob + first * band.length;
+    for (size_t row = 0; weight->codes && row < band.count; row++)
+        expand_row(weight, first + row, buffer + row * band.length);
+    return band;
+}
+
+/* A tensor lies channel by channel, and a sum wants all the channels of one column. */
+static uint16_t *transposed(const uint16_t *halves, size_t channels, size_t columns)
+{
+    uint16_t *result = support_allocate(channels * columns, sizeof *result);
+    for (size_t channel = 0; channel < channels; channel++) {
+        for (size_t column = 0; column < columns; column++)
+            result[column * channels + channel] = halves[channel * columns + column];
     }
-    double number = ldexp((double)sum, -SUM_FRACTION_BITS);
-    return fabs(number) < SUM_OVERFLOW ? number : copysign(HUGE_VAL, number);
+    return result;
+}
+
+static void convolve(const MilStatement *statement, const Vectors *columns, uint16_t *out)
+{
+    const MilValue *weight = mil_argument(statement, "weight");
+    const MilValue *bias = mil_argument(statement, "bias");
+    uint16_t *buffer = support_allocate(BAND_ROWS * columns->length, sizeof *buffer);
+    double *sums = support_allocate(BAND_ROWS * columns->count, sizeof *sums);
+
+    for (size_t first = 0; first < weight->type.dims[0]; first += BAND_ROWS) {
+        Vectors band = weight_band(weight, first, buffer);
+        if (columns->integers)
+            sums_narrow(&band);
+        sums_compute(&band, columns, sums);
+        free(band.integers);
+        for (size_t row = 0; row < band.count; row++) {
+            double offset = bias ? mil_number(bias, first + row) : 0;
+            for (size_t column = 0; column < columns->count; column++)
+                *out++ = mil_to_half(sums[row * columns->count + column] + offset);
+        }
+    }
+    free(sums);
+    free(buffer);
 }
 
 static void run_conv(const MilStatement *statement)
 {
     const MilValue *x = mil_argument(statement, "x");
-    const MilValue *weight = mil_argument(statement, "weight");
-    const MilValue *bias = mil_argument(statement, "bias");
-    size_t cout = weight->type.dims[0];
-    size_t cin = weight->type.dims[1];
+    size_t cout = statement->result->type.dims[1];
+    size_t cin = x->type.dims[1];
     size_t plane = x->type.dims[2] * x->type.dims[3];
-    const int64_t *fixed = fixed_point_table();
-    uint16_t *buffer = support_allocate(cin, sizeof *buffer);
 
-    for (size_t row = 0; row < cout; row++) {
-        const uint16_t *weights = weight_row(weight, row, buffer);
-        double offset = bias ? mil_number(bias, row) : 0;
-        for (size_t batch = 0; batch < x->type.dims[0]; batch++) {
-            const uint16_t *in = x->halves + batch * cin * plane;
-            uint16_t *out = statement->result->halves + (batch * cout + row) * plane;
-            for (size_t at = 0; at < plane; at++)
-                out[at] = mil_to_half(dot(fixed, weights, in + at, plane, cin) + offset);
-        }
+    for (size_t batch = 0; batch < x->type.dims[0]; batch++) {
+        uint16_t *halves = transposed(x->halves + batch * cin * plane, cin, plane);
+        Vectors columns = {halves, plane, .length = cin};
+        if (plane >= NARROW_FROM_COLUMNS)
+            sums_narrow(&columns);
+        convolve(statement, &columns, statement->result->halves + batch * cout * plane);
+        free(columns.integers);
+        free(halves);
     }
-    free(buffer);
 }
 
 const MilOperation MIL_CONV_OPERATIONS[] = {
