@@ -38,7 +38,7 @@ vm_host_objects = $(patsubst $(VM)/%,$(BUILD)/obj/virtual-mac/%.o,$(wildcard $(1
 virtual-mac: $(VIRTUAL_MAC) virtual-mac-libraries $(VM_DATA) $(VM_SHARE)/bin/launchctl ## build the virtual Mac
 virtual-mac-libraries: $(VM_STAND_INS:%=$(VIRTUAL_MAC_LIBRARIES)/%.so)
 
-$(VIRTUAL_MAC): $(call vm_host_objects,launcher base)
+$(VIRTUAL_MAC): $(call vm_host_objects,launcher recording base)
 $(VM_SHARE)/bin/launchctl: $(call vm_host_objects,programs base)
 $(VM_SHARE)/bin/launchctl: VM_HOST_LIBS := -lxml2
 $(VIRTUAL_MAC) $(VM_SHARE)/bin/launchctl:

@@ -11,6 +11,7 @@
 #define PROFILE_PATH "/var/virtual-mac/profile.json"
 #define SHARED_PATH "/var/virtual-mac/shared"
 #define FINDINGS_PATH "/var/virtual-mac/findings"
+#define NOISE_PATH "/var/virtual-mac/noise" /* an array of double; only with --noise */
 #define TEMPORARY_PATH "/var/folders/vm/T"
 #define CACHE_PATH "/Library/Caches/com.apple.aned"
 

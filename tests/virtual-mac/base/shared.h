@@ -49,6 +49,7 @@ struct Shared {
     uint64_t real_clock;
     uint64_t no_evaluate;
     uint64_t accounting;
+    double slow_factor;
 
     uint64_t boot_date_ns;
     uint64_t started_real_ns;

@@ -130,14 +130,22 @@ static char *from_utf16(char *bytes, size_t size)
     return text;
 }
 
-cJSON *support_read_json(const char *path)
+char *support_read_text(const char *path)
 {
     size_t size = 0;
     char *text = support_read(path, &size);
     if (!text)
         support_die("cannot read %s: %s", path, strerror(errno));
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
-        text = from_utf16(text, size);
+        return from_utf16(text, size);
+    if (strlen(text) < size)
+        support_die("%s is not text: see byte %zu, and save it as UTF-8", path, strlen(text));
+    return text;
+}
+
+cJSON *support_read_json(const char *path)
+{
+    char *text = support_read_text(path);
     const char *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
     if (!json)

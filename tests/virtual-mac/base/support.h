@@ -39,6 +39,9 @@ void support_make_parents(const char *path);
 /* Removes a file or a folder with all it holds, following no link. A missing one is fine. */
 void support_remove_tree(const char *path);
 
+/* A file of UTF-8, or of UTF-16 with its mark, as UTF-8 for the caller to free. */
+char *support_read_text(const char *path);
+
 /* The parsed file, for the caller to delete. */
 cJSON *support_read_json(const char *path);
 void support_write_json(const char *path, const cJSON *json);

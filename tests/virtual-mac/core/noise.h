@@ -12,6 +12,7 @@ typedef enum {
     NOISE_OUTLIER,
     NOISE_DRIFT,
     NOISE_POWER,
+    NOISE_REPLAY,
 } NoiseStream;
 
 /* In [0, 1). */

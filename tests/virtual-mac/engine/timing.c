@@ -1,6 +1,7 @@
 #include "tests/virtual-mac/engine/timing.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "tests/virtual-mac/base/shared.h"
 #include "tests/virtual-mac/core/noise.h"
@@ -22,6 +23,8 @@ static struct {
     bool is_read;
     double floor_ns, in_memory_extra_ns, ramp_ns, ramp_slowdown, wake_ns;
     double drift, drift_phase, run_factor, sample_noise, outlier_rate;
+    double *recorded; /* the factors of --noise, or NULL */
+    size_t recorded_count, recorded_start;
 } model;
 
 static double setting(const char *name)
@@ -34,8 +37,19 @@ static bool is_set(const char *name)
     return cJSON_IsTrue(support_member(session_part("timing"), name));
 }
 
+static void read_recorded(void)
+{
+    size_t size = 0;
+    char *path = session_path(NOISE_PATH);
+    model.recorded = (void *)support_read(path, &size);
+    model.recorded_count = size / sizeof *model.recorded;
+    model.recorded_start = (size_t)(noise_uniform(NOISE_REPLAY, 0) * (double)model.recorded_count);
+    free(path);
+}
+
 static void read_model(void)
 {
+    read_recorded();
     model.floor_ns = setting("floor_us") * NS_PER_US;
     model.in_memory_extra_ns = setting("in_memory_extra_us") * NS_PER_US;
     model.ramp_ns = setting("ramp_ms") * NS_PER_MS;
@@ -43,7 +57,8 @@ static void read_model(void)
     model.wake_ns = setting("wake_ms") * NS_PER_MS;
     model.drift = setting("drift");
     model.drift_phase = noise_uniform(NOISE_DRIFT, 0);
-    model.run_factor = exp(setting("run_noise") * noise_normal(NOISE_RUN, 0));
+    model.run_factor =
+        session_shared()->slow_factor * exp(setting("run_noise") * noise_normal(NOISE_RUN, 0));
     model.sample_noise = setting("sample_noise");
     model.outlier_rate = setting("outlier_rate");
     model.is_read = true;
@@ -130,6 +145,9 @@ static double ramp_factor(uint64_t now_ns)
 static double noise_factor(uint64_t now_ns)
 {
     uint64_t index = session_shared()->evaluations++;
+    if (model.recorded)
+        return model.run_factor *
+               model.recorded[(model.recorded_start + index) % model.recorded_count];
     double turns = (double)(now_ns % DRIFT_PERIOD_NS) / DRIFT_PERIOD_NS + model.drift_phase;
     double factor = model.run_factor * (1 + model.drift * sin(2 * M_PI * turns)) *
                     exp(model.sample_noise * noise_normal(NOISE_SAMPLE, index));

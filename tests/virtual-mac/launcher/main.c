@@ -7,6 +7,7 @@
 
 #include "tests/virtual-mac/launcher/command.h"
 #include "tests/virtual-mac/launcher/profile.h"
+#include "tests/virtual-mac/launcher/replay.h"
 #include "tests/virtual-mac/launcher/report.h"
 #include "tests/virtual-mac/launcher/sysroot.h"
 
@@ -54,10 +55,12 @@ static int run(const Options *options, const char *data)
 {
     cJSON *profile = profile_build(data, options);
     char *libraries = options->libraries ? resolve(options->libraries) : beside_program("lib");
+    RecordedStream noise = replay_read(options);
     command_hold_signals();
     if (!mkdtemp(root) || atexit(remove_root) != 0)
         support_die("cannot make %s: %s", root, strerror(errno));
     sysroot_fill(root, profile, data, libraries);
+    replay_place(root, &noise);
     const Shared *shared = sysroot_share(root, profile, options);
     free(libraries);
     cJSON_Delete(profile);

@@ -7,7 +7,7 @@
 #include <sys/random.h>
 #include <time.h>
 
-enum { DECIMAL = 10, OPERAND = 1 };
+enum { DECIMAL = 10, OPERAND = 1, SLOW_FACTOR_MAX = 100 };
 
 const char OPTIONS_HELP[] =
     "Usage: virtual-mac PROFILE [OPTION].. -- COMMAND..\n"
@@ -18,6 +18,9 @@ const char OPTIONS_HELP[] =
     "  --fault NAME[:ARG]    something that goes wrong; repeatable\n"
     "  --set PATH=VALUE      one value of the profile; repeatable\n"
     "  --seed N              the same noise on every run\n"
+    "  --noise FILE          replay recorded call times as the noise between calls\n"
+    "  --stream CHIP/MODEL   which of that file's streams\n"
+    "  --slow FACTOR         a slow state: every evaluation takes FACTOR times as long\n"
     "  --date DATE           start the wall clock at, say, 2026-12-25T10:00:00Z\n"
     "  --real-clock          evaluations and pauses take real time\n"
     "  --no-evaluate         evaluate returns at once and does nothing\n"
@@ -25,17 +28,13 @@ const char OPTIONS_HELP[] =
     "  --libraries DIR       take the stand-ins from DIR (or VIRTUAL_MAC_LIBRARIES)\n";
 
 static const struct option LONG_OPTIONS[] = {
-    {"os", required_argument, NULL, 'o'},
-    {"fault", required_argument, NULL, 'f'},
-    {"set", required_argument, NULL, 's'},
-    {"seed", required_argument, NULL, 'n'},
-    {"date", required_argument, NULL, 'd'},
-    {"real-clock", no_argument, NULL, 'r'},
-    {"no-evaluate", no_argument, NULL, 'e'},
-    {"account", required_argument, NULL, 'a'},
-    {"libraries", required_argument, NULL, 'l'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+    {"os", required_argument, NULL, 'o'},      {"fault", required_argument, NULL, 'f'},
+    {"set", required_argument, NULL, 's'},     {"seed", required_argument, NULL, 'n'},
+    {"noise", required_argument, NULL, 'i'},   {"stream", required_argument, NULL, 't'},
+    {"slow", required_argument, NULL, 'w'},    {"date", required_argument, NULL, 'd'},
+    {"real-clock", no_argument, NULL, 'r'},    {"no-evaluate", no_argument, NULL, 'e'},
+    {"account", required_argument, NULL, 'a'}, {"libraries", required_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
 };
 
 static void append(OptionList *list, const char *item)
@@ -53,6 +52,16 @@ static uint64_t parse_seed(const char *text)
     if (!isdigit((unsigned char)*text) || *end || errno)
         support_die("--seed needs a whole number, not '%s'", text);
     return seed;
+}
+
+static double parse_slow_factor(const char *text)
+{
+    char *end = NULL;
+    double factor = strtod(text, &end);
+    if (*end || !(factor >= 1 && factor <= SLOW_FACTOR_MAX))
+        support_die("--slow needs a factor from 1 to %d, such as 1.66, not '%s'", SLOW_FACTOR_MAX,
+                    text);
+    return factor;
 }
 
 static uint64_t parse_date_ns(const char *text)
@@ -84,6 +93,15 @@ static void take(Options *options, int option, const char *value)
     case 'n':
         options->seed = parse_seed(value);
         break;
+    case 'i':
+        options->noise = value;
+        break;
+    case 't':
+        options->stream = value;
+        break;
+    case 'w':
+        options->slow_factor = parse_slow_factor(value);
+        break;
     case 'd':
         options->date_ns = parse_date_ns(value);
         break;
@@ -110,6 +128,7 @@ static void take(Options *options, int option, const char *value)
 Options options_parse(int argc, char **argv)
 {
     Options options = {.libraries = getenv("VIRTUAL_MAC_LIBRARIES"),
+                       .slow_factor = 1,
                        .date_ns = (uint64_t)time(NULL) * NS_PER_S};
     if (getentropy(&options.seed, sizeof options.seed) != 0)
         support_die("cannot draw a seed");
@@ -118,5 +137,7 @@ Options options_parse(int argc, char **argv)
     options.command = argv + optind;
     if (!options.help && (!options.profile || optind == argc))
         support_die("usage: virtual-mac PROFILE [OPTION].. -- COMMAND..");
+    if (options.stream && !options.noise)
+        support_die("--stream needs --noise FILE");
     return options;
 }

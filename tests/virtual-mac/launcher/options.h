@@ -16,6 +16,9 @@ typedef struct {
     const char *os;        /* or NULL */
     const char *account;   /* or NULL */
     const char *libraries; /* or NULL */
+    const char *noise;     /* or NULL */
+    const char *stream;    /* or NULL */
+    double slow_factor;
     OptionList faults, settings;
     uint64_t seed, date_ns;
     bool real_clock, no_evaluate, help;

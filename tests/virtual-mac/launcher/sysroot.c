@@ -207,6 +207,7 @@ Shared *sysroot_share(const char *root, const cJSON *profile, const Options *opt
     shared->seed = options->seed;
     shared->real_clock = options->real_clock;
     shared->no_evaluate = options->no_evaluate;
+    shared->slow_factor = options->slow_factor;
     shared->accounting = options->account != NULL;
     uint64_t uptime_ns =
         (uint64_t)support_number(support_member(profile, "conditions"), "uptime_s") * NS_PER_S;
