@@ -1,9 +1,25 @@
-from support.programs import BIN, run
+"""The seeded simulations of docs/compare.md, on fewer trials."""
+
+from support.programs import BIN, OUTSIDE_DATA, needs_outside_data, run
+
+SIMULATION = BIN / "simulation"
+HEADER = "chip\tmodel\trun\tus_in_call_order\n"
+
+
+def figures(trials, part, calls=None):
+    """One part's lines by name: shares in percent, and ratios."""
+    done = run(SIMULATION, *(["-c", calls] if calls else []), trials, part)
+    title, *lines = done.stdout.splitlines()
+    assert title.startswith(f"SIMULATED with {'recorded' if calls else 'invented'} noise")
+    return {name: float(figure.rstrip("%")) for name, figure in map(str.split, lines)}
+
+
+def spread(got):
+    return got["flat.p99"] - got["flat.p1"]
 
 
 def test_the_statistics_meet_their_targets_under_invented_noise():
-    lines = run(BIN / "simulation", 300).stdout.splitlines()[1:]
-    percent = {name: float(figure.rstrip("%")) for name, figure in map(str.split, lines)}
+    percent = figures(300, "targets")
     assert percent["coverage_mirrored_rounds"] >= 95
     assert percent["coverage_one_after_the_other"] < 90
     assert percent["false_alarms_3_machines"] < 1
@@ -11,3 +27,47 @@ def test_the_statistics_meet_their_targets_under_invented_noise():
     assert percent["confirmed_20_percent_3_machines"] >= 95
     assert 0 < percent["one_liar_median_move"] <= percent["one_liar_p95_move"] < 3
     assert percent["fake_keys_largest_move"] == 0
+
+
+def test_noisy_calls_widen_what_a_flat_chip_reads_and_raise_no_alarm():
+    got = figures(60, "battery")
+    assert got["notch.coverage"] >= 93
+    assert 0.05 < spread(got) < 0.1 and 1.016 < got["flat.largest"] < 1.15
+    assert got["flat.affected"] == got["flat.noisy"] == 0
+    assert got["false_alarms_3_machines.any"] == got["false_alarms_5_machines.any"] == 0
+    assert got["confirmed_20_percent.3_machines"] >= 85
+
+
+def test_slow_states_leave_ratios_alone_but_are_confirmed_as_shifts():
+    """This holds the weakness that docs/compare.md reports. Change both when the rules mend it."""
+    got = figures(60, "slow_30")
+    assert got["notch.coverage"] >= 93 and spread(got) < 0.05 and got["flat.affected"] == 0
+    for machines in (3, 5):
+        alarms = f"false_alarms_{machines}_machines"
+        assert got[f"{alarms}.any"] == got[f"{alarms}.shifted"] > 40
+        assert got[f"{alarms}.regressed"] == got[f"{alarms}.improved"] == 0
+
+
+def test_a_recording_is_replayed_in_its_order(tmp_path):
+    """The same two levels: medians hide them call by call, and not when they last a burst."""
+    calls = tmp_path / "calls.tsv"
+    streams = {"brief": [100, 100, 100, 200] * 10, "lasting": [100] * 30 + [200] * 10}
+    calls.write_text(HEADER + "".join(f"X1\t{name}\t1\t{','.join(map(str, times))}\n"
+                                      for name, times in streams.items()))
+    brief, lasting = (figures(12, f"X1/{name}", calls) for name in streams)
+    assert brief["flat.noisy"] == 0 and lasting["flat.noisy"] > 10
+    assert figures(12, "X1/lasting", calls) == lasting
+
+
+def test_a_bad_recording_or_part_is_refused(tmp_path):
+    calls = tmp_path / "calls.tsv"
+    calls.write_text(HEADER + "X1\tsmall\t1\t100,fast\n")
+    assert "calls.tsv, line 2: call 2" in run(SIMULATION, "-c", calls, 1, status=1).stderr
+    assert "'calm' is not" in run(SIMULATION, 1, "calm", status=2).stderr
+
+
+@needs_outside_data
+def test_a_flat_chip_stays_flat_under_the_recorded_stream_with_two_levels():
+    got = figures(40, "M6/chain_gap200", OUTSIDE_DATA / "timings/calls.tsv")
+    assert got["notch.coverage"] >= 90
+    assert got["flat.affected"] == 0 and spread(got) > 0.03

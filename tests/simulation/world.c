@@ -21,6 +21,14 @@ double world_normal(Rng *rng)
     return radius * cos(2 * M_PI * rng_unit(rng));
 }
 
+double *world_numbers(size_t count)
+{
+    double *numbers = calloc(count, sizeof *numbers);
+
+    world_require(numbers, &(Error){.message = "no memory"});
+    return numbers;
+}
+
 static void add_arm(Buf *text, const Samples *samples, size_t arm)
 {
     buf_printf(text, "{\"role\":\"%s\",\"cout\":4096,\"cin\":%d,\"check\":\"passed\",\"ns\":[",
@@ -62,7 +70,7 @@ static cJSON *decode(uint64_t run_id, uint32_t chip, const char *os_version, con
     return document;
 }
 
-Estimate world_judge(const Samples *samples)
+Judgement world_judge(const Samples *samples)
 {
     Pairs pairs = {0};
     Error err;
@@ -70,11 +78,14 @@ Estimate world_judge(const Samples *samples)
     cJSON *document = decode(1, 1, "27.0", samples, &run);
 
     world_require(pair_find_all(&run, &pairs, &err), &err);
-    const Estimate ratio = pairs.items[0].ratio;
+    const Pair *pair = &pairs.items[0];
+    const Judgement judgement = {pair->ratio, .is_kept = pair->objection == OBJECTION_NONE,
+                                 .is_noisy = pair->objection == OBJECTION_NOISY,
+                                 .is_affected = verdict_is_affected(pair->ratio.value)};
     vec_free(&pairs);
     run_free(&run);
     cJSON_Delete(document);
-    return ratio;
+    return judgement;
 }
 
 void world_begin(World *world)

@@ -14,6 +14,12 @@ typedef struct {
     double ns[2][MOST_ROUNDS][MOST_CALLS];
 } Samples;
 
+/* What the product makes of one run. */
+typedef struct {
+    Estimate ratio;
+    bool is_kept, is_noisy, is_affected;
+} Judgement;
+
 typedef struct {
     Rng rng;
     Store *store;
@@ -24,7 +30,10 @@ typedef struct {
 void world_require(bool ok, const Error *err);
 double world_normal(Rng *rng);
 
-Estimate world_judge(const Samples *samples);
+/* Zeroes, for the caller to free. */
+double *world_numbers(size_t count);
+
+Judgement world_judge(const Samples *samples);
 
 /* Each trial begins with an empty store. */
 void world_begin(World *world);
