@@ -39,7 +39,7 @@ static bool validate_parts(const Conv *conv, Error *err)
 bool conv_validate(const Conv *conv, Error *err)
 {
     if (kind_info(conv->shape.kind)->blob == BLOB_NONE)
-        return error_set(err, "bad_shape", "the agent cannot build the kind %s",
+        return error_set(err, "bad_shape", "the kind must be one that the agent can build, not %s",
                          kind_name(conv->shape.kind));
     if ((uint64_t)MAX_OF(conv->shape.cout, conv->shape.cin) * conv->shape.width > CONV_MAX_ELEMENTS)
         return error_set(err, "bad_shape",

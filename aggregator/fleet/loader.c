@@ -64,8 +64,9 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
                         Error *err)
 {
     const DigestFinding stored = digest_finding(digest, index);
+    const Topic topic = stored.experiment.topic;
     const bool joins_row =
-        stored.experiment.topic < TOPIC_NONE && (!stored.reason || stored.only_if_alone);
+        stored.reason ? topic == TOPIC_PAIR && stored.only_if_alone : topic != TOPIC_NONE;
     Finding *finding = vec_push_unset(&loader->fleet.findings);
 
     if (!finding)

@@ -188,13 +188,14 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
     return !site->settings.live || check_rulings(store, id, *type, bytes, err);
 }
 
-static void forward_to_run(Page *page, const Id *id)
+static void forward_to_run(Page page, const Id *id)
 {
-    page_use_template(page, "forward.html");
-    page_text(page, "policy", SITE_CONTENT_SECURITY_POLICY);
-    page_text(page, "id", id_format(id).text);
-    page_text(page, "id", id_format(id).text);
-    page_slot(page, NULL);
+    const SitePath path = paths_run(id);
+
+    page.forward = path.text + strlen(PATHS_RUNS);
+    page_begin(&page, "forward.html", TAB_RUNS, "On to the run");
+    page_text(&page, "path", page.forward);
+    page_end(&page);
 }
 
 /* The path has a run's id, or the start of it, and then says what is wanted of the run. */
@@ -219,7 +220,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
     } else if (ok && text_equal(path, paths_run(&id).text)) {
         ok = run_page(page, &id, type, &bytes, err);
     } else if (ok) {
-        forward_to_run(page, &id);
+        forward_to_run(*page, &id);
     } else if (error_is(err, "ambiguous")) {
         /* A page of its own, since the static site has a file for each short id. */
         site_render_failure(page->site, path, err, page->out);

@@ -1,4 +1,5 @@
 """The bundle format, against stock zstd and ssh-keygen, and each way of refusing one."""
+import csv
 import json
 import random
 import subprocess
@@ -94,8 +95,7 @@ def test_every_output_with_a_simulated_run_says_so(command, pile):
 
     assert "SIMULATED" in printed("text") and "SIMULATED" in printed("md")
     assert json.loads(printed("json"))["simulated"] is True
-    header, *lines = printed("csv").splitlines()
-    assert header.endswith(",simulated") and lines and all(x.endswith(",true") for x in lines)
+    assert {line["simulated"] for line in csv.DictReader(printed("csv").splitlines())} == {"true"}
 
 
 def test_a_simulated_run_in_a_store_counts_only_when_allowed(pile, tmp_path):

@@ -17,7 +17,7 @@ from support.programs import ROOT, aggregator
 pytestmark = faults.needs_injector
 
 ALLOCATION_STEP = 13
-QUERIES = ("SELECT id, type, bytes, digest FROM inputs LEFT JOIN digests USING (number)",
+QUERIES = ("SELECT id, type, bytes, digest FROM inputs LEFT JOIN versioned_digests USING (number)",
            "SELECT * FROM moderation", "SELECT * FROM withdrawn_runs")
 
 

@@ -30,7 +30,7 @@ def assert_sound(server):
     with open_store(server) as store:
         assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         inputs, digests = store.execute(
-            "SELECT (SELECT count(*) FROM inputs), (SELECT count(*) FROM digests)").fetchone()
+            "SELECT (SELECT count(*) FROM inputs), count(digest) FROM versioned_digests").fetchone()
     assert inputs == digests
 
 
@@ -186,10 +186,11 @@ def test_while_the_table_cannot_be_rebuilt_the_last_one_is_served(serve):
     server.upload(fresh())
     good = server.get("/v1/table.json").body
     with open_store(server) as store:
-        store.execute("INSERT INTO digests VALUES (2, x'00')")
+        store.execute("INSERT INTO versioned_digests SELECT 2, version, x'00' FROM"
+                      " versioned_digests")
         assert server.get("/v1/table.json").body == good
         assert server.get("/healthz").refusal == (503, "unavailable")
-        store.execute("DELETE FROM digests WHERE number = 2")
+        store.execute("DELETE FROM versioned_digests WHERE number = 2")
     eventually(lambda: server.get("/healthz").status == 200)
     server.upload(fresh())
     eventually(lambda: server.get("/v1/table.json").json()["rows"][0]["runs"] == 2)

@@ -99,7 +99,7 @@ def test_a_sweep_is_plotted_with_its_depth_and_width(show):
     text, verdict = show(result(scan_of(*(exact("point", cin, us(cin)) for cin in cins))))
     assert "Depth 3.00x, width 192 lines to a side" in text
     assert [line.count("█") for line in text.splitlines() if "█" in line] == [
-        12, 12, 20, 28, 36, 28, 20, 12, 12]
+        11, 11, 18, 25, 32, 25, 18, 11, 11]
     [sweep] = verdict["sweeps"]
     assert (sweep["depth"], sweep["width_lines"], len(sweep["points"])) == (3, 192, 9)
 
@@ -112,7 +112,7 @@ def test_fixes_and_refused_variants(show):
         exact("fix", 2048, 640, kind="conv_fp16_split_cout", parts=2), refused=[refused])))
     assert re.search(r"pad to 4096x2080 +256.0 µs +2.50x +2.50-2.50 +works", text)
     assert re.search(r"Cout split in 2 +640.0 µs +1.00x +1.00-1.00 +no gain", text)
-    assert "Refused variant: 4096x2048 as Cin split" in text
+    assert "Refused variant: 4096x2048, Cin split;" in text
     assert [(fix["fix"], fix["works"]) for fix in verdict["fixes"]] == [
         ("pad", True), ("split_cout", False)]
     assert verdict["verdict"] == "affected" and len(verdict["refused"]) == 1

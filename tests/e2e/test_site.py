@@ -3,7 +3,6 @@ import functools
 import hashlib
 import re
 import shutil
-from html.parser import HTMLParser
 from urllib.parse import urldefrag
 from xml.etree import ElementTree
 
@@ -12,32 +11,12 @@ import pytest
 from support import faults, showcase
 from support.bundles import Pile, arm, bundle_id, floor, result, scan
 from support.load import QuickKey, fresh
+from support.pages import Page
 from support.programs import FIXTURES, aggregator, needs_linux, on_virtual_mac, report, run
 from support.server import NO_LIMITS, eventually
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 FRONT_PAGE_LIMIT = 150_000
-
-
-class Page(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.source = source if isinstance(source, str) else source.read_text()
-        self.tags, self.words = [], []
-        self.feed(self.source)
-        self.text = " ".join(" ".join(self.words).split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.words.append(data)
-
-    def values(self, *names):
-        return [found[name] for _, found in self.tags for name in names if name in found]
-
-    def count(self, name):
-        return sum(tag == name for tag, _ in self.tags)
 
 
 def write(out, *words, **options):
@@ -56,7 +35,7 @@ def pages(site):
 
 
 def check_links(site):
-    """Every link is relative and leads somewhere, and every file can be reached."""
+    """Every link is relative and leads somewhere, and every file but a short id's is reached."""
     parsed, reached = pages(site), set()
     for path, page in parsed.items():
         for link in page.values("href", "src"):
@@ -66,7 +45,8 @@ def check_links(site):
             assert target.is_file() and site in target.parents, (path, link)
             assert not fragment or fragment in parsed[target].values("id"), (path, link)
             reached.add(target)
-    assert reached == {path for path in site.rglob("[!.]*") if path.is_file()}
+    short = {path.with_stem(path.stem[:12]) for path in reached if path.match("runs/*.html")}
+    assert reached | short == {path for path in site.rglob("[!.]*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -136,10 +116,11 @@ def test_wrong_usage(words, pile, tmp_path):
 
 def test_any_two_versions_have_a_comparison(site):
     assert sorted(path.stem for path in (site / "compare").iterdir()) == [
-        "26.4-to-27.0.1", "26.4-to-27.2.1", "27.0.1-to-27.2.1"]
+        "26.4-to-27.0", "26.4-to-27.0.1", "26.4-to-27.2.1", "27.0-to-27.0.1", "27.0-to-27.2.1",
+        "27.0.1-to-27.2.1"]
     text = Page(site / "compare" / "27.0.1-to-27.2.1.html").text
-    assert "M4 Pro 4096×2048 fixed ✓ confirmed 36 of 36 agree" in text
-    assert "M2 4096×2048 control slower unconfirmed 2 of 2 agree" in text
+    assert "M4 Pro 4096×2048 against 4096×2016 fixed ✓ confirmed 36 of 36 agree" in text
+    assert "M2 4096×2048 against 4096×2016 control slower unconfirmed 2 of 2 agree" in text
 
 
 def test_only_confirmed_changes_are_marked_and_announced(site):
@@ -186,7 +167,7 @@ def test_every_page_and_chart_says_that_it_is_simulated(site):
 def test_simulated_runs_stay_out_unless_allowed(fleet, tmp_path):
     aggregator("ingest", "--db", tmp_path / "db", fleet, *showcase.OPTIONS)
     site = write(tmp_path / "site", "--db", tmp_path / "db")
-    assert [path.suffix for path in sorted((site / "runs").iterdir())] == [".html", ".json"]
+    assert sorted(path.suffix for path in (site / "runs").iterdir()) == [".html", ".html", ".json"]
     assert "SIMULATED" not in (site / "index.html").read_text()
     check_links(site)
 

@@ -197,9 +197,9 @@ def test_digests_are_rebuilt_from_the_inputs(mixed, tmp_path):
     db = tmp_path / "db"
     aggregator("ingest", "--db", db, mixed.path)
     expected = outputs("--db", db)
-    sql(db, "UPDATE digests SET digest = x'00'")
+    sql(db, "UPDATE versioned_digests SET digest = x'00'")
     assert "damaged" in aggregator("table", "--db", db, status=1).stderr
-    sql(db, "DELETE FROM digest_version")
+    sql(db, "UPDATE versioned_digests SET version = version + 1")
     assert outputs("--db", db) == expected
 
 

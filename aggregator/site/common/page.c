@@ -84,6 +84,9 @@ void page_begin(Page *page, const char *template_name, Tab tab, const char *titl
 {
     page_use_template(page, "head.html");
     page_text(page, "policy", SITE_CONTENT_SECURITY_POLICY);
+    page_slot(page, "forward");
+    if (page->forward)
+        html(page->out, "<meta http-equiv='refresh' content='0; url=%s'>\n", page->forward);
     html(page_slot(page, "title")->out, "%s%s", page->simulated ? "SIMULATED: " : "", title);
     page_slot(page, "banner");
     if (page->simulated)

@@ -24,9 +24,10 @@ typedef enum { TAB_RESULTS, TAB_MACOS, TAB_RUNS, TAB_METHOD, TAB_NONE } Tab;
 typedef struct {
     const Site *site;
     Buf *out;
-    char root[96];    /* from this page to the top: "../" */
-    bool simulated;   /* whether it carries the banner */
-    const char *rest; /* of the template */
+    char root[96];       /* from this page to the top: "../" */
+    bool simulated;      /* whether it carries the banner */
+    const char *forward; /* where the browser is to go on to; mostly NULL */
+    const char *rest;    /* of the template */
 
     /* Of the table that is being written: its head goes in once the first row has named the
      * columns. */
