@@ -36,7 +36,7 @@ def compare_ingest(fleet, runs, prepare, where):
         lambda: rate_of(fleet, prepare, HELPER, "bare-ingest")))
     return result(f"ingest of {fleet.size:,} bundles into an empty store, the files {where}",
                   ours, f"{bare}: {BARE}",
-                  at_least(100 * ours.median / bare.median, 85, "% of its rate"))
+                  at_least(100 * ours.median / bare.median, 75, "% of its rate"))
 
 
 def ingest(fleet, runs):

@@ -1,13 +1,13 @@
 -- The rows of `table --format csv`, from the view `pairs`. docs/verdicts.md has the rules.
 WITH votes AS (
     SELECT chip, ane_cores, cout, cin_off, cin_on, kind, route, dialect, protocol, scheduled,
-           os_version, os_build, source, simulated, machine,
+           os_version, os_build, source, simulated, cout_off, parts, width, machine,
            count(*) AS runs, median(off_value) AS off_ns, median(on_value) AS on_ns,
            median(ratio) AS ratio, min(low) AS low, min(high) AS high
-    FROM pairs GROUP BY ALL
+    FROM pairs WHERE width <= 64 GROUP BY ALL
 ), cells AS MATERIALIZED (
     SELECT chip, ane_cores, cout, cin_off, cin_on, kind, route, dialect, protocol, scheduled,
-           os_version, os_build, source, simulated,
+           os_version, os_build, source, simulated, cout_off, parts, width,
            count(*) AS machines, sum(runs) AS runs, median(off_ns) AS off_ns,
            median(on_ns) AS on_ns, median(ratio) AS ratio, min(low) AS low, min(high) AS high,
            list_sort(list(ratio)) AS ratios
@@ -24,7 +24,7 @@ SELECT chip, cout, cin_off, cin_on, kind, route, dialect, protocol, scheduled,
        replace(os_version, 'macOS ', '') AS os_version, replace(os_build, 'build ', '') AS os_build,
        source, machines, runs,
        round(off_ns / 1000, 1) AS off_us, round(on_ns / 1000, 1) AS on_us,
-       round(2 * cout * cin_off / off_ns, 1) AS off_gbps,
+       round(2 * cout_off * cin_off / off_ns, 1) AS off_gbps,
        round(2 * cout * cin_on / on_ns, 1) AS on_gbps,
        round(ratio, 3) AS ratio,
        round(if(runs = 1, low, ratios[rank]), 3) AS low,
@@ -33,7 +33,7 @@ SELECT chip, cout, cin_off, cin_on, kind, route, dialect, protocol, scheduled,
        CASE WHEN cells.ratio >= 2 THEN 'm3_class_notch'
             WHEN cells.ratio >= 1.3 THEN 'milder_1mib_slowdown'
             ELSE 'no_notch' END AS class,
-       NULL AS credit, simulated
+       NULL AS credit, simulated, cout_off, parts, width
 FROM cells LEFT JOIN ranks USING (machines)
 -- A flat 16-core pair says nothing of a 32-core chip.
 WHERE ane_cores < 32 OR (2 * cout * cin_on) % (32 * 1024 * 1024) = 0 OR cells.ratio >= 1.3

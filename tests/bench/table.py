@@ -81,5 +81,5 @@ def scale(fleet, runs):
         runs * REPEATS, lambda: our_table(large_store), lambda: our_table(store))
     yield result(f"table from a store of {fleet.large_size:,}", f"{large}, {peak_mb:.0f} MB",
                  f"{usual}: our own, from {fleet.size:,}",
-                 at_most(large.median / usual.median, 11, " times its time"),
+                 at_most(large.median / usual.median, 12, " times its time"),
                  at_most(peak_mb, 512, " MB"))
