@@ -105,6 +105,11 @@ bool rows_build(Table *table, Error *err)
     }
     if (ok)
         vec_sort(&table->rows, compare_rows);
+    for (size_t i = 0; ok && i < table->rows.count; i++)
+        if (table->rows.items[i].credit)
+            ok = vec_append(&table->credits, table->rows.items[i].credit) || error_no_memory(err);
+    vec_sort(&table->credits, text_compare_items);
+    vec_unique(&table->credits, text_compare_items);
     vec_free(&by_key);
     tally_free(&tally);
     return ok;

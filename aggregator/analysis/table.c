@@ -10,6 +10,7 @@ void table_free(Table *table)
     vec_free(&table->unversioned);
     vec_free(&table->rows);
     vec_free(&table->builds);
+    vec_free(&table->credits);
     vec_free(&table->set_aside);
     vec_free(&table->notes);
     free(table->row_findings);

@@ -65,11 +65,12 @@ typedef VEC(Headline) Headlines;
 
 typedef struct {
     Fleet fleet;
-    Headlines chips;       /* every chip with a run, with or without a verdict */
-    Headlines versions;    /* by chip, then by macOS version */
-    Headlines unversioned; /* by chip: of the results that name no macOS */
-    VEC(Row) rows;         /* by chip, topic, experiment, OS and source */
-    VEC(Build) builds;     /* by chip, then by OS */
+    Headlines chips;           /* every chip with a run, with or without a verdict */
+    Headlines versions;        /* by chip, then by macOS version */
+    Headlines unversioned;     /* by chip: of the results that name no macOS */
+    VEC(Row) rows;             /* by chip, topic, experiment, OS and source */
+    VEC(Build) builds;         /* by chip, then by OS */
+    VEC(const char *) credits; /* of the published rows, each once */
     InputNotes set_aside;
     InputNotes notes;       /* on inputs that are used */
     uint32_t *row_findings; /* what Row.findings points into */

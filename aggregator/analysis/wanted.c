@@ -94,8 +94,9 @@ static bool add_unmeasured(Wanted *wanted, const Table *table)
     return true;
 }
 
-static int compare_requests(const Want *a, const Want *b)
+static int compare_requests(const void *first, const void *second)
 {
+    const Want *a = first, *b = second;
     int order = ORDER_OF(a->reason, b->reason);
 
     THEN_BY(order, chip_compare_names(a->chip, b->chip));
@@ -116,7 +117,6 @@ static int compare_wants(const void *a, const void *b)
 
 bool wanted_build(Wanted *wanted, const Table *table, const Comparison *changes, Error *err)
 {
-    size_t kept = 0;
 
     *wanted = (Wanted){0};
     bool ok = add_changes(wanted, changes) && add_unmeasured(wanted, table);
@@ -127,10 +127,7 @@ bool wanted_build(Wanted *wanted, const Table *table, const Comparison *changes,
 
     /* One run answers for all of a chip's pairs, so ask once. */
     vec_sort(wanted, compare_wants);
-    for (size_t i = 0; i < wanted->count; i++)
-        if (kept == 0 || compare_requests(&wanted->items[kept - 1], &wanted->items[i]) != 0)
-            wanted->items[kept++] = wanted->items[i];
-    wanted->count = kept;
+    vec_unique(wanted, compare_requests);
     return ok || error_no_memory(err);
 }
 

@@ -65,8 +65,6 @@ static void handle_signals(void)
 
     sigaction(SIGTERM, &stop, NULL);
     sigaction(SIGINT, &stop, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 }
 
 static bool read_limits(const CliArgs *args, ServerLimits *limits, Error *err)

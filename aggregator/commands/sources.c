@@ -61,3 +61,18 @@ void sources_close(Sources *sources)
     table_free(&sources->table);
     store_close(sources->store);
 }
+
+bool sources_print(const CliArgs *args, ReportKind kind, int format, Error *err)
+{
+    Buf out = buf_new(REPORT_MAX_BYTES);
+    Sources sources = {0};
+    int choice = FORMAT_TEXT;
+    const bool ok =
+        cli_choice(args, format, &choice, err) && sources_open(&sources, args, err) &&
+        report_write(&sources.table, &(ReportRequest){kind, .format = (Format)choice}, &out, err) &&
+        file_print(stdout, &out, err);
+
+    sources_close(&sources);
+    buf_free(&out);
+    return ok;
+}

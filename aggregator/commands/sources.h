@@ -4,6 +4,7 @@
 
 #include "aggregator/analysis/table.h"
 #include "aggregator/intake/intake.h"
+#include "aggregator/render/report.h"
 #include "common/base/cli.h"
 
 /* A command's table starts with SOURCES_OPTIONS, and numbers its own from SOURCES_OPTION_COUNT. */
@@ -34,5 +35,9 @@ typedef struct {
  * refused are named on standard error. Call sources_close either way. */
 MUST_CHECK bool sources_open(Sources *sources, const CliArgs *args, Error *err);
 void sources_close(Sources *sources);
+
+/* Opens the sources, and prints that report of them in the format that the option `format` names.
+ */
+MUST_CHECK bool sources_print(const CliArgs *args, ReportKind kind, int format, Error *err);
 
 #endif

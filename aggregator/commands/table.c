@@ -1,7 +1,6 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
 #include "aggregator/render/report.h"
-#include "common/base/file.h"
 
 enum { OPTION_FORMAT = SOURCES_OPTION_COUNT, OPTION_BY_OS };
 
@@ -14,19 +13,9 @@ static const CliOption options[] = {
 
 static CliStatus run(const CliArgs *args, Error *err)
 {
-    Buf out = buf_new(REPORT_MAX_BYTES);
-    Sources sources = {0};
-    int format = FORMAT_TEXT;
+    const ReportKind kind = args->values[OPTION_BY_OS] ? REPORT_TABLE_BY_OS : REPORT_TABLE;
 
-    bool ok = cli_choice(args, OPTION_FORMAT, &format, err) && sources_open(&sources, args, err);
-    if (ok) {
-        (args->values[OPTION_BY_OS] ? report_table_by_os : report_table)(&sources.table,
-                                                                         (Format)format, &out);
-        ok = file_print(stdout, &out, err);
-    }
-    sources_close(&sources);
-    buf_free(&out);
-    return cli_status(ok);
+    return cli_status(sources_print(args, kind, OPTION_FORMAT, err));
 }
 
 const CliCommand command_table = {

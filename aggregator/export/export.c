@@ -231,11 +231,6 @@ static bool remove_samples(const Export *export, Error *err)
            flat_path(export, FLAT_SAMPLES, "jsonl", &path, err) && file_remove_tree(path.text, err);
 }
 
-static int compare_inputs(const void *a, const void *b)
-{
-    return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
-}
-
 bool export_folder(const Table *table, Store *store, const char *folder, bool with_samples,
                    Error *err)
 {
@@ -248,7 +243,7 @@ bool export_folder(const Table *table, Store *store, const char *folder, bool wi
     for (size_t i = 0; ok && i < table->fleet.inputs.count; i++)
         if (is_exported(&table->fleet, &table->fleet.inputs.items[i]))
             ok = vec_append(&export.inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
-    vec_sort(&export.inputs, compare_inputs);
+    vec_sort(&export.inputs, fleet_compare_ids);
     ok = ok && write_inputs(&export, err) && write_top_files(&export, table, err) &&
          write_flat(&export, FLAT_RUNS, err) && write_flat(&export, FLAT_FINDINGS, err) &&
          (with_samples ? write_flat(&export, FLAT_SAMPLES, err) : remove_samples(&export, err));

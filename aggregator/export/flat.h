@@ -6,7 +6,7 @@
 #include "aggregator/fleet/fleet.h"
 #include "aggregator/render/record.h"
 
-typedef enum { FLAT_RUNS, FLAT_FINDINGS, FLAT_SAMPLES, FLAT_TABLE_COUNT } FlatTable;
+typedef enum { FLAT_RUNS, FLAT_FINDINGS, FLAT_SAMPLES } FlatTable;
 
 /* The caller empties these as they fill. */
 typedef struct {

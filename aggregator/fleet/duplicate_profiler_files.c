@@ -45,11 +45,10 @@ static bool add_accounts(const Fleet *fleet, Input *input, ScanAccounts *account
         seen[finding->scan] = true;
         const bool failed = !finding->only_if_alone &&
                             fleet->row_keys.items[finding->row_key].experiment.topic == TOPIC_NONE;
-        ScanAccount *account = vec_push(accounts);
-        if (!account)
+        const ScanAccount account = {finding->scan_hash, input, finding->scan,
+                                     rank_of(fleet, input, failed), .failed = failed};
+        if (!vec_append(accounts, account))
             return error_no_memory(err);
-        *account = (ScanAccount){
-            finding->scan_hash, input, finding->scan, rank_of(fleet, input, failed), failed, false};
     }
     return true;
 }

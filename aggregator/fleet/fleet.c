@@ -52,3 +52,8 @@ const char *status_name(InputStatus status)
     static const char *const names[] = {"used", "set_aside", "duplicate", "withdrawn"};
     return names[status];
 }
+
+int fleet_compare_ids(const void *a, const void *b)
+{
+    return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
+}

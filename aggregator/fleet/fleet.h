@@ -86,4 +86,7 @@ bool fleet_counts(const Fleet *fleet, const Finding *finding);
 const char *source_name(Source source);
 const char *status_name(InputStatus status);
 
+/* For qsort and bsearch, on pointers to inputs. */
+int fleet_compare_ids(const void *a, const void *b);
+
 #endif

@@ -44,12 +44,10 @@ static bool find_row_key(Loader *loader, const Input *input, const DigestFinding
     *number = interner_add(&loader->row_keys, &key, sizeof key);
     if (*number < fleet->row_keys.count)
         return true;
-    RowKey *added = *number != INTERNER_NONE ? vec_push(&fleet->row_keys) : NULL;
-    if (!added)
-        return error_no_memory(err);
-    *added = (RowKey){input->host, (Source)input->source, finding->experiment, finding->off_gbps,
-                      finding->on_gbps};
-    return true;
+    const RowKey added = {input->host, (Source)input->source, finding->experiment,
+                          finding->off_gbps, finding->on_gbps};
+    return (*number != INTERNER_NONE && vec_append(&fleet->row_keys, added)) ||
+           error_no_memory(err);
 }
 
 static bool find_run(Loader *loader, const PublicKey *key, const RunId *run_id, uint32_t *number,
@@ -133,11 +131,8 @@ static bool identify(Loader *loader, const DigestHead *head, Input *input, Error
         return find_run(loader, &head->key, &head->run_id, run, err);
     if (memcmp(&head->run_id, &no_run_id, sizeof no_run_id) == 0)
         return true;
-    SideFile *side = vec_push(&loader->side_files);
-    if (!side)
-        return error_no_memory(err);
-    *side = (SideFile){head->run_id, input->run};
-    return true;
+    const SideFile side = {head->run_id, input->run};
+    return vec_append(&loader->side_files, side) || error_no_memory(err);
 }
 
 static bool add_input(Loader *loader, const Digest *digest, Error *err)
@@ -178,12 +173,11 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
 
 static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)
 {
-    Id *id = vec_push(&loader->fleet.withdrawals);
+
     uint32_t run;
 
-    if (!id)
+    if (!vec_append(&loader->fleet.withdrawals, digest->head.id))
         return error_no_memory(err);
-    *id = digest->head.id;
     for (size_t i = 0; i < digest->head.withdrawn_count; i++) {
         if (!find_run(loader, &digest->head.key, &digest->withdrawn[i], &run, err))
             return false;

@@ -20,7 +20,6 @@ static int compare_versions(const void *a, const void *b)
 
 static bool list_versions(const Table *table, Versions *versions)
 {
-    size_t kept = 0;
 
     for (size_t i = 0; i < table->versions.count; i++)
         if (!vec_append(versions, table->versions.items[i].os_version))
@@ -28,10 +27,7 @@ static bool list_versions(const Table *table, Versions *versions)
     if (table->unversioned.count > 0 && !vec_append(versions, ""))
         return false;
     vec_sort(versions, compare_versions);
-    for (size_t i = 0; i < versions->count; i++)
-        if (kept == 0 || !text_equal(versions->items[kept - 1], versions->items[i]))
-            versions->items[kept++] = versions->items[i];
-    versions->count = kept;
+    vec_unique(versions, text_compare_items);
     return true;
 }
 

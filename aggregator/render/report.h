@@ -13,6 +13,20 @@
 /* In the order of REPORT_FORMATS. */
 typedef enum { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON } Format;
 
+typedef enum { REPORT_TABLE, REPORT_TABLE_BY_OS, REPORT_COMPARISON, REPORT_WANTED } ReportKind;
+
+typedef struct {
+    ReportKind kind;
+    Format format;
+    CompareRequest compare;
+} ReportRequest;
+
+/* Does whatever analysis the report needs beyond the table, and then calls one of those below. */
+MUST_CHECK bool report_write(const Table *table, const ReportRequest *request, Buf *out,
+                             Error *err);
+
+const char *report_media_type(Format format);
+
 void report_table(const Table *table, Format format, Buf *out);
 
 /* Chip against macOS version, and each build's failures and compiler probe. The JSON is that of

@@ -58,24 +58,6 @@ static void write_json(const Table *table, Buf *out)
     json_close(&json);
 }
 
-static void write_credits(const Table *table, Format format, Buf *out)
-{
-    Interner seen = {0};
-
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const char *credit = table->rows.items[i].credit;
-        const size_t before = seen.starts.count;
-        if (credit && interner_add(&seen, &credit, sizeof credit) == INTERNER_NONE)
-            out->state = BUF_NO_MEMORY;
-        if (seen.starts.count == before)
-            continue;
-        if (before == 0)
-            document_heading("Who measured the published figures", format, out);
-        document_paragraph(credit, format, out);
-    }
-    interner_free(&seen);
-}
-
 static void write_for_people(const Table *table, Format format, Buf *out)
 {
     document_title(table, "The ANE notch, by chip", format, out);
@@ -94,7 +76,10 @@ static void write_for_people(const Table *table, Format format, Buf *out)
                   format, out);
     document_list(&(RecordList){RECORD_LIST(table->notes, columns_of_note)}, "Used, with a note",
                   format, out);
-    write_credits(table, format, out);
+    if (table->credits.count > 0)
+        document_heading("Who measured the published figures", format, out);
+    for (size_t i = 0; i < table->credits.count; i++)
+        document_paragraph(table->credits.items[i], format, out);
 }
 
 void report_table(const Table *table, Format format, Buf *out)

@@ -25,12 +25,10 @@ struct Limiter {
 
 Limiter *limiter_new(int64_t allowance, int64_t period_ns, Error *err)
 {
-    Limiter *limiter = calloc(1, sizeof *limiter);
+    Limiter *limiter = error_calloc(1, sizeof *limiter, err);
 
-    if (!limiter) {
-        (void)error_no_memory(err);
+    if (!limiter)
         return NULL;
-    }
     limiter->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     limiter->period_ns = period_ns;
     limiter->ns_per_unit = allowance > 0 ? (double)period_ns / (double)allowance : 0;

@@ -77,7 +77,7 @@ bool queue_thread_park(QueueThread *thread, Request *request)
     pthread_mutex_lock(&thread->lock);
     const bool running = thread->running;
     if (running) {
-        /* Under the lock, or the worker could resume the connection before it sleeps. */
+        /* Under the lock, or the queue thread could resume the connection before it sleeps. */
         MHD_suspend_connection(request->connection);
         append(thread, request);
     }

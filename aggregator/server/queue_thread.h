@@ -31,11 +31,12 @@ MUST_CHECK bool queue_thread_start(QueueThread *thread, QueueTask *task, void *c
 /* Finishes what is parked, and ends the thread. It does nothing to one that is not running. */
 void queue_thread_stop(QueueThread *thread);
 
-/* For the request's HTTP thread, which must then leave it alone. A worker that has stopped answers
- * with `stopping` instead. Returns whether the request was parked. */
+/* For the request's HTTP thread, which must then leave it alone. A queue thread that has stopped
+ * answers with `stopping` instead. Returns whether the request was parked. */
 bool queue_thread_park(QueueThread *thread, Request *request);
 
-/* Parks the first request with another worker, which must be running, and returns the rest. */
+/* Parks the first request with another queue thread, which must be running, and returns the rest.
+ */
 Request *queue_thread_pass(QueueThread *other, Request *requests);
 
 /* Gives the first request back to its HTTP thread, and returns the rest. */

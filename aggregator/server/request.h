@@ -1,6 +1,6 @@
 /* One request, on its way to a reply.
  *
- * It belongs to its HTTP thread, except while it is parked with a worker (worker.h). */
+ * It belongs to its HTTP thread, except while it is parked with another (queue_thread.h). */
 #ifndef ANEFLEET_AGGREGATOR_SERVER_REQUEST_H
 #define ANEFLEET_AGGREGATOR_SERVER_REQUEST_H
 

@@ -4,14 +4,14 @@
 
 #include "common/base/text.h"
 
-/* Answers the request and returns NULL, or returns the worker to park it with. */
+/* Answers the request and returns NULL, or returns the queue thread to park it with. */
 typedef QueueThread *Handler(const Routes *routes, Request *request);
 
 struct Route {
     const char *path; /* a final '*' stands for the rest */
     Handler *handler;
     InputType upload; /* what is posted there; 0 for a route that is read */
-    ViewKind kind;
+    ReportKind kind;
     Format format;
 };
 
@@ -55,8 +55,9 @@ static QueueThread *get_report(const Routes *routes, Request *request)
 {
     Error err;
 
-    request->view = (View){.kind = request->route->kind, .format = request->route->format};
-    return view_read_query(&request->view, request->connection, &err)
+    request->view =
+        (View){.report = {.kind = request->route->kind, .format = request->route->format}};
+    return view_read_query(&request->view.report, request->connection, &err)
                ? get_from_snapshot(routes, request)
                : answer(request, reply_refusal(&err, 0));
 }
@@ -108,12 +109,12 @@ static const Route table[] = {
     {"/v1/bundles", post_upload, .upload = INPUT_BUNDLE},
     {"/v1/withdrawals", post_upload, .upload = INPUT_WITHDRAWAL},
     {"/v1/bundles/*", .handler = get_bundle},
-    {"/v1/table.json", get_report, .kind = VIEW_TABLE, .format = FORMAT_JSON},
-    {"/v1/table.csv", get_report, .kind = VIEW_TABLE, .format = FORMAT_CSV},
-    {"/v1/table.md", get_report, .kind = VIEW_TABLE, .format = FORMAT_MARKDOWN},
-    {"/v1/table.txt", get_report, .kind = VIEW_TABLE, .format = FORMAT_TEXT},
-    {"/v1/compare", get_report, .kind = VIEW_COMPARE, .format = FORMAT_JSON},
-    {"/v1/wanted", get_report, .kind = VIEW_WANTED, .format = FORMAT_JSON},
+    {"/v1/table.json", get_report, .kind = REPORT_TABLE, .format = FORMAT_JSON},
+    {"/v1/table.csv", get_report, .kind = REPORT_TABLE, .format = FORMAT_CSV},
+    {"/v1/table.md", get_report, .kind = REPORT_TABLE, .format = FORMAT_MARKDOWN},
+    {"/v1/table.txt", get_report, .kind = REPORT_TABLE, .format = FORMAT_TEXT},
+    {"/v1/compare", get_report, .kind = REPORT_COMPARISON, .format = FORMAT_JSON},
+    {"/v1/wanted", get_report, .kind = REPORT_WANTED, .format = FORMAT_JSON},
     {"/v1/*", .handler = NULL},
     {"/install.sh", .handler = get_installer},
     {"/dl/*", .handler = get_download},

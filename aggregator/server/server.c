@@ -97,12 +97,10 @@ static bool start_parts(Server *server, Error *err)
 
 Server *server_start(const ServerSettings *settings, Error *err)
 {
-    Server *server = calloc(1, sizeof *server);
+    Server *server = error_calloc(1, sizeof *server, err);
 
-    if (!server) {
-        (void)error_no_memory(err);
+    if (!server)
         return NULL;
-    }
     server->settings = *settings;
     fit_open_files(&server->settings.limits);
     connect_parts(server);
@@ -151,7 +149,7 @@ void server_free(Server *server)
 {
     if (!server)
         return;
-    /* The workers first: libmicrohttpd cannot stop while a request is parked. */
+    /* The queue threads first: libmicrohttpd cannot stop while a request is parked. */
     verifier_stop(&server->verifier);
     queue_thread_stop(&server->writer.thread);
     queue_thread_stop(&server->publisher.thread);

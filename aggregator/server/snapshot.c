@@ -27,25 +27,23 @@ struct Snapshot {
     Cache cache;
 };
 
-static const View table_json = {.kind = VIEW_TABLE, .format = FORMAT_JSON};
+static const View table_json = {.report = {.kind = REPORT_TABLE, .format = FORMAT_JSON}};
 
 static void cache_clear(Cache *cache)
 {
     while (cache->count > 0)
         reply_release(cache->replies[--cache->count]);
     interner_free(&cache->keys);
-    cache->keys = (Interner){0};
+
     cache->bytes = 0;
 }
 
 Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *settings, Error *err)
 {
-    Snapshot *snapshot = calloc(1, sizeof *snapshot);
+    Snapshot *snapshot = error_calloc(1, sizeof *snapshot, err);
 
-    if (!snapshot) {
-        (void)error_no_memory(err);
+    if (!snapshot)
         return NULL;
-    }
     atomic_init(&snapshot->references, 1);
     snapshot->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     snapshot->site_settings = (SiteSettings){.public_url = settings->public_url,
@@ -92,7 +90,8 @@ const Site *snapshot_site(Snapshot *snapshot, Error *err)
 
 Reply *snapshot_recall(Snapshot *snapshot, const View *view)
 {
-    if (view->kind == table_json.kind && view->format == table_json.format)
+    if (view->kind == VIEW_REPORT && view->report.kind == REPORT_TABLE &&
+        view->report.format == FORMAT_JSON)
         return reply_hold(snapshot->table_json);
 
     const ViewKey key = view_key(view);

@@ -34,7 +34,7 @@ struct Verifier {
 MUST_CHECK bool verifier_start(Verifier *verifier, unsigned threads, Error *err);
 void verifier_stop(Verifier *verifier);
 
-/* The worker to park an upload with, once it has its body and its type. */
+/* The queue thread to park an upload with, once it has its body and its type. */
 QueueThread *verifier_choose(Verifier *verifier);
 
 #endif

@@ -9,22 +9,15 @@
 static const char *const format_names[] = {
     [FORMAT_TEXT] = "text", [FORMAT_MARKDOWN] = "md", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
 
-static const char *const media_types[] = {
-    [FORMAT_TEXT] = MEDIA_TEXT,
-    [FORMAT_MARKDOWN] = "text/markdown; charset=utf-8",
-    [FORMAT_CSV] = "text/csv; charset=utf-8",
-    [FORMAT_JSON] = MEDIA_JSON,
-};
-
 ViewKey view_key(const View *view)
 {
-    const CompareRequest *compare = &view->compare;
+    const CompareRequest *compare = &view->report.compare;
     ViewKey key;
 
-    key.size = (size_t)snprintf(key.text, sizeof key.text, "%d %d %d %s/%s %s/%s %.*s", view->kind,
-                                view->format, compare->by_build, compare->from.version,
-                                compare->from.build, compare->to.version, compare->to.build,
-                                VIEW_MAX_PATH_LENGTH, text_or(view->path, ""));
+    key.size = (size_t)snprintf(
+        key.text, sizeof key.text, "%d %d %d %d %s/%s %s/%s %.*s", view->kind, view->report.kind,
+        view->report.format, compare->by_build, compare->from.version, compare->from.build,
+        compare->to.version, compare->to.build, VIEW_MAX_PATH_LENGTH, text_or(view->path, ""));
     return key;
 }
 
@@ -34,12 +27,12 @@ static const char *parameter(struct MHD_Connection *connection, const char *name
     return text_or(MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name), NULL);
 }
 
-static bool read_format(View *view, const char *name, Error *err)
+static bool read_format(ReportRequest *report, const char *name, Error *err)
 {
     const int format = text_index(name, format_names, COUNT_OF(format_names));
 
     if (format >= 0)
-        view->format = (Format)format;
+        report->format = (Format)format;
     return format >= 0 || !name ||
            error_set(err, "bad_query", "format is one of " REPORT_FORMATS ", not \"%.40s\"", name);
 }
@@ -74,34 +67,19 @@ static bool read_comparison(CompareRequest *compare, struct MHD_Connection *conn
             error_set(err, "bad_query", "from and to are both %.40s", from));
 }
 
-bool view_read_query(View *view, struct MHD_Connection *connection, Error *err)
+bool view_read_query(ReportRequest *report, struct MHD_Connection *connection, Error *err)
 {
     bool by_os;
 
-    if (view->kind != VIEW_TABLE)
-        return read_format(view, parameter(connection, "format"), err) &&
-               (view->kind != VIEW_COMPARE || read_comparison(&view->compare, connection, err));
+    if (report->kind != REPORT_TABLE)
+        return read_format(report, parameter(connection, "format"), err) &&
+               (report->kind != REPORT_COMPARISON ||
+                read_comparison(&report->compare, connection, err));
     if (!read_by(parameter(connection, "by"), "os", &by_os, err))
         return false;
-    if (by_os && view->format != FORMAT_JSON)
-        view->kind = VIEW_TABLE_BY_OS;
+    if (by_os && report->format != FORMAT_JSON)
+        report->kind = REPORT_TABLE_BY_OS;
     return true;
-}
-
-static bool write_changes(const View *view, const Table *table, Buf *out, Error *err)
-{
-    Comparison comparison = {0};
-    Wanted wanted = {0};
-    const bool ok = compare_build(&comparison, table, &view->compare, err) &&
-                    (view->kind != VIEW_WANTED || wanted_build(&wanted, table, &comparison, err));
-
-    if (ok && view->kind == VIEW_WANTED)
-        report_wanted(table, &wanted, view->format, out);
-    else if (ok)
-        report_comparison(table, &comparison, view->format, out);
-    vec_free(&wanted);
-    compare_free(&comparison);
-    return ok;
 }
 
 static Reply *finish(unsigned status, const char *media_type, const char *policy, Buf *body,
@@ -118,15 +96,10 @@ Reply *view_report(const View *view, const Table *table, Error *err)
 {
     Buf body = buf_new(REPORT_MAX_BYTES);
 
-    if (view->kind == VIEW_TABLE) {
-        report_table(table, view->format, &body);
-    } else if (view->kind == VIEW_TABLE_BY_OS) {
-        report_table_by_os(table, view->format, &body);
-    } else if (!write_changes(view, table, &body, err)) {
-        buf_free(&body);
-        return NULL;
-    }
-    return finish(MHD_HTTP_OK, media_types[view->format], NULL, &body, err);
+    if (report_write(table, &view->report, &body, err))
+        return finish(MHD_HTTP_OK, report_media_type(view->report.format), NULL, &body, err);
+    buf_free(&body);
+    return NULL;
 }
 
 Reply *view_page(const View *view, const Site *site, Store *store, bool *found, Error *err)

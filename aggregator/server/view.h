@@ -9,10 +9,7 @@
 enum { VIEW_MAX_PATH_LENGTH = 400 };
 
 typedef enum {
-    VIEW_TABLE,
-    VIEW_TABLE_BY_OS,
-    VIEW_COMPARE,
-    VIEW_WANTED,
+    VIEW_REPORT,
     VIEW_PAGE,
     VIEW_BUNDLE, /* from here on, they do not come from a snapshot */
     VIEW_INSTALLER,
@@ -21,8 +18,7 @@ typedef enum {
 /* What a kind does not use is zero. */
 typedef struct {
     ViewKind kind;
-    Format format;
-    CompareRequest compare;
+    ReportRequest report;
     const char *path; /* of a page, from the top of the site; or a bundle's id, or its start */
 } View;
 
@@ -35,11 +31,12 @@ typedef struct {
 
 ViewKey view_key(const View *view);
 
-/* Reads the query parameters of a table, a comparison or the wanted runs into a view that has its
- * kind and its default format. Fails with `bad_query`. */
-MUST_CHECK bool view_read_query(View *view, struct MHD_Connection *connection, Error *err);
+/* Reads the query parameters into a report that has its kind and its default format. Fails with
+ * `bad_query`. */
+MUST_CHECK bool view_read_query(ReportRequest *report, struct MHD_Connection *connection,
+                                Error *err);
 
-/* One of those three, as the commands print it. NULL on failure. */
+/* A report, as the commands print it. NULL on failure. */
 Reply *view_report(const View *view, const Table *table, Error *err);
 
 /* A page, or one that says why there is none, and then `found` is false. NULL if the store or

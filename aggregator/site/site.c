@@ -7,10 +7,6 @@
 #include "aggregator/site/pages/pages.h"
 #include "common/base/text.h"
 
-#define JSON "application/json"
-#define CSV "text/csv; charset=utf-8"
-#define MARKDOWN "text/markdown; charset=utf-8"
-
 static void style_sheet(Page *page)
 {
     buf_add_text(page->out, page_asset("static/chart.css"));
@@ -40,35 +36,20 @@ static const struct {
     {"icon.svg", "image/svg+xml", icon},
 };
 
-static void table_report(const Site *site, Format format, Buf *out)
-{
-    report_table(site->table, format, out);
-}
-
-static void changes_report(const Site *site, Format format, Buf *out)
-{
-    report_comparison(site->table, &site->changes, format, out);
-}
-
-static void wanted_report(const Site *site, Format format, Buf *out)
-{
-    report_wanted(site->table, &site->wanted, format, out);
-}
-
 static const struct {
-    const char *path, *media_type;
-    void (*write)(const Site *site, Format format, Buf *out);
+    const char *path;
+    ReportKind kind;
     Format format;
 } reports[] = {
-    {"data/table.json", JSON, table_report, FORMAT_JSON},
-    {"data/table.csv", CSV, table_report, FORMAT_CSV},
-    {"data/table.md", MARKDOWN, table_report, FORMAT_MARKDOWN},
-    {"data/compare.json", JSON, changes_report, FORMAT_JSON},
-    {"data/compare.csv", CSV, changes_report, FORMAT_CSV},
-    {"data/compare.md", MARKDOWN, changes_report, FORMAT_MARKDOWN},
-    {"data/wanted.json", JSON, wanted_report, FORMAT_JSON},
-    {"data/wanted.csv", CSV, wanted_report, FORMAT_CSV},
-    {"data/wanted.md", MARKDOWN, wanted_report, FORMAT_MARKDOWN},
+    {"data/table.json", REPORT_TABLE, FORMAT_JSON},
+    {"data/table.csv", REPORT_TABLE, FORMAT_CSV},
+    {"data/table.md", REPORT_TABLE, FORMAT_MARKDOWN},
+    {"data/compare.json", REPORT_COMPARISON, FORMAT_JSON},
+    {"data/compare.csv", REPORT_COMPARISON, FORMAT_CSV},
+    {"data/compare.md", REPORT_COMPARISON, FORMAT_MARKDOWN},
+    {"data/wanted.json", REPORT_WANTED, FORMAT_JSON},
+    {"data/wanted.csv", REPORT_WANTED, FORMAT_CSV},
+    {"data/wanted.md", REPORT_WANTED, FORMAT_MARKDOWN},
 };
 
 /* The pages whose number depends on the data, runs apart. */
@@ -213,7 +194,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
               store_find(store, digits.text, &id, err) &&
               fetch_run(page->site, store, &id, &type, &bytes, err);
     if (ok && text_equal(ending, paths_download_ending(type))) {
-        *media_type = type == INPUT_BUNDLE ? "application/zstd" : JSON;
+        *media_type = type == INPUT_BUNDLE ? "application/zstd" : "application/json";
         buf_add(page->out, bytes.data, bytes.size);
     } else if (ok && !text_equal(ending, ".html")) {
         ok = not_found(err);
@@ -241,9 +222,9 @@ static bool render(Page *page, Store *store, const char *path, const char **medi
         }
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         if (text_equal(path, reports[i].path)) {
-            *media_type = reports[i].media_type;
-            reports[i].write(page->site, reports[i].format, page->out);
-            return true;
+            const ReportRequest request = {.kind = reports[i].kind, .format = reports[i].format};
+            *media_type = report_media_type(request.format);
+            return report_write(page->site->table, &request, page->out, err);
         }
     *media_type = SITE_HTML;
     return text_starts_with(path, PATHS_RUNS) ? render_run(page, store, path, media_type, err)

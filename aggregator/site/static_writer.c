@@ -22,12 +22,7 @@ typedef struct {
 
 static bool remember(const char *path, void *names, Error *err)
 {
-    char *copy = strdup(path);
-
-    if (copy && vec_append((FileNames *)names, copy))
-        return true;
-    free(copy);
-    return error_no_memory(err);
+    return file_names_add(names, path, err);
 }
 
 static bool holds(const FileNames *names, const char *path)

@@ -144,14 +144,8 @@ void buf_add_wrapped(Buf *out, const char *text, size_t indent)
 void buf_add_printable(Buf *out, const char *text)
 {
     while (text && *text) {
-        const char *const start = text;
-        while (utf8_is_printable_ascii(*text))
-            text++;
-        buf_add(out, start, (size_t)(text - start));
-        if (*text) {
-            const char *shown;
-            const size_t length = utf8_take_printable(&text, &shown);
-            buf_add(out, shown, length);
-        }
+        const char *shown;
+        const size_t length = utf8_take_printable(&text, &shown);
+        buf_add(out, shown, length);
     }
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -44,4 +45,13 @@ void error_format_errno(Error *err, const char *code, const char *format, ...)
 bool error_is(const Error *err, const char *code)
 {
     return strcmp(err->code, code) == 0;
+}
+
+void *error_calloc(size_t count, size_t size, Error *err)
+{
+    void *block = calloc(count, size);
+
+    if (!block)
+        (void)error_no_memory(err);
+    return block;
 }

@@ -4,6 +4,7 @@
 #define ANEFLEET_COMMON_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "common/base/macros.h"
 
@@ -33,5 +34,8 @@ static inline bool error_result(void)
 #define error_set(...) (error_format(__VA_ARGS__), error_result())
 #define error_errno(...) (error_format_errno(__VA_ARGS__), error_result())
 #define error_no_memory(err) error_set(err, ERROR_NO_MEMORY, "there is not enough memory")
+
+/* calloc, that says so when it fails. */
+void *error_calloc(size_t count, size_t size, Error *err);
 
 #endif

@@ -235,16 +235,14 @@ void file_discard_tree(const char *path)
     (void)removed;
 }
 
-static bool add_name(FileNames *names, const char *name)
+bool file_names_add(FileNames *names, const char *name, Error *err)
 {
     char *copy = strdup(name);
-    char **slot = copy ? vec_push(names) : NULL;
 
-    if (slot)
-        *slot = copy;
-    else
-        free(copy);
-    return slot;
+    if (copy && vec_append(names, copy))
+        return true;
+    free(copy);
+    return error_no_memory(err);
 }
 
 bool file_list(const char *folder, FileNames *names, Error *err)
@@ -262,7 +260,7 @@ bool file_list(const char *folder, FileNames *names, Error *err)
             break;
         }
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            ok = add_name(names, entry->d_name) || error_no_memory(err);
+            ok = file_names_add(names, entry->d_name, err);
     }
     closedir(stream);
     vec_sort(names, text_compare_items);

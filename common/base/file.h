@@ -61,6 +61,7 @@ typedef VEC(char *) FileNames;
 
 /* The names in a folder, in byte order, without "." and "..". */
 MUST_CHECK bool file_list(const char *folder, FileNames *names, Error *err);
+MUST_CHECK bool file_names_add(FileNames *names, const char *name, Error *err);
 void file_names_free(FileNames *names);
 
 #endif

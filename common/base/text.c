@@ -49,10 +49,7 @@ void text_copy(char *copy, size_t capacity, const char *text)
     size_t used = 0;
 
     while (text && *text) {
-        if (utf8_is_printable_ascii(*text) && used + 1 < capacity) {
-            copy[used++] = *text++;
-            continue;
-        }
+
         const char *shown;
         const size_t length = utf8_take_printable(&text, &shown);
         if (used + length >= capacity)

@@ -23,3 +23,15 @@ void *vec_duplicate(const void *items, size_t size_bytes)
     void *copy = size_bytes > 0 ? malloc(size_bytes) : NULL;
     return copy ? memcpy(copy, items, size_bytes) : NULL;
 }
+
+size_t vec_keep_firsts(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *))
+{
+    char *bytes = items;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || compare(bytes + (kept - 1) * item_size, bytes + i * item_size) != 0)
+            memmove(bytes + kept++ * item_size, bytes + i * item_size, item_size);
+    return kept;
+}

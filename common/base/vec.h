@@ -42,6 +42,10 @@
 #define vec_sort(vec, compare)                                                                     \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)
 
+/* Of neighbours that compare equal, keeps the first. */
+#define vec_unique(vec, compare)                                                                   \
+    ((vec)->count = vec_keep_firsts((vec)->items, (vec)->count, vec_item_size(vec), compare))
+
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
 /* For vec_push: makes room for one zeroed item after `count`. On failure nothing changes. */
@@ -49,5 +53,8 @@ void *vec_grow(void *items, size_t count, size_t *capacity, size_t item_size);
 
 /* A new block with those bytes. NULL if there are none, or no room. */
 void *vec_duplicate(const void *items, size_t size_bytes);
+
+size_t vec_keep_firsts(void *items, size_t count, size_t item_size,
+                       int (*compare)(const void *, const void *));
 
 #endif

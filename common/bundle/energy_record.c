@@ -39,11 +39,7 @@ static bool decode_sample(const cJSON *pair, PowerTrace *trace, Error *err)
     if (previous && sample.at_s <= previous->at_s)
         return error_set(err, MALFORMED, "the power samples are not in order of time");
 
-    PowerSample *slot = vec_push(trace);
-    if (!slot)
-        return error_no_memory(err);
-    *slot = sample;
-    return true;
+    return vec_append(trace, sample) || error_no_memory(err);
 }
 
 static bool decode_arm(const cJSON *json, MeteredArm *arm, Error *err)
@@ -104,13 +100,11 @@ static bool decode_blocks(const cJSON *json, EnergyRecord *record, Error *err)
 
 EnergyRecord *energy_record_decode(const cJSON *json, Error *err)
 {
-    EnergyRecord *record = calloc(1, sizeof *record);
+    EnergyRecord *record = error_calloc(1, sizeof *record, err);
     Error why;
 
-    if (!record) {
-        (void)error_no_memory(err);
+    if (!record)
         return NULL;
-    }
     record->dialect = text_or(json_get_text(json, "dialect"), "ios18");
     record->failure = scan_decode_failure(json);
     record->conditions = scan_decode_conditions(json);

@@ -98,14 +98,9 @@ static bool find_sweeps(Assessment *assessment, Error *err)
 {
     Sweep sweep;
 
-    for (size_t i = 0; i < assessment->pairs.count; i++) {
-        if (!sweep_find(&assessment->pairs, i, &sweep))
-            continue;
-        Sweep *slot = vec_push(&assessment->sweeps);
-        if (!slot)
+    for (size_t i = 0; i < assessment->pairs.count; i++)
+        if (sweep_find(&assessment->pairs, i, &sweep) && !vec_append(&assessment->sweeps, sweep))
             return error_no_memory(err);
-        *slot = sweep;
-    }
     return true;
 }
 

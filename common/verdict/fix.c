@@ -13,11 +13,10 @@ bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
             if (!text_equal(arm->role, "fix") || arm == pair->probe ||
                 arm->shape.kind == KIND_UNKNOWN || arm->shape.width != pair->probe->shape.width)
                 continue;
-            Fix *fix = vec_push(fixes);
-            if (!fix)
+            const Fix fix = {pair, arm, pair_ratio(pair->probe, arm),
+                             arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
+            if (!vec_append(fixes, fix))
                 return error_no_memory(err);
-            *fix = (Fix){pair, arm, pair_ratio(pair->probe, arm),
-                         arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
         }
     }
     return true;

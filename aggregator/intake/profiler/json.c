@@ -79,10 +79,8 @@ static bool read_times(const cJSON *point, Draft *draft, DraftArm *arm, Error *e
         if (draft->samples_ns.count == RUN_MAX_SAMPLES)
             return error_set(err, ERROR_BAD_PROFILER_FILE, "it holds more than %d samples",
                              RUN_MAX_SAMPLES);
-        uint64_t *slot = vec_push(&draft->samples_ns);
-        if (!slot)
+        if (!vec_append(&draft->samples_ns, (uint64_t)ns))
             return error_no_memory(err);
-        *slot = (uint64_t)ns;
         arm->sample_count++;
     }
     arm->median_ns =

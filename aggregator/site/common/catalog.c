@@ -184,16 +184,11 @@ bool catalog_has_page(const Site *site, const Input *input)
            !moderation_exclusion(&fleet->moderation, &input->id, key);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return id_compare(&(*(const Input *const *)a)->id, &(*(const Input *const *)b)->id);
-}
-
 static int compare_newest_first(const void *a, const void *b)
 {
     const Input *first = *(const Input *const *)a, *second = *(const Input *const *)b;
     int order = ORDER_OF(second->started_s, first->started_s);
-    return THEN_BY(order, compare_ids(a, b));
+    return THEN_BY(order, fleet_compare_ids(a, b));
 }
 
 static bool list_runs(Site *site)
@@ -206,7 +201,7 @@ static bool list_runs(Site *site)
         ok = vec_append(&site->by_id, input) &&
              (!catalog_has_page(site, input) || vec_append(&site->runs, input));
     }
-    vec_sort(&site->by_id, compare_ids);
+    vec_sort(&site->by_id, fleet_compare_ids);
     vec_sort(&site->runs, compare_newest_first);
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *input = site->runs.items[i];
@@ -222,8 +217,8 @@ const Input *catalog_input(const Site *site, const Id *id)
 
     if (site->by_id.count == 0)
         return NULL;
-    const Input *const *found =
-        bsearch(&key, site->by_id.items, site->by_id.count, sizeof(const Input *), compare_ids);
+    const Input *const *found = bsearch(&key, site->by_id.items, site->by_id.count,
+                                        sizeof(const Input *), fleet_compare_ids);
     return found ? *found : NULL;
 }
 
@@ -250,12 +245,10 @@ static bool fill(Site *site, Error *err)
 
 Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err)
 {
-    Site *site = calloc(1, sizeof *site);
+    Site *site = error_calloc(1, sizeof *site, err);
 
-    if (!site) {
-        (void)error_no_memory(err);
+    if (!site)
         return NULL;
-    }
     *site = (Site){.table = table, .settings = *settings, .simulated = table->fleet.simulated};
     if (!fill(site, err)) {
         catalog_free(site);

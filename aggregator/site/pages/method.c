@@ -1,25 +1,14 @@
-#include "aggregator/site/common/components.h"
 #include "aggregator/site/pages/pages.h"
-#include "common/base/text.h"
-
-enum { MOST_CREDITS = 16 };
 
 static void add_credits(Page *page)
 {
     const Table *table = page->site->table;
-    const char *credits[MOST_CREDITS];
-    size_t count = 0;
 
-    for (size_t i = 0; i < table->rows.count && count < MOST_CREDITS; i++) {
-        const char *credit = table->rows.items[i].credit;
-        if (credit && text_index(credit, credits, count) < 0)
-            credits[count++] = credit;
-    }
-    if (count == 0)
+    if (table->credits.count == 0)
         return;
     html(page->out, "<p>The published figures are their authors' work:</p>\n<ul>\n");
-    for (size_t i = 0; i < count; i++)
-        html(page->out, "<li>%s\n", credits[i]);
+    for (size_t i = 0; i < table->credits.count; i++)
+        html(page->out, "<li>%s\n", table->credits.items[i]);
     html(page->out, "</ul>\n");
 }
 

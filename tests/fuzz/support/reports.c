@@ -27,26 +27,16 @@ static void require_safe(Buf *out, Format format)
 
 static void print_all(const Table *table)
 {
-    Comparison comparison = {0};
-    Wanted wanted = {0};
     Buf out = buf_new(REPORT_MAX_BYTES);
     Error err;
 
-    REQUIRE(compare_build(&comparison, table, &(CompareRequest){0}, &err));
-    REQUIRE(wanted_build(&wanted, table, &comparison, &err));
-    for (Format format = FORMAT_TEXT; format <= FORMAT_JSON; format++) {
-        report_table(table, format, &out);
-        require_safe(&out, format);
-        report_table_by_os(table, format, &out);
-        require_safe(&out, format);
-        report_comparison(table, &comparison, format, &out);
-        require_safe(&out, format);
-        report_wanted(table, &wanted, format, &out);
-        require_safe(&out, format);
+    for (ReportKind kind = REPORT_TABLE; kind <= REPORT_WANTED; kind++) {
+        for (Format format = FORMAT_TEXT; format <= FORMAT_JSON; format++) {
+            REQUIRE(report_write(table, &(ReportRequest){kind, .format = format}, &out, &err));
+            require_safe(&out, format);
+        }
     }
     buf_free(&out);
-    vec_free(&wanted);
-    compare_free(&comparison);
 }
 
 void fuzz_report(const Entry *entries, size_t count)
