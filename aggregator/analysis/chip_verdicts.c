@@ -23,7 +23,7 @@ static bool can_lead(const Verdict *verdicts, Source source)
     return verdicts[source].machines > 0;
 }
 
-static bool add_headline(Headlines *headlines, Headline headline, const Verdict *verdicts,
+static bool add_headline(Headlines *headlines, Headline *headline, const Verdict *verdicts,
                          Error *err)
 {
     Source source = 0;
@@ -31,14 +31,14 @@ static bool add_headline(Headlines *headlines, Headline headline, const Verdict 
     while (source < SOURCE_NONE && !can_lead(verdicts, source))
         source++;
     const Verdict *other = source < SOURCE_NONE ? contradiction_of(verdicts, source) : NULL;
-    headline.verdict = source < SOURCE_NONE ? verdicts[source] : TABLE_NO_VERDICT;
-    headline.disputed = other != NULL;
-    headline.other = other ? *other : TABLE_NO_VERDICT;
-    return vec_append(headlines, headline) || error_no_memory(err);
+    headline->verdict = source < SOURCE_NONE ? verdicts[source] : TABLE_NO_VERDICT;
+    headline->disputed = other != NULL;
+    headline->other = other ? *other : TABLE_NO_VERDICT;
+    return vec_append(headlines, *headline) || error_no_memory(err);
 }
 
 /* Each source's machines are in order of version, as the builds are, and `next` walks them. */
-static bool add_version(Table *table, Headline headline, const MachineVerdicts *machines,
+static bool add_version(Table *table, Headline *headline, const MachineVerdicts *machines,
                         size_t *next, Error *err)
 {
     Verdict verdicts[SOURCE_NONE];
@@ -47,13 +47,13 @@ static bool add_version(Table *table, Headline headline, const MachineVerdicts *
         const MachineVerdicts *all = &machines[source];
         const size_t start = next[source];
         while (next[source] < all->count &&
-               text_equal(all->items[next[source]].host->os.version, headline.os_version))
+               text_equal(all->items[next[source]].host->os.version, headline->os_version))
             next[source]++;
         if (!machine_verdicts_verdict(all->count > 0 ? all->items + start : NULL,
                                       next[source] - start, source, &verdicts[source], err))
             return false;
     }
-    return add_headline(headline.os_version[0] ? &table->versions : &table->unversioned, headline,
+    return add_headline(headline->os_version[0] ? &table->versions : &table->unversioned, headline,
                         verdicts, err);
 }
 
@@ -68,7 +68,7 @@ static uint32_t cores_of(const Build *builds, size_t count)
     return busiest->host->ane_cores;
 }
 
-static bool add_chip(Table *table, const Build *builds, size_t build_count, const Row *rows,
+static bool add_chip(Table *table, Build *builds, size_t build_count, const Row *rows,
                      size_t row_count, Error *err)
 {
     Headline headline = {.chip = builds->host->chip, .ane_cores = cores_of(builds, build_count)};
@@ -82,12 +82,13 @@ static bool add_chip(Table *table, const Build *builds, size_t build_count, cons
                                      false, err) &&
              machine_verdicts_verdict(machines[source].items, machines[source].count, source,
                                       &verdicts[source], err);
-    ok = ok && add_headline(&table->chips, headline, verdicts, err);
+    ok = ok && add_headline(&table->chips, &headline, verdicts, err);
     for (size_t i = 0; ok && i < build_count; i++) {
-        if (text_equal(builds[i].host->os.version, headline.os_version))
-            continue;
-        headline.os_version = builds[i].host->os.version;
-        ok = add_version(table, headline, machines, next, err);
+        if (!text_equal(builds[i].host->os.version, headline.os_version)) {
+            headline.os_version = builds[i].host->os.version;
+            ok = add_version(table, &headline, machines, next, err);
+        }
+        builds[i].verdict = headline.verdict;
     }
     for (Source source = 0; source < SOURCE_NONE; source++)
         vec_free(&machines[source]);
@@ -96,7 +97,7 @@ static bool add_chip(Table *table, const Build *builds, size_t build_count, cons
 
 bool chip_verdicts_build(Table *table, Error *err)
 {
-    const Build *builds = table->builds.items;
+    Build *builds = table->builds.items;
     const Row *rows = table->rows.items;
 
     for (size_t build = 0, row = 0; build < table->builds.count;) {

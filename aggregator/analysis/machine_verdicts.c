@@ -54,7 +54,7 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
         return true;
     const Row *row = worst->row;
     const bool printed = row->source == SOURCE_PUBLISHED;
-    MachineVerdict *own = vec_push_unset(machines);
+    MachineVerdict *own = vec_push(machines);
     if (!own)
         return error_no_memory(err);
     *own = (MachineVerdict){

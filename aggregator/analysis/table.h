@@ -45,9 +45,10 @@ typedef struct {
     Verdict other; /* the figure that disputes it */
 } Headline;
 
-/* What happened on one chip and one macOS build, timings apart. */
+/* What happened on one chip and one macOS build. */
 typedef struct {
     const Platform *host;
+    Verdict verdict; /* of its version */
     uint32_t runs, failed_runs;
     uint32_t anec_machines[COMPILER_FLAG_FOUND + 1]; /* by outcome */
     CompilerFlag anec;     /* what most of the machines that could tell found */

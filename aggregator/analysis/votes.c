@@ -53,7 +53,7 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
     if (!grouping_sort(by_machine, err))
         return false;
     for (size_t start = 0, end; start < by_machine->count; start = end) {
-        Vote *vote = vec_push_unset(&tally->votes);
+        Vote *vote = vec_push(&tally->votes);
         if (!vote)
             return error_no_memory(err);
         end = grouping_major_end(by_machine, start);

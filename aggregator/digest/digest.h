@@ -49,7 +49,7 @@ typedef struct {
     Platform host;
     uint8_t type; /* an InputType */
     uint8_t form; /* a ProfilerForm */
-    uint8_t anec; /* an CompilerFlag */
+    uint8_t anec; /* a CompilerFlag */
     bool probed;  /* whether `anec` was tried at all */
     bool simulated, failed, translated;
     uint8_t unused;

@@ -46,22 +46,21 @@ static bool draft_withdrawal(DigestDraft *draft, const cJSON *document, Error *e
     return ok;
 }
 
-static bool digest_bundle(Entry *entry, const Bundle *bundle, const void *bytes, size_t size,
-                          Error *err)
+bool entry_from_bundle(Entry *entry, const void *bytes, size_t size, Error *err)
 {
-    const bool is_result = bundle->type == BUNDLE_RESULT;
-    DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle->id);
-    draft.head.key = bundle->signer;
+    Bundle bundle = {0};
+    bool ok = bundle_open(&bundle, bytes, size, err);
 
-    const bool drafted = is_result ? draft_run(&draft, bundle->document, err)
-                                   : draft_withdrawal(&draft, bundle->document, err);
-    return finish(entry, &draft, drafted, bytes, size, err);
-}
-
-bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size, Error *err)
-{
-    return bundle_open(scratch, bytes, size, err) &&
-           digest_bundle(entry, scratch, bytes, size, err);
+    if (ok) {
+        const bool is_result = bundle.type == BUNDLE_RESULT;
+        DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle.id);
+        draft.head.key = bundle.signer;
+        const bool drafted = is_result ? draft_run(&draft, bundle.document, err)
+                                       : draft_withdrawal(&draft, bundle.document, err);
+        ok = finish(entry, &draft, drafted, bytes, size, err);
+    }
+    bundle_free(&bundle);
+    return ok;
 }
 
 bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size, Error *err)

@@ -14,10 +14,8 @@ typedef struct {
     Buf digest;
 } Entry;
 
-/* A result or a withdrawal. `scratch` is the thread's own, and is reused from call to call.
- * Fails as bundle_open, run_decode and withdrawal_decode do. */
-MUST_CHECK bool entry_from_bundle(Entry *entry, Bundle *scratch, const void *bytes, size_t size,
-                                  Error *err);
+/* A result or a withdrawal. Fails as bundle_open, run_decode and withdrawal_decode do. */
+MUST_CHECK bool entry_from_bundle(Entry *entry, const void *bytes, size_t size, Error *err);
 
 /* A canonical profiler record or one published run, both JSON. */
 MUST_CHECK bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size,

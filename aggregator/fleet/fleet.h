@@ -31,9 +31,9 @@ typedef struct {
     TextId anec_text, credit;
     uint8_t type;   /* an InputType, never INPUT_WITHDRAWAL */
     uint8_t source; /* a Source */
-    uint8_t status; /* a InputStatus. A used input may still have findings that are set aside */
+    uint8_t status; /* an InputStatus. A used input may still have findings that are set aside */
     uint8_t form;   /* a ProfilerForm */
-    uint8_t anec;   /* an CompilerFlag, if `probed` */
+    uint8_t anec;   /* a CompilerFlag, if `probed` */
     bool probed, simulated, failed, translated;
 } Input;
 
@@ -41,9 +41,9 @@ typedef struct {
     Figures figures;
     uint64_t fingerprint, scan_hash;
     uint32_t input;   /* in Fleet.inputs */
-    uint32_t row_key; /* in Fleet.places */
+    uint32_t row_key; /* in Fleet.row_keys */
     TextId reason, detail;
-    uint8_t status; /* a InputStatus. It counts only if it and its input are STATUS_USED */
+    uint8_t status; /* an InputStatus. It counts only if it and its input are STATUS_USED */
     uint8_t say;    /* a Say */
     uint8_t scan;
     bool only_if_alone, sampled;

@@ -4,7 +4,7 @@ enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 bool grouping_add(Grouping *grouping, uint32_t major, uint32_t minor, size_t item, Error *err)
 {
-    Member *member = vec_push_unset(grouping);
+    Member *member = vec_push(grouping);
 
     if (!member)
         return error_no_memory(err);

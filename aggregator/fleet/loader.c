@@ -65,7 +65,7 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
     const Topic topic = stored.experiment.topic;
     const bool joins_row =
         stored.reason ? topic == TOPIC_PAIR && stored.only_if_alone : topic != TOPIC_NONE;
-    Finding *finding = vec_push_unset(&loader->fleet.findings);
+    Finding *finding = vec_push(&loader->fleet.findings);
 
     if (!finding)
         return error_no_memory(err);
@@ -139,7 +139,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
 {
     const DigestHead *head = &digest->head;
     Fleet *fleet = &loader->fleet;
-    Input *input = vec_push_unset(&fleet->inputs);
+    Input *input = vec_push(&fleet->inputs);
 
     if (!input)
         return error_no_memory(err);
@@ -158,7 +158,6 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
         .simulated = head->simulated,
         .failed = head->failed,
         .translated = head->translated,
-
     };
     if (!find_host(loader, &head->host, &input->host, err))
         return false;
@@ -173,7 +172,6 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
 
 static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)
 {
-
     uint32_t run;
 
     if (!vec_append(&loader->fleet.withdrawals, digest->head.id))

@@ -19,7 +19,7 @@ static inline void median_add(Medians *column, double value)
 {
     if (isnan(value))
         return;
-    double *slot = vec_push_unset(&column->values);
+    double *slot = vec_push(&column->values);
     if (slot)
         *slot = value;
     else
@@ -32,7 +32,7 @@ static inline double median_take(Medians *column)
     const size_t count = column->values.count;
 
     column->values.count = 0;
-    return count == 1 ? column->values.items[0] : stats_median(column->values.items, count);
+    return stats_median(column->values.items, count);
 }
 
 static inline Estimate median_estimate(Medians *column)

@@ -60,17 +60,10 @@ static void flush(IntakeJob *job, Entries *batch)
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
  */
-static void refuse(IntakeJob *job, const Reader *reader, const char *path, Error *why,
-                   Entries *entries)
+static void refuse(IntakeJob *job, const char *path, const Error *why)
 {
-    bool ok = !error_is(why, ERROR_NO_MEMORY);
+    const bool ok = !error_is(why, ERROR_NO_MEMORY);
 
-    if (ok && job->settings->keep_refusals) {
-        const Id id = id_of(buf_text(&reader->file), reader->file.size);
-        Entry *entry = vec_push(entries);
-        Error ignored;
-        ok = entry && entry_from_refusal(entry, &id, why, &ignored);
-    }
     pthread_mutex_lock(&job->lock);
     job->counts->refused++;
     if (!ok && !atomic_exchange(&job->failed, true))
@@ -83,7 +76,6 @@ static void refuse(IntakeJob *job, const Reader *reader, const char *path, Error
 static void *work(void *argument)
 {
     IntakeJob *job = argument;
-    Reader reader = {.settings = job->settings};
     Entries batch = {0};
     size_t ignored = 0, batch_bytes = 0, index;
     Error why;
@@ -94,10 +86,10 @@ static void *work(void *argument)
 
         if (file->role == ROLE_MODERATION)
             continue;
-        if (reader_read(&reader, file, &batch, &why))
+        if (reader_read(job->settings, file, &batch, &why))
             ignored += batch.count == before;
         else
-            refuse(job, &reader, file->path, &why, &batch);
+            refuse(job, file->path, &why);
 
         batch_bytes = before > 0 ? batch_bytes : 0;
         for (size_t i = before; i < batch.count; i++)
@@ -114,7 +106,6 @@ static void *work(void *argument)
     job->counts->ignored += ignored;
     pthread_mutex_unlock(&job->lock);
     vec_free(&batch);
-    reader_free(&reader);
     return NULL;
 }
 

@@ -15,35 +15,14 @@ static bool add_record(Entries *entries, InputType type, const char *json, size_
     return entry ? entry_from_record(entry, type, json, size, why) : error_no_memory(why);
 }
 
-static bool is_bundle(const Reader *reader, const FoundFile *file)
-{
-    return bundle_looks_like(reader->file.data, reader->file.size) || file->role == ROLE_BUNDLE;
-}
-
-static bool read_bundle(Reader *reader, Entries *entries, Error *why)
-{
-    Entry *entry = vec_push(entries);
-
-    if (!entry)
-        return error_no_memory(why);
-    return entry_from_bundle(entry, &reader->scratch, buf_text(&reader->file), reader->file.size,
-                             why);
-}
-
-static bool is_published(const Reader *reader, const FoundFile *file)
-{
-    (void)reader;
-    return file->role == ROLE_PUBLISHED;
-}
-
-static bool read_published(Reader *reader, Entries *entries, Error *why)
+static bool read_published(Buf *bytes, Entries *entries, Error *why)
 {
     Buf record = buf_new(READER_MAX_FILE);
     cJSON *document = NULL;
     const cJSON *runs = NULL;
 
-    bool ok = encoding_normalise(&reader->file, why) &&
-              (document = json_parse(buf_text(&reader->file), reader->file.size, why)) &&
+    bool ok = encoding_normalise(bytes, why) &&
+              (document = json_parse(buf_text(bytes), bytes->size, why)) &&
               json_need_schema(document, PUBLISHED_SCHEMA, why) &&
               json_need_array(document, "runs", &runs, why);
     for (const cJSON *run = ok ? runs->child : NULL; ok && run; run = run->next) {
@@ -58,54 +37,38 @@ static bool read_published(Reader *reader, Entries *entries, Error *why)
     return ok;
 }
 
-/* As `export` writes it. */
-static bool is_record(const Reader *reader, const FoundFile *file)
-{
-    (void)file;
-    return text_starts_with(buf_text(&reader->file), "{\"schema\":\"" RUN_PROFILER_SCHEMA "\"");
-}
-
-static bool read_record(Reader *reader, Entries *entries, Error *why)
-{
-    const char *json = buf_text(&reader->file);
-    return add_record(entries, INPUT_PROFILER, json, strcspn(json, "\r\n"), why);
-}
-
-static bool is_anything(const Reader *reader, const FoundFile *file)
-{
-    (void)reader;
-    (void)file;
-    return true;
-}
-
-static bool read_profiler(Reader *reader, Entries *entries, Error *why)
+static bool read_profiler(const Buf *bytes, const ProfilerHints *hints, Entries *entries,
+                          Error *why)
 {
     ProfilerRecords records = {0};
 
-    bool ok = profiler_read(buf_text(&reader->file), reader->file.size, &reader->settings->hints,
-                            &records, why);
+    bool ok = profiler_read(buf_text(bytes), bytes->size, hints, &records, why);
     for (size_t i = 0; ok && i < records.count; i++)
         ok = add_record(entries, INPUT_PROFILER, records.items[i].data, records.items[i].size, why);
     profiler_records_free(&records);
     return ok;
 }
 
-/* The first that matches reads the file. */
-static const struct {
-    bool (*matches)(const Reader *reader, const FoundFile *file);
-    bool (*read)(Reader *reader, Entries *entries, Error *why);
-} formats[] = {
-    {is_published, read_published},
-    {is_bundle, read_bundle},
-    {is_record, read_record},
-    {is_anything, read_profiler},
-};
-
-static bool load(Reader *reader, const char *path, Error *why)
+static bool read_bytes(Buf *bytes, const FoundFile *file, const ProfilerHints *hints,
+                       Entries *entries, Error *why)
 {
-    reader->file.max_size = READER_MAX_FILE;
-    buf_clear(&reader->file);
-    if (file_read(path, &reader->file, why))
+    const char *text = buf_text(bytes);
+
+    if (file->role == ROLE_PUBLISHED)
+        return read_published(bytes, entries, why);
+    if (file->role == ROLE_BUNDLE || bundle_looks_like(text, bytes->size)) {
+        Entry *entry = vec_push(entries);
+        return entry ? entry_from_bundle(entry, text, bytes->size, why) : error_no_memory(why);
+    }
+    /* A record, as `export` writes it. */
+    if (text_starts_with(text, "{\"schema\":\"" RUN_PROFILER_SCHEMA "\""))
+        return add_record(entries, INPUT_PROFILER, text, strcspn(text, "\r\n"), why);
+    return read_profiler(bytes, hints, entries, why);
+}
+
+static bool load(const char *path, Buf *bytes, Error *why)
+{
+    if (file_read(path, bytes, why))
         return true;
     if (error_is(why, "too_large"))
         return error_set(why, "too_large", "it is over %zu MiB", READER_MAX_FILE / MIB);
@@ -114,18 +77,16 @@ static bool load(Reader *reader, const char *path, Error *why)
     return errno ? error_errno(why, why->code, "it cannot be read") : false;
 }
 
-bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
+static bool read_file(const IntakeSettings *settings, const FoundFile *file, Buf *bytes,
+                      Entries *entries, Error *why)
 {
     const size_t first = entries->count;
-    size_t format = 0;
 
-    if (!load(reader, file->path, why))
+    if (!load(file->path, bytes, why))
         return file->role == ROLE_ANY && error_is(why, "too_large");
-    while (!formats[format].matches(reader, file))
-        format++;
-    bool ok = formats[format].read(reader, entries, why);
+    bool ok = read_bytes(bytes, file, &settings->hints, entries, why);
     for (size_t i = first; ok && i < entries->count; i++)
-        ok = entry_admit(&entries->items[i], reader->settings->allow_simulated, why);
+        ok = entry_admit(&entries->items[i], settings->allow_simulated, why);
     if (ok && entries->count == first && file->role == ROLE_EXPECTED)
         ok = error_set(why, "unrecognised", "it is neither a bundle nor a file of the profiler");
     if (!ok)
@@ -133,10 +94,21 @@ bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error 
     return ok;
 }
 
-void reader_free(Reader *reader)
+bool reader_read(const IntakeSettings *settings, const FoundFile *file, Entries *entries,
+                 Error *why)
 {
-    buf_free(&reader->file);
-    bundle_free(&reader->scratch);
+    Buf bytes = buf_new(READER_MAX_FILE);
+    const bool ok = read_file(settings, file, &bytes, entries, why);
+
+    if (!ok && settings->keep_refusals && !error_is(why, ERROR_NO_MEMORY)) {
+        const Id id = id_of(buf_text(&bytes), bytes.size);
+        Entry *entry = vec_push(entries);
+        Error ignored;
+        if (!entry || !entry_from_refusal(entry, &id, why, &ignored))
+            error_no_memory(why);
+    }
+    buf_free(&bytes);
+    return ok;
 }
 
 void entries_truncate(Entries *entries, size_t count)

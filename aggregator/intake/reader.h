@@ -9,17 +9,10 @@
 
 typedef VEC(Entry) Entries;
 
-/* One thread's. Zero it, and set `settings`. */
-typedef struct {
-    const IntakeSettings *settings;
-    Buf file; /* what was last read */
-    Bundle scratch;
-} Reader;
-
 /* Appends the file's entries: none if it is nothing that we read and its role allows that. On
- * failure it appends none, and `why` holds no path. */
-MUST_CHECK bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error *why);
-void reader_free(Reader *reader);
+ * failure `why` holds no path, and it appends only the refusal, if the settings keep those. */
+MUST_CHECK bool reader_read(const IntakeSettings *settings, const FoundFile *file, Entries *entries,
+                            Error *why);
 
 /* Frees the entries from `count` on. */
 void entries_truncate(Entries *entries, size_t count);

@@ -97,34 +97,12 @@ static void write_builds(const Table *table, Format format, Buf *out)
     buf_free(&change);
 }
 
-typedef struct {
-    const Build *build;
-    const Headline *headline; /* of its version; may be NULL */
-} BuildLine;
-
-static void line_columns(Record *record, const void *item)
+static void csv_columns(Record *record, const void *item)
 {
-    const BuildLine *line = item;
+    const Build *build = item;
 
-    columns_of_build(record, line->build);
-    columns_verdict(record, line->headline ? &line->headline->verdict : &TABLE_NO_VERDICT);
-}
-
-static void write_csv(const Table *table, Buf *out)
-{
-    VEC(BuildLine) lines = {0};
-
-    for (size_t i = 0; i < table->builds.count; i++) {
-        const Build *build = &table->builds.items[i];
-        const BuildLine line = {
-            build, table_find_version(table, build->host->chip, build->host->os.version)};
-        if (!vec_append(&lines, line))
-            out->state = BUF_NO_MEMORY;
-    }
-    document_csv(table, &(RecordList){RECORD_LIST(lines, line_columns)},
-                 &(BuildLine){.build = &(Build){.host = &(Platform){.chip = ""}}}, RELEASED_CSV,
-                 out);
-    vec_free(&lines);
+    columns_of_build(record, build);
+    columns_verdict(record, &build->verdict);
 }
 
 void report_table_by_os(const Table *table, Format format, Buf *out)
@@ -136,7 +114,8 @@ void report_table_by_os(const Table *table, Format format, Buf *out)
         return;
     }
     if (format == FORMAT_CSV) {
-        write_csv(table, out);
+        document_csv(table, &(RecordList){RECORD_LIST(table->builds, csv_columns)},
+                     &(Build){.host = &(Platform){.chip = ""}}, RELEASED_CSV, out);
         return;
     }
     if (!list_versions(table, &versions))

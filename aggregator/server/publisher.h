@@ -12,7 +12,7 @@
 #include "aggregator/server/queue_thread.h"
 #include "aggregator/server/snapshot.h"
 
-/* Zero it first. A request that is parked with `worker` comes back, unanswered, once the snapshot
+/* Zero it first. A request that is parked with `thread` comes back, unanswered, once the snapshot
  * is no older than the request. */
 typedef struct {
     QueueThread thread;

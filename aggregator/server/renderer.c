@@ -8,11 +8,14 @@
 /* Only a ruling on a key needs the signer, and finding that means verifying. */
 static bool admit(Renderer *renderer, const Id *id, const Buf *bytes, Error *err)
 {
-    if (!exclusions_refresh(&renderer->exclusions, renderer->store, err))
-        return false;
-    return renderer->exclusions.log.in_force.count == 0 ||
-           (bundle_open(&renderer->scratch, bytes->data, bytes->size, err) &&
-            exclusions_admit(&renderer->exclusions, id, &renderer->scratch.signer, err));
+    Bundle bundle = {0};
+    const bool ok = exclusions_refresh(&renderer->exclusions, renderer->store, err) &&
+                    (renderer->exclusions.log.in_force.count == 0 ||
+                     (bundle_open(&bundle, bytes->data, bytes->size, err) &&
+                      exclusions_admit(&renderer->exclusions, id, &bundle.signer, err)));
+
+    bundle_free(&bundle);
+    return ok;
 }
 
 static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
@@ -106,7 +109,6 @@ bool renderer_start(Renderer *renderer, const char *db, Error *err)
 
 void renderer_free(Renderer *renderer)
 {
-    bundle_free(&renderer->scratch);
     exclusions_free(&renderer->exclusions);
     store_close(renderer->store);
 }

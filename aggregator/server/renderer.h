@@ -8,7 +8,7 @@
 #include "aggregator/server/quotas.h"
 #include "aggregator/server/release.h"
 
-/* Set the first group and zero the rest. Park a request with `worker` once it has its view. */
+/* Set the first group and zero the rest. Park a request with `thread` once it has its view. */
 typedef struct {
     Publisher *publisher;
     const Quotas *quotas;
@@ -18,7 +18,6 @@ typedef struct {
     QueueThread thread;
     Store *store;
     Exclusions exclusions;
-    Bundle scratch;
     bool failing;
 } Renderer;
 

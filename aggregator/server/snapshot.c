@@ -34,7 +34,6 @@ static void cache_clear(Cache *cache)
     while (cache->count > 0)
         reply_release(cache->replies[--cache->count]);
     interner_free(&cache->keys);
-
     cache->bytes = 0;
 }
 

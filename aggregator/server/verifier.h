@@ -11,24 +11,16 @@
 #include "aggregator/server/queue_thread.h"
 #include "aggregator/server/quotas.h"
 
-typedef struct Verifier Verifier;
-
-typedef struct {
-    const Verifier *verifier;
-    QueueThread thread;
-    Bundle scratch;
-} VerifierLane;
-
 /* Set the first group and zero the rest. */
-struct Verifier {
+typedef struct {
     const Quotas *quotas;
     QueueThread *writer;
     bool allow_simulated;
 
-    VerifierLane lanes[SERVER_MAX_THREADS];
-    unsigned lane_count;
+    QueueThread threads[SERVER_MAX_THREADS];
+    unsigned thread_count;
     atomic_uint turn;
-};
+} Verifier;
 
 /* Call verifier_stop either way, and before the writer stops. */
 MUST_CHECK bool verifier_start(Verifier *verifier, unsigned threads, Error *err);

@@ -153,7 +153,6 @@ void store_close(Store *store)
         sqlite3_finalize(store->prepared[i].statement);
     sqlite3_close(store->db);
     store_close(store->below);
-    bundle_free(&store->scratch);
     free(store);
 }
 

@@ -11,8 +11,7 @@ enum { DATABASE_MAX_STATEMENTS = 32 };
 struct Store {
     sqlite3 *db;
     int64_t digest_version;
-    Bundle scratch; /* for digesting an input again */
-    Store *below;   /* the file under a store in memory, or NULL */
+    Store *below; /* the file under a store in memory, or NULL */
     struct {
         const char *sql;
         sqlite3_stmt *statement;

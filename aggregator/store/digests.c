@@ -22,7 +22,7 @@ bool digests_find_stale(Store *store, int64_t *number, Error *err)
     return query_end(&query, err);
 }
 
-static bool digest_again(Query *row, Bundle *scratch, Entry *entry, Error *err)
+static bool digest_again(Query *row, Entry *entry, Error *err)
 {
     const InputType type = (InputType)query_int(row, 1);
     size_t size, id_size;
@@ -32,7 +32,7 @@ static bool digest_again(Query *row, Bundle *scratch, Entry *entry, Error *err)
     if (row->status != SQLITE_ROW)
         return error_no_memory(err);
     if (type == INPUT_BUNDLE || type == INPUT_WITHDRAWAL
-            ? entry_from_bundle(entry, scratch, bytes, size, &why)
+            ? entry_from_bundle(entry, bytes, size, &why)
             : entry_from_record(entry, type, bytes, size, &why))
         return true;
     entry_free(entry);
@@ -48,7 +48,7 @@ bool digests_make(Store *store, int64_t number, Entry *entry, Digest *digest, Er
     Query query = query_begin(store, "SELECT id, type, bytes FROM inputs WHERE number = ?");
 
     query_bind_int(&query, number);
-    const bool ok = query_step(&query) ? digest_again(&query, &store->scratch, entry, err)
+    const bool ok = query_step(&query) ? digest_again(&query, entry, err)
                                        : error_set(err, "corrupt_store",
                                                    "the store has lost an input; restore a backup");
     return query_end(&query, err) && ok &&

@@ -27,10 +27,6 @@
     ((vec)->items = vec_grow((vec)->items, (vec)->count, &(vec)->capacity, vec_item_size(vec)),    \
      (vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : NULL)
 
-/* For hot loops: it makes no call while there is room, and does not zero the item. */
-#define vec_push_unset(vec)                                                                        \
-    ((vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : vec_push(vec))
-
 /* Whether there was room for the value. */
 #define vec_append(vec, value) (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (value), true))
 

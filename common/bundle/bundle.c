@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include <zstd.h>
 #include <zstd_errors.h>
 
 enum { MAX_WINDOW_LOG = 23 };
@@ -95,7 +96,7 @@ static bool cannot_unpack(size_t result, Error *err)
                      ZSTD_getErrorName(result));
 }
 
-static bool unpack(Bundle *bundle, const char *frame, size_t size, Error *err)
+static bool unpack(Bundle *bundle, ZSTD_DCtx *unpacker, const char *frame, size_t size, Error *err)
 {
     ZSTD_inBuffer in = {frame, size, 0};
     char chunk[64 * KIB];
@@ -104,16 +105,11 @@ static bool unpack(Bundle *bundle, const char *frame, size_t size, Error *err)
     if (size < sizeof frame_magic || memcmp(frame, frame_magic, sizeof frame_magic) != 0 ||
         ZSTD_findFrameCompressedSize(frame, size) != size)
         return error_set(err, "bad_compression", "the signed bytes are not exactly one zstd frame");
-    if (!bundle->unpacker && !(bundle->unpacker = ZSTD_createDCtx()))
-        return error_no_memory(err);
-    ZSTD_DCtx_reset(bundle->unpacker, ZSTD_reset_session_only);
-    ZSTD_DCtx_setParameter(bundle->unpacker, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
-
-    bundle->json.max_size = BUNDLE_MAX_UNPACKED;
-    buf_clear(&bundle->json);
+    ZSTD_DCtx_setParameter(unpacker, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+    bundle->json = buf_new(BUNDLE_MAX_UNPACKED);
     do {
         ZSTD_outBuffer out = {chunk, sizeof chunk, 0};
-        result = ZSTD_decompressStream(bundle->unpacker, &out, &in);
+        result = ZSTD_decompressStream(unpacker, &out, &in);
         if (ZSTD_isError(result))
             return cannot_unpack(result, err);
         if (result > 0 && out.pos == 0 && in.pos == in.size)
@@ -129,16 +125,17 @@ bool bundle_open(Bundle *bundle, const void *bytes, size_t size, Error *err)
 {
     PublicKey named;
 
-    cJSON_Delete(bundle->document);
-    bundle->document = NULL;
+    bundle_free(bundle);
     if (!verify(bundle, bytes, size, err))
         return false;
     const char *frame = (const char *)bytes + BUNDLE_HEADER_SIZE;
     bundle->id = id_of(frame, size - BUNDLE_HEADER_SIZE);
-    if (!unpack(bundle, frame, size - BUNDLE_HEADER_SIZE, err))
-        return false;
-    bundle->document = json_parse(buf_text(&bundle->json), bundle->json.size, err);
-    if (!bundle->document)
+    ZSTD_DCtx *unpacker = ZSTD_createDCtx();
+    const bool unpacked = unpacker ? unpack(bundle, unpacker, frame, size - BUNDLE_HEADER_SIZE, err)
+                                   : error_no_memory(err);
+    ZSTD_freeDCtx(unpacker);
+    if (!unpacked ||
+        !(bundle->document = json_parse(buf_text(&bundle->json), bundle->json.size, err)))
         return false;
     /* Otherwise anyone could put their own signature on somebody else's run. */
     if (!signature_key_parse(json_get_text(bundle->document, "key"), &named) ||
@@ -151,6 +148,5 @@ void bundle_free(Bundle *bundle)
 {
     cJSON_Delete(bundle->document);
     buf_free(&bundle->json);
-    ZSTD_freeDCtx(bundle->unpacker);
     *bundle = (Bundle){0};
 }

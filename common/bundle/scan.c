@@ -65,7 +65,7 @@ static bool decode_round(ScanDecoder *decoder, const cJSON *json, Arm *arm, Erro
         if (++decoder->sample_count > RUN_MAX_SAMPLES)
             return over_limit("samples", RUN_MAX_SAMPLES, err);
 
-        double *slot = vec_push_unset(&decoder->scratch);
+        double *slot = vec_push(&decoder->scratch);
         if (!slot)
             return error_no_memory(err);
         *slot = (double)ns;

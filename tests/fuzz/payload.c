@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zstd.h>
 
 #include "common/bundle/withdrawal.h"
 #include "common/verdict/assessment.h"
@@ -25,7 +26,6 @@ static void require_sound(const Pair *pair)
 static void judge(const Run *run)
 {
     Assessment assessment;
-
     Error err;
 
     REQUIRE(assessment_make(&assessment, run, &err));
@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Run run = {0};
     Error err;
 
-    if (!entry_from_bundle(&entry, &bundle, sealed.data, sealed.size, &err)) {
+    if (!entry_from_bundle(&entry, sealed.data, sealed.size, &err)) {
         fuzz_require_clean(&err);
     } else {
         fuzz_report(&entry, 1);

@@ -249,7 +249,7 @@ Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err)
 
     if (!site)
         return NULL;
-    *site = (Site){.table = table, .settings = *settings, .simulated = table->fleet.simulated};
+    *site = (Site){.table = table, .settings = *settings};
     if (!fill(site, err)) {
         catalog_free(site);
         return NULL;

@@ -38,7 +38,6 @@ typedef struct {
 typedef struct {
     const Table *table;
     SiteSettings settings;
-    bool simulated;
     Comparison changes; /* between consecutive versions */
     Wanted wanted;
 

@@ -11,7 +11,7 @@
 Page page_new(const Site *site, const char *path, Buf *out)
 {
     static const char up[] = "../";
-    Page page = {.site = site, .out = out, .simulated = site->simulated, .rest = ""};
+    Page page = {.site = site, .out = out, .simulated = site->table->fleet.simulated, .rest = ""};
     size_t used = 0;
 
     for (; *path && used + sizeof up <= sizeof page.root; path++)

@@ -41,7 +41,7 @@ static IdText entry_id(const Site *site, const Cell *cell)
     snprintf(identity, sizeof identity, "%s\n%s\n%u %u %u %u %u\n%s\n%s\n%s %s %s %d%s", cell->chip,
              kind_name(on.kind), on.cout, off.cin, on.cin, experiment->protocol,
              experiment->scheduled, experiment->route, experiment->dialect, cell->from.name,
-             cell->to.name, change_name(cell->change), site->simulated, more.text);
+             cell->to.name, change_name(cell->change), site->table->fleet.simulated, more.text);
     return hash_of(identity);
 }
 

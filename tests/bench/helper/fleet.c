@@ -63,7 +63,6 @@ static bool fill_store(size_t first, size_t end, void *context, Error *err)
     const size_t count = end - first;
     Entry *entries = calloc(count, sizeof *entries);
     Buf bundle = buf_new(BUNDLE_MAX_PACKED);
-    Bundle scratch = {0};
     bool ok = true;
     Id id;
 
@@ -72,13 +71,12 @@ static bool fill_store(size_t first, size_t end, void *context, Error *err)
     for (size_t i = 0; ok && i < count; i++) {
         buf_clear(&bundle);
         ok = invent_bundle(&order->population, order->first + first + i, &bundle, &id, err) &&
-             entry_from_bundle(&entries[i], &scratch, bundle.data, bundle.size, err);
+             entry_from_bundle(&entries[i], bundle.data, bundle.size, err);
     }
     ok = ok && put_entries(order, entries, count, err);
     for (size_t i = 0; i < count; i++)
         entry_free(&entries[i]);
     free(entries);
-    bundle_free(&scratch);
     buf_free(&bundle);
     return ok;
 }
