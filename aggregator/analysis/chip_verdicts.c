@@ -2,7 +2,7 @@
 #include "aggregator/analysis/table_internal.h"
 #include "common/base/text.h"
 
-const Verdict TABLE_NO_VERDICT = {SOURCE_NONE, 0, NAN, NAN, NAN, NAN, NAN, NULL};
+static const Verdict no_verdict = {SOURCE_NONE, 0, NAN, NAN, NAN, NAN, NAN, NULL};
 
 /* The most trusted verdict that is flat where that of `source` is not, or the other way round. */
 static const Verdict *contradiction_of(const Verdict *verdicts, Source source)
@@ -31,9 +31,9 @@ static bool add_headline(Headlines *headlines, Headline *headline, const Verdict
     while (source < SOURCE_NONE && !can_lead(verdicts, source))
         source++;
     const Verdict *other = source < SOURCE_NONE ? contradiction_of(verdicts, source) : NULL;
-    headline->verdict = source < SOURCE_NONE ? verdicts[source] : TABLE_NO_VERDICT;
+    headline->verdict = source < SOURCE_NONE ? verdicts[source] : no_verdict;
     headline->disputed = other != NULL;
-    headline->other = other ? *other : TABLE_NO_VERDICT;
+    headline->other = other ? *other : no_verdict;
     return vec_append(headlines, *headline) || error_no_memory(err);
 }
 

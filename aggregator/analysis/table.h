@@ -34,8 +34,6 @@ typedef struct {
     const char *os_version;   /* if every vote is from one known version, else NULL */
 } Verdict;
 
-extern const Verdict TABLE_NO_VERDICT;
-
 typedef struct {
     const char *chip;
     uint32_t ane_cores;

@@ -34,14 +34,14 @@ static bool list_versions(const Table *table, Versions *versions)
 static void matrix_cell(TextTable *grid, const char *version, const Headline *headline)
 {
     const char *title = text_or(version, "not recorded");
-    const Verdict *verdict = headline ? &headline->verdict : &TABLE_NO_VERDICT;
-    const char *label = verdict_class_label(verdict_class(verdict->ratio));
+    const char *label =
+        headline ? verdict_class_label(verdict_class(headline->verdict.ratio)) : "-";
 
-    if (verdict->source == SOURCE_NONE)
-        text_table_cell(grid, title, "%s", headline ? label : "-");
+    if (!headline || headline->verdict.source == SOURCE_NONE)
+        text_table_cell(grid, title, "%s", label);
     else
-        text_table_cell(grid, title, "%s %.2f (%" PRIu32 " %s%s)", label, verdict->ratio,
-                        verdict->machines, source_name(verdict->source),
+        text_table_cell(grid, title, "%s %.2f (%" PRIu32 " %s%s)", label, headline->verdict.ratio,
+                        headline->verdict.machines, source_name(headline->verdict.source),
                         headline->disputed ? ", disputed" : "");
 }
 

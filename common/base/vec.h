@@ -40,7 +40,9 @@
 
 /* Of neighbours that compare equal, keeps the first. */
 #define vec_unique(vec, compare)                                                                   \
-    ((vec)->count = vec_keep_firsts((vec)->items, (vec)->count, vec_item_size(vec), compare))
+    ((vec)->count = (vec)->count > 1                                                               \
+                        ? vec_keep_firsts((vec)->items, (vec)->count, vec_item_size(vec), compare) \
+                        : (vec)->count)
 
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 

@@ -24,7 +24,7 @@ fuzzers:
 	$(if $(filter-out $(FUZZ_TARGETS),$(TARGET)),$(error TARGET is one of: $(FUZZ_TARGETS)))
 	@tools/setup.sh build fuzz
 	@$(MAKE) --no-print-directory CC=clang BUILD=$(FUZZ_BUILD) SANITIZE=address \
-	    CFLAGS='-g -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION' \
+	    CFLAGS='-g -fsanitize=fuzzer-no-link' \
 	    $(addprefix $(FUZZ_BUILD)/bin/fuzz-,$(TARGET))
 
 fuzz: fuzzers ## fuzz each parser, or TARGET=NAME, for SECONDS=60 (needs clang)
