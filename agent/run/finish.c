@@ -25,6 +25,7 @@ struct Finish {
 
     BundleFile sealed;
     Assessment assessment;
+    ProfilerView profiler;
     ApiReceipt receipt;
     Buf text; /* whatever is being printed */
 };
@@ -56,12 +57,10 @@ bool finish_choose_upload(FinishSettings *settings, bool yes, bool no, Error *er
 
 Finish *finish_open(const FinishSettings *settings, Error *err)
 {
-    Finish *finish = calloc(1, sizeof *finish);
+    Finish *finish = error_calloc(1, sizeof *finish, err);
 
-    if (!finish) {
-        (void)error_no_memory(err);
+    if (!finish)
         return NULL;
-    }
     finish->settings = *settings;
     finish->text = buf_new(RUN_TEXT_MAX_BYTES);
 
@@ -126,16 +125,18 @@ static bool save_in_out(Finish *finish, Error *err)
             file_replace(path.text, file->data, file->size, OUT_FILE_MODE, err));
 }
 
-static bool find(Finish *finish, Error *err)
+static bool assess(Finish *finish, Error *err)
 {
-    return assessment_make(&finish->assessment, &finish->sealed.run, err);
+    if (!assessment_make(&finish->assessment, &finish->sealed.run, err))
+        return false;
+    finish->profiler = profiler_view_of(&finish->settings.profiler, &finish->assessment,
+                                        &finish->sealed.bundle.id);
+    return true;
 }
 
 static bool write_profiler_files(Finish *finish, Error *err)
 {
-    return !finish->settings.profiler.out ||
-           profiler_write(&finish->settings.profiler, &finish->assessment,
-                          &finish->sealed.bundle.id, err);
+    return !finish->settings.profiler.out || profiler_write(&finish->profiler, err);
 }
 
 static bool print_assessment(Finish *finish, Error *err)
@@ -144,8 +145,7 @@ static bool print_assessment(Finish *finish, Error *err)
 
     if (finish->settings.json)
         return true;
-    profiler_lines(&finish->settings.profiler, &finish->assessment, &finish->sealed.bundle.id,
-                   text);
+    profiler_lines(&finish->profiler, text);
     if (text->size > 0)
         buf_add_char(text, '\n');
     run_text_assessment(&finish->assessment, text);
@@ -184,7 +184,7 @@ static const char *reason_to_keep(Finish *finish)
 }
 
 /* Says where the bundle is, and the command that takes it further. */
-static void tell_whereabouts(Finish *finish, const char *opening)
+static void tell_location(Finish *finish, const char *opening)
 {
     const Uploader *uploader = &finish->uploader;
     Buf *text = fresh_text(finish);
@@ -210,16 +210,16 @@ static bool offer(Finish *finish, Error *err)
     const char *reason = reason_to_keep(finish);
 
     if (reason) {
-        tell_whereabouts(finish, reason);
+        tell_location(finish, reason);
         return true;
     }
     if (!upload_send(&finish->uploader, &finish->sealed, &finish->receipt, err)) {
-        tell_whereabouts(finish, "The upload did not finish.");
+        tell_location(finish, "The upload did not finish.");
         return false;
     }
     upload_add_receipt(&finish->sealed, &finish->receipt, fresh_text(finish));
     const bool printed = file_print(finish->settings.json ? stderr : stdout, &finish->text, err);
-    tell_whereabouts(finish, "Thank you.");
+    tell_location(finish, "Thank you.");
     return printed;
 }
 
@@ -271,7 +271,7 @@ bool finish_run(Finish *finish, const Buf *payload, Error *err)
     take(save_in_out, finish, err);
     home_unlock(&finish->lock);
 
-    if (!take(find, finish, err))
+    if (!take(assess, finish, err))
         return false;
     take(write_profiler_files, finish, err);
     take(print_assessment, finish, err);

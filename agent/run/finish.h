@@ -23,7 +23,6 @@ typedef struct {
     ProfilerOptions profiler; /* its `out` also gets the bundle */
     UploadChoice upload;
     bool json;
-
 } FinishSettings;
 
 /* Sets `upload` from whether --upload and --no-upload were given. Fails with `usage`. */

@@ -231,32 +231,23 @@ bool run_preset(const RunRequest *request, Error *err)
     return ok;
 }
 
-static bool print_plan(const Plan *plan, const FinishSettings *settings, Error *err)
+static bool print_plan(const Plan *plan, const ProfilerOptions *options, Error *err)
 {
-    PlannedShape shapes[PRESET_MAX_SCANS * PROTOCOL_MAX_ARMS];
-    const CompilerProbe probe =
-        settings->profiler.probe_anec ? compiler_probe_run() : (CompilerProbe){0};
-    ProfilerPlan shown = {
-        .brand = plan->host.brand,
-        .hw_model = plan->host.hw_model,
-        .os_version = text_or(plan->host.os.version, NULL),
-        .os_build = text_or(plan->host.os.build, NULL),
-        .ane_cores = plan->host.ane_cores,
+    const Host *host = &plan->host;
+    const CompilerProbe probe = options->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
+    const ProfilerHost shown = {
+        .brand = host->brand,
+        .hw_model = host->hw_model,
+        .label = options->label,
+        .chip = host->chip,
+        .ane_cores = chip_cores(&host->chip, host->ane_cores),
+        .os = host->os,
         .simulated = plan->system.simulated,
-        .preset = plan->preset.name,
-        .shapes = shapes,
-        .anec_serialized = settings->profiler.probe_anec ? compiler_probe_text(&probe) : NULL,
+        .compiler_options = options->probe_anec ? compiler_probe_text(&probe) : NULL,
     };
-
-    for (size_t i = 0; i < plan->preset.scans.count; i++) {
-        const PresetScan *scan = &plan->preset.scans.items[i];
-        for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
-            if (arm->conv.shape.kind == KIND_FP16)
-                shapes[shown.shape_count++] =
-                    (PlannedShape){scan->name, arm->conv.shape.cout, arm->conv.shape.cin};
-    }
     Buf text = buf_new(RUN_TEXT_MAX_BYTES);
-    profiler_plan(&settings->profiler, &shown, &text);
+
+    profiler_plan(options, &shown, &plan->preset, &text);
     const bool ok = file_print(stdout, &text, err);
     buf_free(&text);
     return ok;
@@ -266,7 +257,8 @@ bool run_print_plan(const RunRequest *request, Error *err)
 {
     Plan plan;
 
-    const bool ok = make_plan(&plan, request, err) && print_plan(&plan, &request->finish, err);
+    const bool ok =
+        make_plan(&plan, request, err) && print_plan(&plan, &request->finish.profiler, err);
     free_plan(&plan);
     return ok;
 }

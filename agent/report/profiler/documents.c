@@ -22,7 +22,6 @@ static void put_speed(JsonWriter *json, const Arm *arm)
 
 static void put_points(JsonWriter *json, const ScanOutcome *outcome)
 {
-
     json_open_array(json, "points");
     for (size_t i = 0; i < outcome->arm_count; i++) {
         const Arm *arm = &outcome->arms[i];
@@ -54,14 +53,10 @@ void profiler_put_report(JsonWriter *json, const ProfilerView *view, const Scan 
     const ScanOutcome outcome = profiler_view_outcome(view, scan);
 
     json_open_object(json, NULL);
-    profiler_put_identity(json, &view->host);
-    json_put_text(json, "article", PROFILER_ARTICLE);
-    profiler_put_chip(json, &view->host);
-    json_put_uint(json, "cores", outcome.cores);
-    json_put_number(json, "cout", outcome.arm_count ? (double)outcome.arms[0].shape.cout : NAN);
+    profiler_put_heading(json, &view->host, outcome.cores,
+                         outcome.arm_count ? outcome.arms[0].shape.cout : 0);
     put_points(json, &outcome);
-    profiler_put_lattice(json);
-    profiler_put_compiler(json, profiler_view_serialized_options(view));
+    profiler_put_background(json, &view->host);
     json_put_text(json, "status", profiler_view_status(&outcome));
     json_put_bool(json, "passed", outcome.passed);
     json_put_text(json, "metric", "native_eval_us");
@@ -90,8 +85,8 @@ static void put_summary_points(JsonWriter *json, const ScanOutcome *outcome)
 void profiler_put_scans(JsonWriter *json, const char *name, const ProfilerView *view)
 {
     json_open_array(json, name);
-    for (const Scan *scan = profiler_view_first_scan(view); scan;
-         scan = profiler_view_scan_from(view, scan + 1)) {
+    for (size_t i = 0; i < view->scan_count; i++) {
+        const Scan *scan = view->scans[i];
         const ScanOutcome outcome = profiler_view_outcome(view, scan);
         json_open_object(json, NULL);
         if (outcome.passed) {

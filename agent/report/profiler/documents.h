@@ -4,8 +4,6 @@
 
 #include "agent/report/profiler/view.h"
 
-#define PROFILER_ARTICLE "https://eiln.github.io/posts/ane-dma.html"
-
 /* report.json. `scan` is NULL if the run failed before it came to one. */
 void profiler_put_report(JsonWriter *json, const ProfilerView *view, const Scan *scan);
 

@@ -1,15 +1,18 @@
 #include "agent/report/profiler/fields.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "common/base/text.h"
 #include "common/verdict/compiler_flag.h"
 
+#define ARTICLE "https://eiln.github.io/posts/ane-dma.html"
+
 void profiler_put_identity(JsonWriter *json, const ProfilerHost *host)
 {
     json_open_object(json, "anefleet");
-    json_put_text(json, "run_id", host->run_id);
-    json_put_text(json, "bundle_id", host->bundle_id);
+    json_put_text(json, "run_id", text_or(host->run_id.text, NULL));
+    json_put_text(json, "bundle_id", text_or(host->bundle_id.text, NULL));
     json_put_text(json, "chip", text_or(host->chip.name, NULL));
     json_put_text(json, "os_version", text_or(host->os.version, NULL));
     json_put_text(json, "os_build", text_or(host->os.build, NULL));
@@ -36,6 +39,15 @@ void profiler_put_chip(JsonWriter *json, const ProfilerHost *host)
     json_put_text(json, "label", text_or(host->label, name));
     json_put_null(json, "python");
     json_close(json);
+}
+
+void profiler_put_heading(JsonWriter *json, const ProfilerHost *host, uint32_t cores, uint32_t cout)
+{
+    profiler_put_identity(json, host);
+    json_put_text(json, "article", ARTICLE);
+    profiler_put_chip(json, host);
+    json_put_uint(json, "cores", cores);
+    json_put_number(json, "cout", cout ? (double)cout : NAN);
 }
 
 static void put_share_as(JsonWriter *json, const char *mib_name, const char *notch_name,
@@ -78,28 +90,16 @@ uint32_t profiler_lattice_cores(const LatticePair *pair)
 void profiler_put_lattice_pair(JsonWriter *json, const LatticePair *pair)
 {
     const uint32_t cores = profiler_lattice_cores(pair);
-    char note[64];
+    const Label note = label_format("the probe is %.0f MiB per core on %u cores",
+                                    lattice_mib_per_core(probe_of(pair), cores), (unsigned)cores);
 
-    snprintf(note, sizeof note, "the probe is %.0f MiB per core on %u cores",
-             lattice_mib_per_core(probe_of(pair), cores), (unsigned)cores);
     json_put_text(json, "name", pair->name);
-    json_put_text(json, "note", note);
+    json_put_text(json, "note", note.text);
     json_put_uint(json, "cores", cores);
     json_put_uint(json, "cout", pair->cout);
     json_open_array(json, "cins");
     json_put_uint(json, NULL, pair->cin_off);
     json_put_uint(json, NULL, pair->cin_on);
-    json_close(json);
-}
-
-void profiler_put_lattice(JsonWriter *json)
-{
-    json_open_array(json, "dual_lattice");
-    for (uint32_t i = 0; i < LATTICE_PAIR_COUNT; i++) {
-        json_open_object(json, NULL);
-        profiler_put_lattice_pair(json, lattice_pair(i));
-        json_close(json);
-    }
     json_close(json);
 }
 
@@ -123,21 +123,28 @@ static void put_outcome(JsonWriter *json, const char *serialized)
     put_whether(json, "has_1mib_kernel_dma_split_flag", outcome, COMPILER_FLAG_FOUND);
 }
 
-void profiler_put_compiler(JsonWriter *json, const char *serialized)
+void profiler_put_background(JsonWriter *json, const ProfilerHost *host)
 {
+    json_open_array(json, "dual_lattice");
+    for (uint32_t i = 0; i < LATTICE_PAIR_COUNT; i++) {
+        json_open_object(json, NULL);
+        profiler_put_lattice_pair(json, lattice_pair(i));
+        json_close(json);
+    }
+    json_close(json);
     json_open_object(json, "compiler");
-    put_outcome(json, serialized);
+    put_outcome(json, host->compiler_options);
     json_close(json);
 }
 
-void profiler_put_probe(JsonWriter *json, const ProfilerHost *host, const char *serialized)
+void profiler_put_probe(JsonWriter *json, const ProfilerHost *host)
 {
-    const bool probed = compiler_flag_outcome(serialized) != COMPILER_FLAG_UNKNOWN;
+    const bool probed = compiler_flag_outcome(host->compiler_options) != COMPILER_FLAG_UNKNOWN;
 
     json_open_object(json, NULL);
     profiler_put_identity(json, host);
     json_put_text(json, "status", probed ? "probed" : "probe_failed");
     json_put_int(json, "returncode", probed ? 0 : 1);
-    put_outcome(json, serialized);
+    put_outcome(json, host->compiler_options);
     json_close(json);
 }

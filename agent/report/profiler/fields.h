@@ -3,6 +3,7 @@
 #define ANEFLEET_AGENT_REPORT_PROFILER_FIELDS_H
 
 #include "common/base/json_writer.h"
+#include "common/bundle/id.h"
 #include "common/bundle/run.h"
 
 /* Whose figures these are. A string that is not known is NULL. */
@@ -12,7 +13,9 @@ typedef struct {
     uint32_t ane_cores;
     MacOS os;
     bool simulated;
-    const char *run_id, *bundle_id;
+    const char *compiler_options; /* what the compiler probe gave */
+    RunIdText run_id;             /* these two are "" if there was no run */
+    IdText bundle_id;
 } ProfilerHost;
 
 /* "anefleet": what ties a file to its run, and what the profiler never recorded. */
@@ -27,8 +30,12 @@ void profiler_put_shape(JsonWriter *json, Shape shape, uint32_t cores);
 /* "mib_per_core" and "on_prefetch_notch". */
 void profiler_put_share(JsonWriter *json, Shape shape, uint32_t cores);
 
-/* "dual_lattice". */
-void profiler_put_lattice(JsonWriter *json);
+/* What a report has before its points. A `cout` of 0 is not known. */
+void profiler_put_heading(JsonWriter *json, const ProfilerHost *host, uint32_t cores,
+                          uint32_t cout);
+
+/* What it has after them: "dual_lattice" and "compiler". */
+void profiler_put_background(JsonWriter *json, const ProfilerHost *host);
 
 /* The core count that the pair was chosen for. */
 uint32_t profiler_lattice_cores(const LatticePair *pair);
@@ -36,10 +43,7 @@ uint32_t profiler_lattice_cores(const LatticePair *pair);
 /* "name", "note", "cores", "cout" and "cins". */
 void profiler_put_lattice_pair(JsonWriter *json, const LatticePair *pair);
 
-/* "compiler". `serialized` is NULL if the probe failed or did not run. */
-void profiler_put_compiler(JsonWriter *json, const char *serialized);
-
 /* The whole document of --probe-anec. */
-void profiler_put_probe(JsonWriter *json, const ProfilerHost *host, const char *serialized);
+void profiler_put_probe(JsonWriter *json, const ProfilerHost *host);
 
 #endif

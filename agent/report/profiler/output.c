@@ -1,7 +1,6 @@
 #include "agent/report/profiler/output.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "agent/report/profiler/documents.h"
 #include "common/base/file.h"
@@ -13,7 +12,7 @@ enum { INDENTED_LEVELS = 3, FOLDER_MODE = 0777, FILE_MODE = 0666 };
 
 static void add_run_line(const ProfilerHost *host, Buf *out)
 {
-    buf_printf(out, "DMA_NOTCH_RUN run_id=%s simulated=%s os=%s/%s hw_model=", host->run_id,
+    buf_printf(out, "DMA_NOTCH_RUN run_id=%s simulated=%s os=%s/%s hw_model=", host->run_id.text,
                host->simulated ? "true" : "false", text_or(host->os.version, "-"),
                text_or(host->os.build, "-"));
     buf_add_printable(out, text_or(host->hw_model, "-"));
@@ -41,9 +40,8 @@ static void add_lines(const ProfilerView *view, Buf *out)
     JsonWriter json = json_writer(out, 1);
 
     add_run_line(&view->host, out);
-    for (const Scan *scan = profiler_view_first_scan(view); scan;
-         scan = profiler_view_scan_from(view, scan + 1)) {
-        const ScanOutcome outcome = profiler_view_outcome(view, scan);
+    for (size_t i = 0; i < view->scan_count; i++) {
+        const ScanOutcome outcome = profiler_view_outcome(view, view->scans[i]);
         add_scan_lines(&outcome, out);
     }
     if (view->layout == LAYOUT_DUAL) {
@@ -52,17 +50,19 @@ static void add_lines(const ProfilerView *view, Buf *out)
     }
 }
 
-void profiler_lines(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
-                    Buf *out)
+static void add_probe(const ProfilerHost *host, Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
-    ProfilerView view;
 
-    profiler_view_init(&view, options, assessment, bundle);
-    if (view.layout != LAYOUT_NONE)
-        add_lines(&view, out);
-    if (options->probe_anec)
-        profiler_put_probe(&json, &view.host, profiler_view_serialized_options(&view));
+    profiler_put_probe(&json, host);
+}
+
+void profiler_lines(const ProfilerView *view, Buf *out)
+{
+    if (view->layout != LAYOUT_NONE)
+        add_lines(view, out);
+    if (view->options->probe_anec)
+        add_probe(&view->host, out);
 }
 
 /* Writes `text` as OUT/folder/name, and empties it for the next document. */
@@ -93,81 +93,68 @@ static bool save_dual(const ProfilerView *view, Buf *text, Error *err)
 {
     JsonWriter json = json_writer(text, INDENTED_LEVELS);
 
-    for (const Scan *scan = profiler_view_first_scan(view); scan;
-         scan = profiler_view_scan_from(view, scan + 1))
-        if (!save_report(view, scan->name, scan, text, err))
+    for (size_t i = 0; i < view->scan_count; i++)
+        if (!save_report(view, view->scans[i]->name, view->scans[i], text, err))
             return false;
     profiler_put_summary(&json, view);
     return save(view, ".", "summary.json", text, err);
 }
 
-static bool save_probe(const ProfilerView *view, Buf *text, Error *err)
-{
-    JsonWriter json = json_writer(text, INDENTED_LEVELS);
-
-    profiler_put_probe(&json, &view->host, profiler_view_serialized_options(view));
-    return save(view, "anec_probe", "probe.json", text, err);
-}
-
-bool profiler_write(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
-                    Error *err)
+bool profiler_write(const ProfilerView *view, Error *err)
 {
     Buf text = buf_new(MAX_DOCUMENT_BYTES);
-    ProfilerView view;
     bool ok = true;
 
-    profiler_view_init(&view, options, assessment, bundle);
-    if (view.layout == LAYOUT_SINGLE)
-        ok = save_report(&view, ".", profiler_view_first_scan(&view), &text, err);
-    else if (view.layout == LAYOUT_DUAL)
-        ok = save_dual(&view, &text, err);
-    ok = ok && (!options->probe_anec || save_probe(&view, &text, err));
+    if (view->layout == LAYOUT_SINGLE)
+        ok = save_report(view, ".", view->scans[0], &text, err);
+    else if (view->layout == LAYOUT_DUAL)
+        ok = save_dual(view, &text, err);
+    if (ok && view->options->probe_anec) {
+        add_probe(&view->host, &text);
+        ok = save(view, "anec_probe", "probe.json", &text, err);
+    }
     buf_free(&text);
     return ok;
 }
 
-static void put_planned_points(JsonWriter *json, const ProfilerPlan *plan, uint32_t cores)
+static uint32_t first_planned_cout(const Preset *preset)
 {
-    json_open_array(json, "points");
-    for (size_t i = 0; i < plan->shape_count; i++) {
-        const PlannedShape *planned = &plan->shapes[i];
-        json_open_object(json, NULL);
-        json_put_text(json, "scan", planned->scan);
-        profiler_put_shape(json, shape_of(planned->cout, planned->cin, KIND_FP16), cores);
-        json_close(json);
+    for (size_t i = 0; i < preset->scans.count; i++) {
+        const PresetScan *scan = &preset->scans.items[i];
+        for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++)
+            if (arm->conv.shape.kind == KIND_FP16)
+                return arm->conv.shape.cout;
     }
-    json_close(json);
+    return 0;
 }
 
-void profiler_plan(const ProfilerOptions *options, const ProfilerPlan *plan, Buf *out)
+static void put_planned_points(JsonWriter *json, const PresetScan *scan, uint32_t cores)
 {
-    const Chip chip = chip_identify(plan->brand, plan->hw_model);
-    const ProfilerHost host = {
-        .brand = plan->brand,
-        .hw_model = plan->hw_model,
-        .label = options->label,
-        .chip = chip,
-        .ane_cores = chip_cores(&chip, plan->ane_cores),
-        .os = macos_identify(plan->os_version, plan->os_build),
-        .simulated = plan->simulated,
-    };
-    const uint32_t cores = options->cores ? options->cores : host.ane_cores;
+    for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
+        if (arm->conv.shape.kind != KIND_FP16)
+            continue;
+        json_open_object(json, NULL);
+        json_put_text(json, "scan", scan->name);
+        profiler_put_shape(json, arm->conv.shape, cores);
+        json_close(json);
+    }
+}
+
+void profiler_plan(const ProfilerOptions *options, const ProfilerHost *host, const Preset *preset,
+                   Buf *out)
+{
+    const uint32_t cores = options->cores ? options->cores : host->ane_cores;
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
 
     json_open_object(&json, NULL);
-    profiler_put_identity(&json, &host);
-    json_put_text(&json, "article", PROFILER_ARTICLE);
-    profiler_put_chip(&json, &host);
-    json_put_uint(&json, "cores", cores);
-    json_put_number(&json, "cout", plan->shape_count ? (double)plan->shapes[0].cout : NAN);
-    put_planned_points(&json, plan, cores);
-    profiler_put_lattice(&json);
-    profiler_put_compiler(&json, plan->anec_serialized);
-    json_put_text(&json, "preset", plan->preset);
+    profiler_put_heading(&json, host, cores, first_planned_cout(preset));
+    json_open_array(&json, "points");
+    for (size_t i = 0; i < preset->scans.count; i++)
+        put_planned_points(&json, &preset->scans.items[i], cores);
     json_close(&json);
-
-    if (options->probe_anec) {
-        json = json_writer(out, INDENTED_LEVELS);
-        profiler_put_probe(&json, &host, plan->anec_serialized);
-    }
+    profiler_put_background(&json, host);
+    json_put_text(&json, "preset", preset->name);
+    json_close(&json);
+    if (options->probe_anec)
+        add_probe(host, out);
 }

@@ -3,37 +3,18 @@
 #ifndef ANEFLEET_AGENT_REPORT_PROFILER_OUTPUT_H
 #define ANEFLEET_AGENT_REPORT_PROFILER_OUTPUT_H
 
+#include "agent/preset/preset.h"
 #include "agent/report/profiler/view.h"
-#include "common/bundle/bundle.h"
-#include "common/verdict/assessment.h"
 
 /* Appends the DMA_NOTCH_* lines, and with --probe-anec the probe's result. An experiment that the
  * profiler did not have gets no lines. */
-void profiler_lines(const ProfilerOptions *options, const Assessment *assessment, const Id *bundle,
-                    Buf *out);
+void profiler_lines(const ProfilerView *view, Buf *out);
 
 /* Writes report.json, or summary.json and a folder for each scan, into the --out folder. */
-MUST_CHECK bool profiler_write(const ProfilerOptions *options, const Assessment *assessment,
-                               const Id *bundle, Error *err);
+MUST_CHECK bool profiler_write(const ProfilerView *view, Error *err);
 
-/* For --host-only: this Mac, and the shapes that a run would time. */
-typedef struct {
-    const char *scan; /* its scan's name */
-    uint32_t cout, cin;
-} PlannedShape;
-
-typedef struct {
-    const char *brand, *hw_model, *os_version, *os_build; /* NULL if unknown */
-    uint32_t ane_cores;
-    bool simulated;
-    const char *preset;
-    const PlannedShape *shapes;
-    size_t shape_count;
-    const char
-        *anec_serialized; /* with --probe-anec: the serialiser's text, or NULL if it failed */
-} ProfilerPlan;
-
-/* Appends the document that --host-only prints. */
-void profiler_plan(const ProfilerOptions *options, const ProfilerPlan *plan, Buf *out);
+/* Appends what --host-only prints: this Mac, and the FP16 shapes that a run would time. */
+void profiler_plan(const ProfilerOptions *options, const ProfilerHost *host, const Preset *preset,
+                   Buf *out);
 
 #endif

@@ -12,56 +12,38 @@ static bool is_plain_scan(const Scan *scan)
     return true;
 }
 
-static ProfilerLayout layout_of(const Run *run)
+static ProfilerLayout layout_of(const ProfilerView *view, const Run *run)
 {
-    size_t scans = 0, lattice_scans = 0;
+    bool dual = text_equal(run->preset, "dual");
 
-    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
-        if (scan_is_floor(scan))
-            continue;
-        if (!is_plain_scan(scan))
+    for (size_t i = 0; i < view->scan_count; i++) {
+        if (!is_plain_scan(view->scans[i]))
             return LAYOUT_NONE;
-        scans++;
-        lattice_scans += lattice_pair_named(scan->name) != NULL;
+        dual = dual && lattice_pair_named(view->scans[i]->name);
     }
-    if (text_equal(run->preset, "dual") && lattice_scans == scans)
+    if (dual)
         return LAYOUT_DUAL;
-    return scans == 1 || (scans == 0 && run->failure.step) ? LAYOUT_SINGLE : LAYOUT_NONE;
+    return view->scan_count == 1 || (view->scan_count == 0 && run->failure.step) ? LAYOUT_SINGLE
+                                                                                 : LAYOUT_NONE;
 }
 
-void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
-                        const Assessment *assessment, const Id *bundle)
+ProfilerView profiler_view_of(const ProfilerOptions *options, const Assessment *assessment,
+                              const Id *bundle)
 {
     const Run *run = assessment->run;
-
-    *view = (ProfilerView){
+    ProfilerView view = {
         .options = options,
         .assessment = assessment,
-        .layout = layout_of(run),
-        .run_id = run_id_format(&run->run_id),
-        .bundle_id = id_format(bundle),
         .host = {run->brand, run->hw_model, options->label, run->chip, run->ane_cores, run->os,
-                 run->simulated, view->run_id.text, view->bundle_id.text},
+                 run->simulated, run->compiler_options, run_id_format(&run->run_id),
+                 id_format(bundle)},
     };
-}
 
-const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan)
-{
-    const Run *run = view->assessment->run;
-
-    while (scan < run->scans + run->scan_count && scan_is_floor(scan))
-        scan++;
-    return scan < run->scans + run->scan_count ? scan : NULL;
-}
-
-const Scan *profiler_view_first_scan(const ProfilerView *view)
-{
-    return profiler_view_scan_from(view, view->assessment->run->scans);
-}
-
-const char *profiler_view_serialized_options(const ProfilerView *view)
-{
-    return view->assessment->run->compiler_options;
+    for (size_t i = 0; i < run->scan_count; i++)
+        if (!scan_is_floor(&run->scans[i]))
+            view.scans[view.scan_count++] = &run->scans[i];
+    view.layout = layout_of(&view, run);
+    return view;
 }
 
 static const Pair *worst_pair(const Pairs *pairs, const Scan *scan)
@@ -93,11 +75,10 @@ ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan)
     outcome.arms = scan->arms;
     outcome.arm_count = scan->arm_count;
     outcome.pair = worst_pair(&assessment->pairs, scan);
-    const Objection objection = outcome.pair ? outcome.pair->objection : OBJECTION_NONE;
     outcome.passed = !outcome.pair || pair_is_sound(outcome.pair);
     if (!outcome.passed)
-        error_format(&outcome.error, pair_objection_code(objection), "%s",
-                     pair_objection_text(objection));
+        error_format(&outcome.error, pair_objection_code(outcome.pair->objection), "%s",
+                     pair_objection_text(outcome.pair->objection));
     return outcome;
 }
 

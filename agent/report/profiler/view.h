@@ -3,8 +3,6 @@
 #define ANEFLEET_AGENT_REPORT_PROFILER_VIEW_H
 
 #include "agent/report/profiler/fields.h"
-
-#include "common/bundle/bundle.h"
 #include "common/verdict/assessment.h"
 
 /* The profiler's own options. Zero and NULL mean "not given". */
@@ -25,9 +23,9 @@ typedef struct {
     const ProfilerOptions *options;
     const Assessment *assessment;
     ProfilerLayout layout;
-    RunIdText run_id;
-    IdText bundle_id;
     ProfilerHost host;
+    const Scan *scans[RUN_MAX_SCANS]; /* all but the floor; NULL from scan_count on */
+    size_t scan_count;
 } ProfilerView;
 
 /* A scan as the profiler would have it. */
@@ -40,18 +38,9 @@ typedef struct {
     Error error; /* why not */
 } ScanOutcome;
 
-/* The view points into `options`, `findings` and itself, so it must not be copied. */
-void profiler_view_init(ProfilerView *view, const ProfilerOptions *options,
-                        const Assessment *assessment, const Id *bundle);
-
-/* NULL if the run has no scan but the floor. */
-const Scan *profiler_view_first_scan(const ProfilerView *view);
-
-/* The next scan that is not the floor, from `scan` on. NULL at the end. */
-const Scan *profiler_view_scan_from(const ProfilerView *view, const Scan *scan);
-
-/* What the compiler probe gave, or NULL. */
-const char *profiler_view_serialized_options(const ProfilerView *view);
+/* The view points into `options` and `assessment`. */
+ProfilerView profiler_view_of(const ProfilerOptions *options, const Assessment *assessment,
+                              const Id *bundle);
 
 /* `scan` is NULL if the run failed before it came to one. */
 ScanOutcome profiler_view_outcome(const ProfilerView *view, const Scan *scan);
