@@ -1,10 +1,11 @@
 #include "agent/check/measure_fixes.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <sodium.h>
 
 #include "agent/measure/fallbacks.h"
+#include "agent/process/interrupt.h"
+#include "common/base/text.h"
 #include "common/verdict/assessment.h"
 
 #define TOO_LARGE "too_large"
@@ -17,11 +18,15 @@ static bool is_planned(const MeasuredFixes *timed, Shape shape)
     return false;
 }
 
-static void add_arm(MeasuredShape *scan, Conv conv)
+static void add_arm(MeasuredShape *scan, Role role, Conv conv)
 {
+    MeasuredArm *arm = &scan->arms[scan->arm_count++];
+    Error err;
+
     conv.live_cin = scan->layer->shape.cin;
-    scan->arms[scan->arm_count++] =
-        (MeasuredArm){.conv = conv, .median_ns = NAN, .speedup = {NAN, NAN, NAN}};
+    *arm = (MeasuredArm){.conv = conv, .median_ns = NAN, .speedup = {NAN, NAN, NAN}};
+    if (!scan->arms[0].error.code[0] && !preset_add_arm(&scan->buildable, role, conv, &err))
+        error_format(&arm->error, TOO_LARGE, "%s", err.message);
 }
 
 static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
@@ -32,27 +37,15 @@ static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
     if (!scan)
         return error_no_memory(err);
     scan->layer = item->layer;
-    add_arm(scan, conv_whole(item->layer->shape));
+    text_copy(scan->buildable.name, sizeof scan->buildable.name,
+              shape_label(item->layer->shape, SHAPE_TIMES).text);
+    add_arm(scan, ROLE_PROBE, conv_whole(item->layer->shape));
     if (advice->padding.size)
-        add_arm(scan, conv_whole(padding_apply(&advice->padding, item->layer)));
+        add_arm(scan, ROLE_FIX, conv_whole(padding_apply(&advice->padding, item->layer)));
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         if (advice->splits[axis].shape.parts)
-            add_arm(scan, advice->splits[axis]);
+            add_arm(scan, ROLE_FIX, advice->splits[axis]);
     return true;
-}
-
-/* The arms that can be built. Without the original there are none. */
-static PresetScan to_preset(MeasuredShape *scan)
-{
-    const Shape shape = scan->layer->shape;
-    PresetScan preset = {0};
-    Error err;
-
-    snprintf(preset.name, sizeof preset.name, "%" PRIu32 "x%" PRIu32, shape.cout, shape.cin);
-    for (size_t i = 0; i < scan->arm_count && !scan->arms[0].error.code[0]; i++)
-        if (!preset_add_arm(&preset, i == 0 ? ROLE_PROBE : ROLE_FIX, scan->arms[i].conv, &err))
-            error_format(&scan->arms[i].error, TOO_LARGE, "%s", err.message);
-    return preset;
 }
 
 static const Arm *find_timed(const Scan *timed, Shape shape)
@@ -90,15 +83,14 @@ static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
         arm->speedup = pair_ratio(original, own);
 }
 
-static bool measure_scan(Fallbacks *fallbacks, const PresetScan *preset, MeasuredShape *scan,
-                         Error *err)
+static bool measure_scan(Fallbacks *fallbacks, MeasuredShape *scan, Error *err)
 {
     Buf text = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&text, 0);
     ScanDecoder decoder = {0};
     Scan timed = {0};
 
-    fallbacks_run_scan(fallbacks, preset, &json);
+    fallbacks_run_scan(fallbacks, &scan->buildable, &json);
     cJSON *document = buf_check(&text, err) ? json_parse(text.data, text.size, err) : NULL;
     const bool ok = document && scan_decode(&decoder, document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
@@ -111,14 +103,12 @@ static bool measure_scan(Fallbacks *fallbacks, const PresetScan *preset, Measure
     return ok;
 }
 
-static double expected_s(MeasuredFixes *timed)
+static double expected_s(const MeasuredFixes *timed)
 {
     double total_s = 0;
 
-    for (size_t i = 0; i < timed->scans.count; i++) {
-        const PresetScan preset = to_preset(&timed->scans.items[i]);
-        total_s += fallbacks_expected_s(&preset, PROTOCOL_DEFAULT);
-    }
+    for (size_t i = 0; i < timed->scans.count; i++)
+        total_s += fallbacks_expected_s(&timed->scans.items[i].buildable, PROTOCOL_DEFAULT);
     return total_s;
 }
 
@@ -130,13 +120,12 @@ static bool measure_scans(MeasuredFixes *timed, PrivateRun *local, Error *err)
     bool ok = true;
 
     for (size_t i = 0; ok && i < timed->scans.count; i++) {
-        const PresetScan preset = to_preset(&timed->scans.items[i]);
-        if (preset.arm_count == 0)
+        const PresetScan *preset = &timed->scans.items[i].buildable;
+        if (preset->arm_count == 0)
             continue;
-        progress_stage(&progress, fallbacks_expected_s(&preset, fallbacks.protocol),
-                       "Shape %zu of %zu, %s", i + 1, timed->scans.count, preset.name);
-        ok = measure_scan(&fallbacks, &preset, &timed->scans.items[i], err) &&
-             private_run_may_go_on(err);
+        progress_stage(&progress, fallbacks_expected_s(preset, fallbacks.protocol),
+                       "Shape %zu of %zu, %s", i + 1, timed->scans.count, preset->name);
+        ok = measure_scan(&fallbacks, &timed->scans.items[i], err) && interrupt_check(err);
     }
     progress_clear(&progress);
     return ok;

@@ -5,6 +5,7 @@
 
 #include "agent/check/result.h"
 #include "agent/measure/private_run.h"
+#include "agent/preset/preset.h"
 
 typedef struct {
     Conv conv;
@@ -17,6 +18,7 @@ typedef struct {
     const Layer *layer;               /* the first of that shape */
     MeasuredArm arms[2 + AXIS_COUNT]; /* the original, then the fixes */
     size_t arm_count;
+    PresetScan buildable; /* the arms that can be built; without the original, none */
 } MeasuredShape;
 
 typedef struct {

@@ -54,8 +54,7 @@ static void add_readings(Buf *out, const Host *host)
     const cJSON *registry = json_get_array(host->readings, "registry"), *service;
 
     begin_line(out, "mac");
-    host_describe(host, out);
-    buf_add_char(out, '\n');
+    buf_printf(out, "%s\n", host->description);
     begin_line(out, "cores");
     buf_printf(out,
                "registry %" PRIu32 ", framework %" PRIu32 ", table %" PRIu32 " (0: no answer)\n",
@@ -204,18 +203,16 @@ static bool add_report(Buf *out, const Host *host, const cJSON *report)
     return working > 0;
 }
 
-static bool examine(const System *system, const Host *host, bool as_json, Error *err)
+static bool examine(const Host *host, bool as_json, Error *err)
 {
     Buf document = buf_new(MIB), text = buf_new(MIB);
     JsonWriter json = json_writer(&document, JSON_INDENTED_LEVELS);
     cJSON *report = NULL;
 
     interrupt_catch();
-    doctor_report_write(system, host, &json);
+    doctor_report_write(host, &json);
     interrupt_release();
-    if (interrupt_requested())
-        error_format(err, ERROR_INTERRUPTED, "interrupted");
-    else if (buf_check(&document, err))
+    if (interrupt_check(err) && buf_check(&document, err))
         report = json_parse(document.data, document.size, err);
 
     const bool well = report && add_report(&text, host, report);
@@ -231,13 +228,12 @@ static bool examine(const System *system, const Host *host, bool as_json, Error 
 
 static CliStatus doctor(const CliArgs *args, Error *err)
 {
-    System system;
     Host host;
 
-    if (!system_open(&system, err) || !host_detect(&host, &system, err))
+    if (!host_detect(&host, err))
         return CLI_FAILED;
 
-    const bool ok = examine(&system, &host, args->values[OPTION_JSON], err);
+    const bool ok = examine(&host, args->values[OPTION_JSON], err);
     host_free(&host);
     return cli_status(ok);
 }

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <sodium.h>
 
-#include "agent/measure/energy_attempt.h"
+#include "agent/measure/attempt.h"
 #include "agent/measure/private_run.h"
+#include "agent/process/interrupt.h"
 #include "agent/report/energy.h"
 #include "agent/report/run_text.h"
 #include "agent/run/run.h"
@@ -95,31 +96,6 @@ static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, Fi
            preset_add_arm(scan, ROLE_FIX, fix_of(probe, fix), err);
 }
 
-typedef struct {
-    Preset preset; /* a scan for 16 cores, and one for 32 */
-    EnergyPlan schedule;
-} EnergyRequest;
-
-/* The timed scan came first, so the fallbacks know a way that works. */
-static void add_energy(Fallbacks *fallbacks, const Host *host, JsonWriter *payload, void *context)
-{
-    const EnergyRequest *experiment = context;
-    const PresetScan *scan = experiment->preset.scans.items;
-
-    if (!fallbacks->way_found)
-        return;
-
-    Attempt attempt = {
-        .scan = preset_scan_suits(scan, host_lattice_cores(host)) ? scan : scan + 1,
-        .way = attempt_ways[fallbacks->way],
-        .protocol = fallbacks->protocol,
-        .seed = fallbacks->seed,
-        .rest_owed = fallbacks->rest_owed,
-        .schedule = experiment->schedule,
-    };
-    energy_attempt_run(&attempt, fallbacks->system, payload, "energy");
-}
-
 static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *err)
 {
     const char *const *values = args->values;
@@ -137,23 +113,22 @@ static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *er
 
 static bool measure_notch(const CliArgs *args, Error *err)
 {
-    EnergyRequest experiment = {.preset.name = "energy"};
-    Preset *preset = &experiment.preset;
-    RunRequest request = {preset, PROTOCOL_DEFAULT, .add = add_energy, .context = &experiment};
+    Preset preset = {.name = "energy"}; /* a scan for 16 cores, and one for 32 */
+    RunRequest request = {.preset = &preset, .protocol = PROTOCOL_DEFAULT};
     int fix = FIX_PAD;
     System system;
 
     bool ok = read_finish(args, &request.finish, err) &&
-              read_schedule(args, OWN_ARMS, &experiment.schedule, err) &&
+              read_schedule(args, OWN_ARMS, &request.energy, err) &&
               cli_choice(args, OPTION_FIX, &fix, err) &&
-              add_scan(preset, lattice_pair(0), LATTICE_STOCK_CORES, (FixChoice)fix, err) &&
-              add_scan(preset, lattice_pair(1), LATTICE_DUAL_CORES, (FixChoice)fix, err) &&
-              preset_complete(preset, err) && system_open(&system, err);
+              add_scan(&preset, lattice_pair(0), LATTICE_STOCK_CORES, (FixChoice)fix, err) &&
+              add_scan(&preset, lattice_pair(1), LATTICE_DUAL_CORES, (FixChoice)fix, err) &&
+              preset_complete(&preset, err) && system_open(&system, err);
     if (ok) {
-        announce(experiment.schedule, OWN_ARMS);
+        announce(request.energy, OWN_ARMS);
         ok = run_preset(&request, err);
     }
-    preset_free(preset);
+    preset_free(&preset);
     return ok;
 }
 
@@ -227,9 +202,9 @@ static bool measure_models(const CliArgs *args, Error *err)
     announce(attempt.schedule, attempt.models.count);
     bool ok = user_model_prepare(&local.system, bytes, err);
     if (ok)
-        energy_attempt_run(&attempt, &local.system, &json, NULL);
+        attempt_run_metered(&attempt, &local.system, &json, NULL);
     private_run_close(&local);
-    ok = ok && private_run_may_go_on(err) && report(args, &local.mac, &record, err);
+    ok = ok && interrupt_check(err) && report(args, &local.mac, &record, err);
     buf_free(&record);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "agent/measure/fallbacks.h"
+#include "agent/process/interrupt.h"
 #include "agent/report/time.h"
 
 enum { OPTION_FUNCTION, OPTION_WARM, OPTION_TIMED, OPTION_ROUNDS, OPTION_JSON };
@@ -54,16 +55,14 @@ static bool measure(Attempt *attempt, const PrivateRun *local, uint64_t bytes, T
     if (!user_model_prepare(system, bytes, err))
         return false;
 
-    const Conditions before = conditions_read(system);
-    AttemptOutcome outcome =
-        attempt_run_shown(attempt, system, "Compiling and timing",
-                          fallbacks_guess_s(attempt->models.count, bytes, attempt->protocol));
-    const Conditions after = conditions_read(system);
+    *timings = (TimeReport){.mac = local->mac, .protocol = attempt->protocol};
+    AttemptOutcome outcome = attempt_run_shown(
+        attempt, system, "Compiling and timing",
+        fallbacks_guess_s(attempt->models.count, bytes, attempt->protocol), &timings->conditions);
+    timings->route = attempt->way.route;
 
-    *timings = (TimeReport){local->mac, attempt->way.route, attempt->protocol,
-                            .conditions = conditions_between(&before, &after)};
     const bool ok =
-        private_run_may_go_on(err) &&
+        interrupt_check(err) &&
         (outcome.result ? time_report_read(timings, &attempt->models, outcome.result, err)
                         : explain(attempt, &outcome, err));
     attempt_free_outcome(&outcome);

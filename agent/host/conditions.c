@@ -11,8 +11,6 @@
 /* The two clocks tick together, so this need only exceed the time between our readings of them. */
 #define SHORTEST_SLEEP_NS (500 * NS_PER_MS)
 
-enum { HIGHEST_THERMAL_LEVEL = 4 };
-
 static const char *const apple_power_names[] = {"", "AC Power", "UPS Power", "Battery Power"};
 static const char *const power_names[] = {NULL, "ac", "ups", "battery"};
 
@@ -20,7 +18,7 @@ static int read_thermal(const System *system)
 {
     uint64_t level;
 
-    return system_notify_state(system, THERMAL_KEY, &level) && level <= HIGHEST_THERMAL_LEVEL
+    return system_notify_state(system, THERMAL_KEY, &level) && level <= CONDITION_MAX_THERMAL
                ? (int)level
                : CONDITION_UNKNOWN;
 }
@@ -85,6 +83,13 @@ Conditions conditions_between(const Conditions *before, const Conditions *after)
         span.slept = after->since_boot_ns - before->since_boot_ns >
                      after->awake_ns - before->awake_ns + SHORTEST_SLEEP_NS;
     return span;
+}
+
+Conditions conditions_since(const System *system, const Conditions *before)
+{
+    const Conditions now = conditions_read(system);
+
+    return conditions_between(before, &now);
 }
 
 static void put_flag(JsonWriter *json, const char *name, int flag)

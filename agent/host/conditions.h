@@ -25,6 +25,9 @@ Conditions conditions_read(const System *system);
  * the Mac slept. */
 Conditions conditions_between(const Conditions *before, const Conditions *after);
 
+/* The same, from `before` until now. */
+Conditions conditions_since(const System *system, const Conditions *before);
+
 void conditions_write(const Conditions *conditions, JsonWriter *json, const char *name);
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "agent/host/readings.h"
 #include "common/base/json.h"
+#include "common/base/label.h"
 #include "common/base/text.h"
 
 static uint32_t count_in(const cJSON *object, const char *name)
@@ -34,6 +35,19 @@ static MacOS find_os(const cJSON *sysctl, const cJSON *platform)
                                   json_get_text(platform, "ProductBuildVersion")));
 }
 
+static void describe(Host *host)
+{
+    const Label cores =
+        host->ane_cores ? label_format("%" PRIu32 " ANE cores, ", host->ane_cores) : (Label){""};
+    char text[sizeof host->description];
+
+    snprintf(text, sizeof text, "%s (%s), %smacOS %s (%s)",
+             text_or(host->chip.name, "unknown chip"), text_or(host->hw_model, "unknown model"),
+             cores.text, text_or(host->os.version, "unknown"),
+             text_or(host->os.build, "unknown build"));
+    text_copy(host->description, sizeof host->description, text);
+}
+
 Host host_interpret(cJSON *readings)
 {
     const cJSON *sysctl = json_get_object(readings, "sysctl");
@@ -52,12 +66,18 @@ Host host_interpret(cJSON *readings)
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (chip_plausible_cores(counts[i]))
             host.ane_cores = MAX_OF(host.ane_cores, counts[i]);
+    describe(&host);
     return host;
 }
 
-bool host_detect(Host *host, const System *system, Error *err)
+bool host_detect(Host *host, Error *err)
 {
-    *host = host_interpret(readings_take(system, err));
+    System system;
+
+    if (!system_open(&system, err))
+        return false;
+    *host = host_interpret(readings_take(&system, err));
+    host->system = system;
     return host->readings;
 }
 
@@ -85,17 +105,6 @@ bool host_check(const Host *host, Error *err)
 uint32_t host_lattice_cores(const Host *host)
 {
     return host->ane_cores ? host->ane_cores : chip_cores(&host->chip, 0);
-}
-
-void host_describe(const Host *host, Buf *out)
-{
-    buf_printf(out, "%s (", text_or(host->chip.name, "unknown chip"));
-    buf_add_printable(out, text_or(host->hw_model, "unknown model"));
-    buf_add_text(out, "), ");
-    if (host->ane_cores)
-        buf_printf(out, "%" PRIu32 " ANE cores, ", host->ane_cores);
-    buf_printf(out, "macOS %s (%s)", text_or(host->os.version, "unknown"),
-               text_or(host->os.build, "unknown build"));
 }
 
 static void put_count(JsonWriter *json, const char *name, uint32_t count)

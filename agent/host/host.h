@@ -7,6 +7,7 @@
 #include "common/hardware/macos.h"
 
 typedef struct {
+    System system;
     cJSON *readings;              /* see readings.h */
     const char *brand, *hw_model; /* in the readings; NULL if not read */
     Chip chip;
@@ -16,10 +17,14 @@ typedef struct {
     /* What each source says, plausible or not; 0 if it is silent. The third is chip.ane_cores. */
     uint32_t registry_cores, framework_cores;
     uint32_t ane_cores; /* the largest plausible count, or 0 */
+
+    /* "M4 Pro (Mac16,11), 16 ANE cores, macOS 27.2.1 (26B131)", safe to print. */
+    char description[KIB];
 } Host;
 
-/* Takes the readings, for which it starts a worker. On success, end with host_free. */
-MUST_CHECK bool host_detect(Host *host, const System *system, Error *err);
+/* Opens the system and takes the readings, for which it starts a worker. On success, end with
+ * host_free. */
+MUST_CHECK bool host_detect(Host *host, Error *err);
 
 /* The pure half of host_detect. The host takes over the readings. */
 Host host_interpret(cJSON *readings);
@@ -31,9 +36,6 @@ MUST_CHECK bool host_check(const Host *host, Error *err);
 
 /* The core count by which to choose a lattice, even if none was read. */
 uint32_t host_lattice_cores(const Host *host);
-
-/* Appends "M4 Pro (Mac16,11), 16 ANE cores, macOS 27.2.1 (26B131)", safe to print. */
-void host_describe(const Host *host, Buf *out);
 
 /* Writes the members of a bundle's "host" that come from here. */
 void host_write(const Host *host, JsonWriter *json);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "agent/process/progress.h"
 #include "agent/process/supervisor.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -64,6 +63,21 @@ static void write_input(const Attempt *attempt, Buf *out)
     json_close(&json);
 }
 
+static void show_progress(const Attempt *attempt, const cJSON *report)
+{
+    Progress *progress = attempt->progress;
+    const double share = json_get_number(report, "progress");
+    const cJSON *rest = attempt->notes_rests ? json_get(report, "rest") : NULL;
+
+    if (share >= 0)
+        progress_advance(progress, share);
+    else if (cJSON_IsFalse(rest))
+        progress_advance(progress, progress->stage_share);
+    else if (cJSON_IsTrue(rest))
+        progress_note(progress, "The compiler refused a model, so it gets %d s of rest.",
+                      PROGRAM_REST_S);
+}
+
 static void hear(const cJSON *report, void *context)
 {
     AttemptListener *listener = context;
@@ -78,8 +92,8 @@ static void hear(const cJSON *report, void *context)
     if (json_get_object(report, "strides") && !listener->outcome.strides)
         listener->outcome.strides = cJSON_Duplicate(report->child, true);
     attempt->rest_owed = json_get_bool(report, "rest", attempt->rest_owed);
-    if (attempt->listen)
-        attempt->listen(report, attempt->context);
+    if (attempt->progress)
+        show_progress(attempt, report);
 }
 
 AttemptOutcome attempt_run(Attempt *attempt)
@@ -98,23 +112,15 @@ AttemptOutcome attempt_run(Attempt *attempt)
     return *outcome;
 }
 
-static void show_progress(const cJSON *report, void *progress)
-{
-    const double share = json_get_number(report, "progress");
-
-    if (share >= 0)
-        progress_advance(progress, share);
-}
-
 /* A model that failed on its own account is not tried again: its compile may have been costly. */
 AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const char *stage,
-                                 double expected_s)
+                                 double expected_s, Conditions *conditions)
 {
+    const Conditions before = conditions_read(system);
     Progress progress = progress_new(system, expected_s);
     Attempt shown = *attempt;
 
-    shown.listen = show_progress;
-    shown.context = &progress;
+    shown.progress = &progress;
     progress_stage(&progress, expected_s, "%s", stage);
 
     AttemptOutcome outcome = attempt_run(&shown);
@@ -124,7 +130,27 @@ AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const c
         outcome = attempt_run(&shown);
     }
     progress_clear(&progress);
+    *conditions = conditions_since(system, &before);
     return outcome;
+}
+
+void attempt_run_metered(Attempt *attempt, const System *system, JsonWriter *json, const char *name)
+{
+    static const char *const members[] = {"arms", "blocks", "samples"};
+    const size_t arms = attempt->scan ? attempt->scan->arm_count : attempt->models.count;
+    Conditions conditions;
+
+    AttemptOutcome outcome = attempt_run_shown(attempt, system, "Measuring energy",
+                                               energy_plan_s(attempt->schedule, arms), &conditions);
+    json_open_object(json, name);
+    attempt_write_way(attempt->way, json);
+    conditions_write(&conditions, json, "conditions");
+    for (size_t i = 0; outcome.result && i < COUNT_OF(members); i++)
+        json_put_value(json, members[i], json_get(outcome.result, members[i]));
+    if (!outcome.result)
+        fault_write(&outcome.fault, json, "error");
+    json_close(json);
+    attempt_free_outcome(&outcome);
 }
 
 void attempt_free_outcome(AttemptOutcome *outcome)

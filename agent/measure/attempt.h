@@ -2,13 +2,12 @@
 #ifndef ANEFLEET_AGENT_MEASURE_ATTEMPT_H
 #define ANEFLEET_AGENT_MEASURE_ATTEMPT_H
 
-#include "agent/darwin/ane.h"
 #include "agent/engine/energy_blocks.h"
 #include "agent/engine/scan_job.h"
 #include "agent/engine/user_model.h"
-#include "agent/model/model.h"
+#include "agent/host/conditions.h"
 #include "agent/preset/preset.h"
-#include "agent/process/job.h"
+#include "agent/process/progress.h"
 
 enum { WAY_COUNT = 4 };
 
@@ -25,9 +24,8 @@ typedef struct {
     uint32_t seed;       /* of the weights, the input and the order of the arms */
     bool rest_owed;      /* see program_compile; attempt_run brings it up to date */
 
-    /* Hears each report of the worker. May be NULL. */
-    void (*listen)(const cJSON *report, void *context);
-    void *context;
+    Progress *progress; /* follows the worker; may be NULL */
+    bool notes_rests;   /* and says when the compiler is owed a rest */
 } Attempt;
 
 /* A compiled model is named in a result by "model", its position. With a schedule, a result also
@@ -41,10 +39,15 @@ typedef struct {
 
 AttemptOutcome attempt_run(Attempt *attempt);
 
-/* attempt_run with a progress line of its own. Compiled models take the in-memory route if this
- * macOS lacks the other, and attempt->way then says so. */
+/* attempt_run with a progress line of its own, and the conditions meanwhile. Compiled models take
+ * the in-memory route if this macOS lacks the other, and attempt->way then says so. */
 AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const char *stage,
-                                 double expected_s);
+                                 double expected_s, Conditions *conditions);
+
+/* Runs an attempt that has a schedule, with a progress line, and writes a bundle's "energy" under
+ * `name`. A failure goes into the record. */
+void attempt_run_metered(Attempt *attempt, const System *system, JsonWriter *json,
+                         const char *name);
 
 void attempt_free_outcome(AttemptOutcome *outcome);
 

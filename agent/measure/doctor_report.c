@@ -14,6 +14,7 @@
 #include "common/base/text.h"
 #include "common/base/version.h"
 
+#define DOCTOR_SCHEMA "anefleet.doctor/1"
 #define USUAL_WALK_S 0.5
 
 static const Library *const libraries[] = {
@@ -200,13 +201,14 @@ static void write_routes(const System *system, JsonWriter *json)
     progress_clear(&progress);
 }
 
-void doctor_report_write(const System *system, const Host *host, JsonWriter *json)
+void doctor_report_write(const Host *host, JsonWriter *json)
 {
+    const System *system = &host->system;
     const Conditions before = conditions_read(system);
     Error refusal;
 
     json_open_object(json, NULL);
-    json_put_text(json, "schema", CHECKUP_SCHEMA);
+    json_put_text(json, "schema", DOCTOR_SCHEMA);
     json_put_bool(json, "simulated", system->simulated);
     json_open_object(json, "agent");
     json_put_text(json, "version", ANEFLEET_VERSION);
@@ -219,8 +221,7 @@ void doctor_report_write(const System *system, const Host *host, JsonWriter *jso
     const CompilerProbe probe = compiler_probe_run();
     compiler_probe_write(&probe, json);
 
-    const Conditions after = conditions_read(system);
-    const Conditions span = conditions_between(&before, &after);
+    const Conditions span = conditions_since(system, &before);
     conditions_write(&span, json, "state");
     json_close(json);
 }

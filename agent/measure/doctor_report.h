@@ -6,11 +6,9 @@
 #include "agent/host/host.h"
 #include "agent/process/job.h"
 
-#define CHECKUP_SCHEMA "anefleet.doctor/1"
-
 /* Writes the report of schemas/doctor.schema.json. Where host_check fails, nothing is compiled and
  * it has no "routes". Call interrupt_catch first. */
-void doctor_report_write(const System *system, const Host *host, JsonWriter *json);
+void doctor_report_write(const Host *host, JsonWriter *json);
 
 /* Whether a method's type encoding is passed as our `types` (runtime.h) are. */
 bool doctor_report_types_match(const char *encoding, const char *types);

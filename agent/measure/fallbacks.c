@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "agent/host/conditions.h"
 #include "agent/process/interrupt.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -47,21 +46,6 @@ double fallbacks_expected_s(const PresetScan *scan, Protocol protocol)
     return fallbacks_guess_s(scan->arm_count, bytes, protocol);
 }
 
-static void hear(const cJSON *report, void *context)
-{
-    Progress *progress = context;
-    const double share = json_get_number(report, "progress");
-    const cJSON *rest = json_get(report, "rest");
-
-    if (share >= 0)
-        progress_advance(progress, share);
-    else if (cJSON_IsFalse(rest))
-        progress_advance(progress, progress->stage_share);
-    else if (cJSON_IsTrue(rest))
-        progress_note(progress, "The compiler refused a model, so it gets %d s of rest.",
-                      PROGRAM_REST_S);
-}
-
 /* Takes the arm that killed the worker out of the scan, if the others can do without it. */
 static bool drop_culprit(Trial *trial, PresetScan *scan)
 {
@@ -74,10 +58,9 @@ static bool drop_culprit(Trial *trial, PresetScan *scan)
         !preset_arm_is_optional(&scan->arms[index]))
         return false;
 
-    LostArm *lost = vec_push(&trial->lost);
-    if (!lost)
+    const LostArm lost = {scan->arms[index], outcome->fault};
+    if (!vec_append(&trial->lost, lost))
         return false;
-    *lost = (LostArm){scan->arms[index], outcome->fault};
     scan->arm_count--;
     memmove(&scan->arms[index], &scan->arms[index + 1],
             (scan->arm_count - index) * sizeof *scan->arms);
@@ -108,28 +91,31 @@ static void judge(const Fallbacks *fallbacks, Trial *trial)
     attempt_free_outcome(outcome);
 }
 
-static Trial try_way(Fallbacks *fallbacks, const PresetScan *whole, size_t way)
+static Attempt attempt_at(const Fallbacks *fallbacks, const PresetScan *scan, size_t way)
 {
-    PresetScan scan = *whole;
-    Attempt attempt = {
-        .scan = &scan,
+    return (Attempt){
+        .scan = scan,
         .way = attempt_ways[way],
         .protocol = fallbacks->protocol,
         .seed = fallbacks->seed,
         .rest_owed = fallbacks->rest_owed,
-        .listen = hear,
-        .context = fallbacks->progress,
     };
+}
+
+static Trial try_way(Fallbacks *fallbacks, const PresetScan *whole, size_t way)
+{
+    PresetScan scan = *whole;
+    Attempt attempt = attempt_at(fallbacks, &scan, way);
     Trial trial = {.way = way};
 
+    attempt.progress = fallbacks->progress;
+    attempt.notes_rests = true;
     do {
         const Conditions before = conditions_read(fallbacks->system);
         attempt_free_outcome(&trial.outcome);
         progress_advance(fallbacks->progress, 0);
         trial.outcome = attempt_run(&attempt);
-
-        const Conditions after = conditions_read(fallbacks->system);
-        trial.conditions = conditions_between(&before, &after);
+        trial.conditions = conditions_since(fallbacks->system, &before);
     } while (drop_culprit(&trial, &scan));
     fallbacks->rest_owed = attempt.rest_owed;
     if (trial.outcome.result)
@@ -278,4 +264,14 @@ bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter
         vec_free(&trials[i].lost);
     }
     return timed;
+}
+
+void fallbacks_run_energy(const Fallbacks *fallbacks, const PresetScan *scan, EnergyPlan schedule,
+                          JsonWriter *json)
+{
+    Attempt attempt = attempt_at(fallbacks, scan, fallbacks->way);
+
+    attempt.schedule = schedule;
+    if (fallbacks->way_found)
+        attempt_run_metered(&attempt, fallbacks->system, json, "energy");
 }

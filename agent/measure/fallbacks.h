@@ -7,7 +7,6 @@
 #define ANEFLEET_AGENT_MEASURE_FALLBACKS_H
 
 #include "agent/measure/attempt.h"
-#include "agent/process/progress.h"
 
 typedef struct {
     const System *system;
@@ -24,6 +23,10 @@ typedef struct {
 
 /* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. */
 bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json);
+
+/* Writes a bundle's "energy" for the scan's arms, if an earlier scan has found a way that works. */
+void fallbacks_run_energy(const Fallbacks *fallbacks, const PresetScan *scan, EnergyPlan schedule,
+                          JsonWriter *json);
 
 /* A rough guess, for the progress line. `bytes` is of all the arms' weights. */
 double fallbacks_expected_s(const PresetScan *scan, Protocol protocol);

@@ -8,16 +8,13 @@ static bool detect(PrivateRun *local, Error *err)
 {
     Host host;
 
-    if (!system_open(&local->system, err) || !host_detect(&host, &local->system, err))
+    if (!host_detect(&host, err))
         return false;
+    local->system = host.system;
+    local->mac = (LocalMac){.chip = host.chip, .os = host.os, .simulated = host.system.simulated};
+    text_copy(local->mac.description, sizeof local->mac.description, host.description);
 
-    Buf description = buf_new(4 * KIB);
-    host_describe(&host, &description);
-    local->mac = (LocalMac){.chip = host.chip, .os = host.os, .simulated = local->system.simulated};
-    text_copy(local->mac.description, sizeof local->mac.description, buf_text(&description));
-
-    const bool ok = host_check(&host, err) && buf_check(&description, err);
-    buf_free(&description);
+    const bool ok = host_check(&host, err);
     host_free(&host);
     return ok;
 }
@@ -38,11 +35,6 @@ void private_run_close(PrivateRun *local)
     interrupt_release();
     conditions_let_sleep(&local->wakefulness);
     home_unlock(&local->lock);
-}
-
-bool private_run_may_go_on(Error *err)
-{
-    return !interrupt_requested() || error_set(err, ERROR_INTERRUPTED, "interrupted");
 }
 
 void private_run_write_mac(const LocalMac *mac, JsonWriter *json)

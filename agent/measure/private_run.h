@@ -9,7 +9,7 @@
 #include "common/hardware/macos.h"
 
 typedef struct {
-    char description[256]; /* as host_describe gives it */
+    char description[256]; /* the Host's */
     Chip chip;
     MacOS os;
     bool simulated;
@@ -26,9 +26,6 @@ typedef struct {
  * host_check and home_lock do. On success, end with private_run_close. */
 MUST_CHECK bool private_run_open(PrivateRun *local, Error *err);
 void private_run_close(PrivateRun *local);
-
-/* Fails with `interrupted` after Ctrl-C. */
-MUST_CHECK bool private_run_may_go_on(Error *err);
 
 /* Writes the member "host". */
 void private_run_write_mac(const LocalMac *mac, JsonWriter *json);

@@ -135,13 +135,15 @@ bool preset_scan_suits(const PresetScan *scan, uint32_t cores)
     return scan->cores == 0 || (scan->cores == LATTICE_DUAL_CORES) == (cores >= LATTICE_DUAL_CORES);
 }
 
-PresetScan preset_floor_scan(void)
+bool preset_add_floor(Preset *preset, Error *err)
 {
-    return (PresetScan){
+    const PresetScan floor = {
         .name = PRESET_FLOOR_SCAN,
         .arms = {{ROLE_FLOOR, conv_whole(shape_of(FLOOR_CHANNELS, FLOOR_CHANNELS, KIND_FP16))}},
         .arm_count = 1,
     };
+
+    return vec_append(&preset->scans, floor) || error_no_memory(err);
 }
 
 bool preset_arm_is_optional(const PresetArm *arm)

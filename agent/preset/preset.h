@@ -69,8 +69,8 @@ const char *preset_for_cores(uint32_t cores);
 /* Whether a chip with that many cores runs this scan. */
 bool preset_scan_suits(const PresetScan *scan, uint32_t cores);
 
-/* The scan that every run adds, to time the cost of a call. */
-PresetScan preset_floor_scan(void);
+/* Appends the scan that ends every run, to time the cost of a call. */
+MUST_CHECK bool preset_add_floor(Preset *preset, Error *err);
 
 /* Whether its scan is of use without it: all but the plain controls and probes, and the floor. */
 bool preset_arm_is_optional(const PresetArm *arm);

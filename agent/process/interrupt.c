@@ -37,3 +37,8 @@ bool interrupt_requested(void)
 {
     return requested;
 }
+
+bool interrupt_check(Error *err)
+{
+    return !requested || error_set(err, ERROR_INTERRUPTED, "interrupted");
+}

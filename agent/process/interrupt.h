@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGENT_PROCESS_INTERRUPT_H
 #define ANEFLEET_AGENT_PROCESS_INTERRUPT_H
 
-#include <stdbool.h>
+#include "common/base/error.h"
 
 #define ERROR_INTERRUPTED "interrupted"
 
@@ -11,5 +11,8 @@ void interrupt_catch(void);
 void interrupt_release(void);
 
 bool interrupt_requested(void);
+
+/* Fails with `interrupted` once a stop was requested. */
+MUST_CHECK bool interrupt_check(Error *err);
 
 #endif

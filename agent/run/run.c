@@ -4,7 +4,8 @@
 #include <sodium.h>
 
 #include "agent/host/compiler_probe.h"
-#include "agent/host/conditions.h"
+#include "agent/host/host.h"
+#include "agent/measure/fallbacks.h"
 #include "agent/process/interrupt.h"
 #include "agent/report/profiler/output.h"
 #include "agent/report/run_text.h"
@@ -20,7 +21,6 @@ enum { MAX_SAMPLES = 200000 };
 
 /* This Mac, and what is to be measured on it. */
 typedef struct {
-    System system;
     Host host;
     Preset preset; /* only the scans that suit the chip */
 } Plan;
@@ -31,14 +31,10 @@ static bool copy_suitable_scans(Plan *plan, const Preset *preset, Error *err)
 
     text_copy(plan->preset.name, sizeof plan->preset.name, preset->name);
     plan->preset.experimental = preset->experimental;
-    for (size_t i = 0; i < preset->scans.count; i++) {
-        if (!preset_scan_suits(&preset->scans.items[i], cores))
-            continue;
-        PresetScan *scan = vec_push(&plan->preset.scans);
-        if (!scan)
+    for (size_t i = 0; i < preset->scans.count; i++)
+        if (preset_scan_suits(&preset->scans.items[i], cores) &&
+            !vec_append(&plan->preset.scans, preset->scans.items[i]))
             return error_no_memory(err);
-        *scan = preset->scans.items[i];
-    }
     return plan->preset.scans.count > 0 ||
            error_set(err, "bad_preset", "the preset %s has no scan for a chip of %" PRIu32 " cores",
                      preset->name, cores);
@@ -46,7 +42,7 @@ static bool copy_suitable_scans(Plan *plan, const Preset *preset, Error *err)
 
 static bool check_size(const Preset *preset, Protocol protocol, Error *err)
 {
-    uint64_t arms = 1; /* the floor's */
+    uint64_t arms = 0;
 
     for (size_t i = 0; i < preset->scans.count; i++)
         arms += preset->scans.items[i].arm_count;
@@ -61,8 +57,7 @@ static bool check_size(const Preset *preset, Protocol protocol, Error *err)
 static bool make_plan(Plan *plan, const RunRequest *request, Error *err)
 {
     *plan = (Plan){0};
-    if (!system_open(&plan->system, err) || !host_detect(&plan->host, &plan->system, err) ||
-        !host_check(&plan->host, err))
+    if (!host_detect(&plan->host, err) || !host_check(&plan->host, err))
         return false;
     if (request->preset)
         return copy_suitable_scans(plan, request->preset, err);
@@ -77,22 +72,18 @@ static void free_plan(Plan *plan)
 
 static void introduce(const Plan *plan)
 {
-    Buf host = buf_new(4 * KIB);
-
-    host_describe(&plan->host, &host);
     fprintf(stderr, "Measuring preset %s on %s%s.\n", plan->preset.name,
-            plan->system.simulated ? "a simulated " : "", buf_text(&host));
+            plan->host.system.simulated ? "a simulated " : "", plan->host.description);
     if (plan->preset.experimental)
         fputs("This preset is experimental: no Mac is known to have run it yet.\n", stderr);
-    buf_free(&host);
 }
 
 /* Times are rounded down to the hour, so that they do not single out a Mac or its owner. */
 static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
 {
     const uint64_t hour_ns = (uint64_t)TIMESTAMP_HOUR_S * NS_PER_SECOND;
-    const uint64_t hours = system_clock_ns(&plan->system, SYSTEM_CLOCK_WALL) / hour_ns;
-    const uint64_t since_boot_ns = system_clock_ns(&plan->system, SYSTEM_CLOCK_SINCE_BOOT);
+    const uint64_t hours = system_clock_ns(&plan->host.system, SYSTEM_CLOCK_WALL) / hour_ns;
+    const uint64_t since_boot_ns = system_clock_ns(&plan->host.system, SYSTEM_CLOCK_SINCE_BOOT);
     RunId id;
 
     randombytes_buf(id.bytes, sizeof id.bytes);
@@ -100,7 +91,7 @@ static void write_heading(const Plan *plan, const char *key, JsonWriter *json)
     json_put_text(json, "run_id", run_id_format(&id).text);
     json_put_text(json, "key", key);
     json_put_text(json, "started", timestamp_format((int64_t)hours * TIMESTAMP_HOUR_S).text);
-    json_put_bool(json, "simulated", plan->system.simulated);
+    json_put_bool(json, "simulated", plan->host.system.simulated);
     json_open_object(json, "agent");
     json_put_text(json, "version", ANEFLEET_VERSION);
     json_close(json);
@@ -127,8 +118,7 @@ static void write_method(const Plan *plan, const Fallbacks *fallbacks, bool sche
 
 static double expected_s(const Preset *preset, Protocol protocol)
 {
-    const PresetScan floor = preset_floor_scan();
-    double total_s = fallbacks_expected_s(&floor, protocol);
+    double total_s = 0;
 
     for (size_t i = 0; i < preset->scans.count; i++)
         total_s += fallbacks_expected_s(&preset->scans.items[i], protocol);
@@ -138,13 +128,12 @@ static double expected_s(const Preset *preset, Protocol protocol)
 /* Returns whether any scan has timings. */
 static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *json)
 {
-    const PresetScan floor = preset_floor_scan();
-    const size_t count = preset->scans.count + 1;
+    const size_t count = preset->scans.count;
     bool timed = false;
 
     json_open_array(json, "scans");
     for (size_t i = 0; i < count && !interrupt_requested(); i++) {
-        const PresetScan *scan = i < preset->scans.count ? &preset->scans.items[i] : &floor;
+        const PresetScan *scan = &preset->scans.items[i];
         progress_stage(fallbacks->progress, fallbacks_expected_s(scan, fallbacks->protocol),
                        "Scan %zu of %zu, %s", i + 1, count, scan->name);
         if (fallbacks_run_scan(fallbacks, scan, json))
@@ -159,9 +148,10 @@ static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *
 static bool write_payload(const Plan *plan, const RunRequest *request, const char *key,
                           Buf *payload)
 {
-    Progress progress = progress_new(&plan->system, expected_s(&plan->preset, request->protocol));
+    Progress progress =
+        progress_new(&plan->host.system, expected_s(&plan->preset, request->protocol));
     Fallbacks fallbacks = {
-        .system = &plan->system,
+        .system = &plan->host.system,
         .progress = &progress,
         .protocol = request->protocol,
         .seed = randombytes_random(),
@@ -172,8 +162,8 @@ static bool write_payload(const Plan *plan, const RunRequest *request, const cha
     write_heading(plan, key, &json);
     write_method(plan, &fallbacks, request->scheduled, &json);
     const bool timed = write_scans(&plan->preset, &fallbacks, &json);
-    if (request->add && !interrupt_requested())
-        request->add(&fallbacks, &plan->host, &json, request->context);
+    if (request->energy.cycles > 0 && !interrupt_requested())
+        fallbacks_run_energy(&fallbacks, plan->preset.scans.items, request->energy, &json);
 
     /* Last, so that nothing it does to the compiler can touch a timing. */
     const CompilerProbe probe = compiler_probe_run();
@@ -223,7 +213,7 @@ bool run_preset(const RunRequest *request, Error *err)
     Buf payload = buf_new(MAX_PAYLOAD);
     Plan plan;
 
-    const bool ok = make_plan(&plan, request, err) &&
+    const bool ok = make_plan(&plan, request, err) && preset_add_floor(&plan.preset, err) &&
                     check_size(&plan.preset, request->protocol, err) &&
                     measure(&plan, request, &payload, err);
     free_plan(&plan);
@@ -242,7 +232,7 @@ static bool print_plan(const Plan *plan, const ProfilerOptions *options, Error *
         .chip = host->chip,
         .ane_cores = chip_cores(&host->chip, host->ane_cores),
         .os = host->os,
-        .simulated = plan->system.simulated,
+        .simulated = plan->host.system.simulated,
         .compiler_options = options->probe_anec ? compiler_probe_text(&probe) : NULL,
     };
     Buf text = buf_new(RUN_TEXT_MAX_BYTES);

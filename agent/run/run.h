@@ -1,10 +1,10 @@
-/* A whole run: detect this Mac, measure a preset, and hand the result over to be sealed, saved,
+/* A whole run: detect this Mac, measure a preset, and have the result sealed, saved,
  * shown and sent. `run`, `watch` and `energy` all come through here. */
 #ifndef ANEFLEET_AGENT_RUN_RUN_H
 #define ANEFLEET_AGENT_RUN_RUN_H
 
-#include "agent/host/host.h"
-#include "agent/measure/fallbacks.h"
+#include "agent/engine/energy_blocks.h"
+#include "agent/preset/preset.h"
 #include "agent/run/finish.h"
 
 typedef struct {
@@ -12,11 +12,7 @@ typedef struct {
     Protocol protocol;
     bool scheduled; /* started by launchd and not by a person */
     FinishSettings finish;
-
-    /* May be NULL. Called after the scans, with the Mac kept awake and Ctrl-C caught, to measure
-     * something more and add members to the payload. The fallbacks know which way works. */
-    void (*add)(Fallbacks *fallbacks, const Host *host, JsonWriter *payload, void *context);
-    void *context;
+    EnergyPlan energy; /* with any cycles, the first scan is metered after all have been timed */
 } RunRequest;
 
 /* Fails as host_check and finish_run do, or with `interrupted`. After Ctrl-C the scans that

@@ -51,19 +51,18 @@ static bool is_measured(const Home *home, const SavedBundles *items, const Host 
 bool schedule_read(const Home *home, Schedule *schedule, Error *err)
 {
     SavedBundles items = {0};
-    System system;
     Host host;
 
-    if (!system_open(&system, err) || !host_detect(&host, &system, err))
+    if (!host_detect(&host, err))
         return false;
 
-    const Conditions now = conditions_read(&system);
+    const Conditions now = conditions_read(&host.system);
     const bool ok = host_check(&host, err) && saved_list(home, &items, err);
     *schedule = (Schedule){
         .os = host.os,
         .measured = ok && is_measured(home, &items, &host),
         .waiting = reason_to_wait(&now),
-        .now_s = (int64_t)(system_clock_ns(&system, SYSTEM_CLOCK_WALL) / NS_PER_SECOND),
+        .now_s = (int64_t)(system_clock_ns(&host.system, SYSTEM_CLOCK_WALL) / NS_PER_SECOND),
     };
     vec_free(&items);
     host_free(&host);
