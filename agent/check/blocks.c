@@ -25,11 +25,7 @@ void blocks_add(const Blocks *blocks, const char *name, uint64_t cout, uint64_t 
     layer.shape = shape_of((uint32_t)cout, (uint32_t)cin, KIND_FP16);
     layer.count = blocks->count;
     layer.per_token = blocks->per_token;
-
-    Layer *slot = vec_push(&config->network->layers);
-    if (slot)
-        *slot = layer;
-    else
+    if (!vec_append(&config->network->layers, layer))
         config_fail_for_memory(config);
 }
 

@@ -50,11 +50,7 @@ void config_note(Config *config, NoteKind kind, const char *format, ...)
     for (size_t i = 0; i < config->network->notes.count; i++)
         if (text_equal(config->network->notes.items[i].text, note.text))
             return;
-
-    Note *slot = vec_push(&config->network->notes);
-    if (slot)
-        *slot = note;
-    else
+    if (!vec_append(&config->network->notes, note))
         config_fail_for_memory(config);
 }
 
@@ -175,13 +171,8 @@ const cJSON *config_member(Config *config, const char *name)
 {
     const cJSON *member = json_get(config->model, name);
 
-    if (member && !is_understood(config, member)) {
-        const void **slot = vec_push(&config->understood);
-        if (slot)
-            *slot = member;
-        else
-            config_fail_for_memory(config);
-    }
+    if (member && !is_understood(config, member) && !vec_append(&config->understood, member))
+        config_fail_for_memory(config);
     return member;
 }
 
@@ -201,7 +192,7 @@ bool config_has_trait(const Config *config, const char *trait)
 
 const char *config_name(const Config *config, Key key)
 {
-    const KeyNames *known = config_key_names(key);
+    const KeyNames *known = &config_keys[key];
 
     for (const char *const *name = known->names; *name; name++)
         if (json_get(config->model, *name))
@@ -227,7 +218,7 @@ static uint32_t read_size(Config *config, const cJSON *member, uint32_t max)
 
 static uint32_t default_size(Config *config, Key key)
 {
-    const char *name = config_key_names(key)->names[0];
+    const char *name = config_keys[key].names[0];
     const cJSON *fallback = json_get(json_get(config->family, "defaults"), name);
     const char *caveat = json_get_text(json_get(config->family, "caveats"), name);
 
@@ -247,7 +238,7 @@ static uint32_t default_size(Config *config, Key key)
 
 uint32_t config_size(Config *config, Key key)
 {
-    const KeyNames *known = config_key_names(key);
+    const KeyNames *known = &config_keys[key];
     const cJSON *member = config_member(config, config_name(config, key));
 
     if (!member && key == KEY_VOCABULARY)

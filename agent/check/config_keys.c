@@ -5,7 +5,7 @@
 /* Far above any real model, and low enough that no product of counts overflows 32 bits. */
 enum { SIZE = SHAPE_MAX_CHANNELS, LAYERS = 4096, EXPERTS = 65536 };
 
-static const KeyNames keys[KEY_COUNT] = {
+const KeyNames config_keys[KEY_COUNT] = {
     [KEY_HIDDEN] = {{"hidden_size", "n_embd", "n_embed", "d_model", "dim", "model_dim"}, SIZE},
     [KEY_LAYERS] = {{"num_hidden_layers", "n_layer", "n_layers", "num_layers"}, LAYERS},
     [KEY_VOCABULARY] = {{"vocab_size", "padded_vocab_size", "n_vocab"}, SIZE},
@@ -77,11 +77,6 @@ static const char *const harmless_words[] = {
     "pruned",
     "attention_layers",
 };
-
-const KeyNames *config_key_names(Key key)
-{
-    return &keys[key];
-}
 
 static bool holds_any(const char *name, const char *const *words, size_t count)
 {

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t max;
 } KeyNames;
 
-const KeyNames *config_key_names(Key key);
+extern const KeyNames config_keys[KEY_COUNT];
 
 /* Whether a member of that name could change the size or number of weight matrices. */
 bool config_key_may_shape_weights(const char *name);

@@ -164,12 +164,7 @@ static bool keep_most_trusted(ChipEvidence *chip, const Measurement *measurement
     }
     if (chip->measurements.count == MAX_SHAPES)
         return error_set(err, "too_large", "%s has more than %d shapes", chip->name, MAX_SHAPES);
-
-    Measurement *slot = vec_push(&chip->measurements);
-    if (!slot)
-        return error_no_memory(err);
-    *slot = *measurement;
-    return true;
+    return vec_append(&chip->measurements, *measurement) || error_no_memory(err);
 }
 
 static bool add_row(FleetTable *table, const cJSON *row, Error *err)

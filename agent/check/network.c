@@ -43,10 +43,7 @@ bool network_of_shape(Network *network, const char *text, Error *err)
                          "--shape takes COUTxCIN, such as 4096x2048, each from 1 to %d, not %.60s",
                          SHAPE_MAX_CHANNELS, text);
 
-    Layer *layer = vec_push(&network->layers);
-    if (!layer)
-        return error_no_memory(err);
-    *layer = (Layer){
+    const Layer layer = {
         .name = "matrix",
         .shape = shape,
         .count = 1,
@@ -54,7 +51,7 @@ bool network_of_shape(Network *network, const char *text, Error *err)
         .paddable =
             {[AXIS_CIN] = {"Cin", shape.cin, false}, [AXIS_COUT] = {"Cout", shape.cout, true}},
     };
-    return true;
+    return vec_append(&network->layers, layer) || error_no_memory(err);
 }
 
 void network_free(Network *network)

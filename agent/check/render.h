@@ -1,4 +1,4 @@
-/* What `check` prints. `proof` is NULL without --measure. */
+/* What `check` prints. `timed` is NULL without --measure. */
 #ifndef ANEFLEET_AGENT_CHECK_RENDER_H
 #define ANEFLEET_AGENT_CHECK_RENDER_H
 

@@ -137,7 +137,7 @@ static void write_chip(const CheckResult *result, const ChipEvidence *chip, Json
     json_close(json);
 }
 
-static void write_proof_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *json)
+static void write_measured_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *json)
 {
     json_open_object(json, NULL);
     json_put_text(json, "fix", is_fix ? kind_info(arm->conv.shape.kind)->fix_name : NULL);
@@ -149,7 +149,7 @@ static void write_proof_arm(const MeasuredArm *arm, bool is_fix, JsonWriter *jso
     json_close(json);
 }
 
-static void write_proof(const MeasuredFixes *timed, JsonWriter *json)
+static void write_measured(const MeasuredFixes *timed, JsonWriter *json)
 {
     json_open_object(json, "measured");
     private_run_write_mac(&timed->mac, json);
@@ -160,7 +160,7 @@ static void write_proof(const MeasuredFixes *timed, JsonWriter *json)
         write_shape(scan->layer->shape, json);
         json_open_array(json, "arms");
         for (size_t arm = 0; arm < scan->arm_count; arm++)
-            write_proof_arm(&scan->arms[arm], arm > 0, json);
+            write_measured_arm(&scan->arms[arm], arm > 0, json);
         json_close(json);
         json_close(json);
     }
@@ -200,6 +200,6 @@ void check_render_json(const CheckResult *result, const MeasuredFixes *timed, Bu
         write_layer(result, &result->layers.items[i], &json);
     json_close(&json);
     if (timed)
-        write_proof(timed, &json);
+        write_measured(timed, &json);
     json_close(&json);
 }

@@ -48,19 +48,15 @@ static void add_listed(CheckText *page, const char *item)
     buf_printf(&page->line, "%s%s", page->line.size ? ", " : "", item);
 }
 
-static void add_position(Shape shape, uint32_t cores, int columns, Buf *out)
+static Label offset_label(Shape shape, uint32_t cores)
 {
     const double offset = lattice_offset_lines(shape, cores);
-    char text[64];
 
     if (offset == 0)
-        snprintf(text, sizeof text, "on the notch");
-    else if (lattice_in_window(shape, cores))
-        snprintf(text, sizeof text, "%+.4g, %.0f%% deep", offset,
-                 100 * forecast_depth(shape, cores));
-    else
-        snprintf(text, sizeof text, "%+.0f", offset);
-    buf_printf(out, "%8.3f %-*s", lattice_mib_per_core(shape, cores), columns, text);
+        return (Label){"on the notch"};
+    if (lattice_in_window(shape, cores))
+        return label_format("%+.4g, %.0f%% deep", offset, 100 * forecast_depth(shape, cores));
+    return label_format("%+.0f", offset);
 }
 
 static const char *form_label(const Layer *layer)
@@ -87,9 +83,11 @@ static void add_layers(const CheckResult *result, Buf *out)
         buf_printf(out, "  %s%-*s  %-*s %5" PRIu32 "  ", layer->name,
                    width - (int)strlen(layer->name), form_label(layer), SHAPE_COLUMNS,
                    shape_label(layer->shape, SHAPE_TIMES).text, layer->count);
-        add_position(layer->shape, LATTICE_STOCK_CORES, OFFSET_COLUMNS, out);
-        add_position(layer->shape, LATTICE_DUAL_CORES, 0, out);
-        buf_add_char(out, '\n');
+        buf_printf(out, "%8.3f %-*s%8.3f %s\n",
+                   lattice_mib_per_core(layer->shape, LATTICE_STOCK_CORES), OFFSET_COLUMNS,
+                   offset_label(layer->shape, LATTICE_STOCK_CORES).text,
+                   lattice_mib_per_core(layer->shape, LATTICE_DUAL_CORES),
+                   offset_label(layer->shape, LATTICE_DUAL_CORES).text);
     }
 }
 
@@ -126,7 +124,6 @@ static void add_outcome(CheckText *page, Shape shape, Outcome outcome)
 {
     const FleetTable *table = page->result->table;
     size_t unjudged = 0;
-    char text[48];
 
     for (size_t i = 0; i < table->chips.count; i++) {
         const ChipEvidence *chip = &table->chips.items[i];
@@ -141,12 +138,10 @@ static void add_outcome(CheckText *page, Shape shape, Outcome outcome)
         if (outcome == OUTCOME_MEASURED_HIT || outcome == OUTCOME_MEASURED_MISS)
             buf_printf(&page->line, " (%.2fx)", forecast.basis->ratio);
     }
-    snprintf(text, sizeof text, "%zu with no verdict", unjudged);
     if (unjudged > 0)
-        add_listed(page, text);
-    snprintf(text, sizeof text, "  %s", outcome_label(outcome));
+        add_listed(page, label_format("%zu with no verdict", unjudged).text);
     if (page->line.size)
-        end_list(page, text, LABEL_COLUMNS + 2);
+        end_list(page, label_format("  %s", outcome_label(outcome)).text, LABEL_COLUMNS + 2);
 }
 
 static void add_unjudged(CheckText *page)

@@ -23,11 +23,10 @@ bool result_make(CheckResult *result, const Network *network, const FleetTable *
 {
     *result = (CheckResult){.network = network, .table = table, .fused = fused};
     for (size_t i = 0; i < network->layers.count; i++) {
-        LayerResult *layer = vec_push(&result->layers);
-        if (!layer)
+        const LayerResult item = result_layer(result, &network->layers.items[i]);
+        if (!vec_append(&result->layers, item))
             return error_no_memory(err);
-        *layer = result_layer(result, &network->layers.items[i]);
-        result->hit |= layer->counts && layer->hit;
+        result->hit |= item.counts && item.hit;
     }
     return true;
 }

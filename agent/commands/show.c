@@ -105,8 +105,8 @@ static bool add_withdrawal(const Bundle *bundle, Buf *out, Error *err)
     return ok;
 }
 
-static void add_prose(const BundleFile *sealed, const Assessment *assessment,
-                      const BundleLocation *where, Buf *out)
+static void add_text(const BundleFile *sealed, const Assessment *assessment,
+                     const BundleLocation *where, Buf *out)
 {
     run_text_assessment(assessment, out);
     buf_add_char(out, '\n');
@@ -133,7 +133,7 @@ static bool add_result(const Home *home, const BundleFile *sealed, bool json, Bu
     if (ok && json)
         run_json(&assessment, &where, out);
     else if (ok)
-        add_prose(sealed, &assessment, &where, out);
+        add_text(sealed, &assessment, &where, out);
     assessment_free(&assessment);
     return ok;
 }

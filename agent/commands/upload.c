@@ -98,7 +98,7 @@ static void mention_kept(Delivery *delivery, const SavedBundles *items)
             upload_add_command(&delivery->uploader, "upload", &items->items[i].id, true,
                                &delivery->text);
     buf_add_text(&delivery->text, run_text_terms);
-    terminal_tell(&delivery->text);
+    fputs(buf_text(&delivery->text), stderr);
 }
 
 static bool send_waiting(Delivery *delivery, const SavedBundles *items, Error *err)

@@ -1,4 +1,3 @@
-#include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,8 +19,6 @@ static const CliOption options[] = {
     [OPTION_SERVER] = {"server", "URL", "with on: the aggregator to send them to"},
     {0},
 };
-
-enum { MINUTES_PER_HOUR = 60 };
 
 static void add_progress(const Schedule *schedule, Buf *out)
 {
@@ -110,15 +107,9 @@ static bool install(const Home *home, const Watch *watch, Error *err)
 {
     Path log;
     Error ignored;
-    const LaunchdJob job = {
-        .program = watch->program.text,
-        .home = home->folder.text,
-        .log = log.text,
-        .minute = randombytes_uniform(MINUTES_PER_HOUR), /* spreads the load on the server */
-    };
 
     if (home_path(home, WATCH_LOG, &log, err) && watch_write(home, watch, err) &&
-        launchd_install(&job, err))
+        launchd_install(watch->program.text, home->folder.text, log.text, err))
         return true;
     if (!watch_forget(home, &ignored))
         error_format(err, err->code, "%s; run `watch off` to tidy up", err->message);

@@ -8,7 +8,7 @@
 #include "agent/publish/upload.h"
 #include "common/bundle/withdrawal.h"
 
-#define MAX_NOTE_BYTES (64 * KIB)
+#define MAX_SHOWN_PATH_BYTES (64 * KIB)
 
 enum { OPTION_ALL, OPTION_SERVER };
 
@@ -45,14 +45,8 @@ static bool add_run(Withdrawing *request, const BundleFile *sealed, Error *err)
     for (size_t i = 0; i < request->saved.count; i++)
         if (id_compare(&request->saved.items[i].id, &item.id) == 0)
             return true;
-
-    RunId *run = vec_push(&request->runs);
-    SavedBundle *slot = vec_push(&request->saved);
-    if (!run || !slot)
-        return error_no_memory(err);
-    *run = sealed->run.run_id;
-    *slot = item;
-    return true;
+    return (vec_append(&request->runs, sealed->run.run_id) && vec_append(&request->saved, item)) ||
+           error_no_memory(err);
 }
 
 /* For a bundle that was deleted here: its page on the server gives its id, but not its run's. */
@@ -127,14 +121,13 @@ static bool save(const Home *home, const Buf *file, const Id *id, Path *path, Er
 
 static void tell_undelivered(const char *path)
 {
-    Buf note = buf_new(MAX_NOTE_BYTES);
+    Buf shown = buf_new(MAX_SHOWN_PATH_BYTES);
 
-    buf_add_text(&note,
-                 "Nothing is withdrawn yet. Try again, or give the maintainers this file:\n  ");
-    terminal_add_path(&note, path);
-    buf_add_char(&note, '\n');
-    terminal_tell(&note);
-    buf_free(&note);
+    terminal_add_path(&shown, path);
+    fprintf(stderr,
+            "Nothing is withdrawn yet. Try again, or give the maintainers this file:\n  %s\n",
+            buf_text(&shown));
+    buf_free(&shown);
 }
 
 static bool deliver(const Withdrawing *request, size_t first, size_t count, Error *err)

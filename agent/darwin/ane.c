@@ -85,14 +85,14 @@ void ane_model_close(AneModel *model)
     *model = (AneModel){0};
 }
 
-static bool take_step(const AneModel *model, const char *step,
-                      bool (*send)(const AneModel *, ObjcId *), Fault *fault)
+static bool take_step(const AneModel *model, const char *step, Method method, Fault *fault)
 {
     const Runtime *runtime = &model->ane->runtime;
     void *pool = runtime_push_pool(runtime);
     ObjcId error = NULL;
 
-    const bool ok = send(model, &error) || runtime_fault(runtime, error, step, fault);
+    const bool ok =
+        model->ane->ops->step(model, method, &error) || runtime_fault(runtime, error, step, fault);
     runtime_pop_pool(runtime, pool);
     return ok;
 }

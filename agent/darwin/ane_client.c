@@ -67,16 +67,6 @@ static bool send_step(const AneModel *model, Method method, ObjcId *error)
                                              model->object, model->options, ANE_QOS_DEFAULT, error);
 }
 
-static bool compile(const AneModel *model, ObjcId *error)
-{
-    return send_step(model, METHOD_CLIENT_COMPILE, error);
-}
-
-static bool load(const AneModel *model, ObjcId *error)
-{
-    return send_step(model, METHOD_CLIENT_LOAD, error);
-}
-
 static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
@@ -84,11 +74,6 @@ static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
     return ((SendEvaluate)runtime->objc_msgSend)(
         model->client, runtime->selectors[METHOD_CLIENT_EVALUATE], model->object,
         model->evaluate_options, request, ANE_QOS_USER_INTERACTIVE, error);
-}
-
-static bool unload(const AneModel *model, ObjcId *error)
-{
-    return send_step(model, METHOD_CLIENT_UNLOAD, error);
 }
 
 static void purge(const AneModel *model)
@@ -102,11 +87,12 @@ static void purge(const AneModel *model)
 const AneRouteOps ane_client_ops = {
     .methods = methods,
     .method_count = COUNT_OF(methods),
+    .compile = METHOD_CLIENT_COMPILE,
+    .load = METHOD_CLIENT_LOAD,
+    .unload = METHOD_CLIENT_UNLOAD,
     .attributes = METHOD_MODEL_ATTRIBUTES,
     .open = open_model,
-    .compile = compile,
-    .load = load,
+    .step = send_step,
     .evaluate = evaluate,
-    .unload = unload,
     .purge = purge,
 };

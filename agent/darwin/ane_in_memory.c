@@ -150,18 +150,11 @@ static bool send_step(const AneModel *model, Method method, ObjcId *error)
 {
     const Runtime *runtime = &model->ane->runtime;
 
+    if (method == METHOD_IN_MEMORY_UNLOAD) /* it alone takes no options */
+        return ((SendUnload)runtime->objc_msgSend)(model->object, runtime->selectors[method],
+                                                   ANE_QOS_DEFAULT, error);
     return ((SendStep)runtime->objc_msgSend)(model->object, runtime->selectors[method],
                                              ANE_QOS_DEFAULT, model->options, error);
-}
-
-static bool compile(const AneModel *model, ObjcId *error)
-{
-    return send_step(model, METHOD_IN_MEMORY_COMPILE, error);
-}
-
-static bool load(const AneModel *model, ObjcId *error)
-{
-    return send_step(model, METHOD_IN_MEMORY_LOAD, error);
 }
 
 static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
@@ -171,14 +164,6 @@ static bool evaluate(const AneModel *model, ObjcId request, ObjcId *error)
     return ((SendEvaluate)runtime->objc_msgSend)(
         model->object, runtime->selectors[METHOD_IN_MEMORY_EVALUATE], ANE_QOS_USER_INTERACTIVE,
         model->evaluate_options, request, error);
-}
-
-static bool unload(const AneModel *model, ObjcId *error)
-{
-    const Runtime *runtime = &model->ane->runtime;
-
-    return ((SendUnload)runtime->objc_msgSend)(
-        model->object, runtime->selectors[METHOD_IN_MEMORY_UNLOAD], ANE_QOS_DEFAULT, error);
 }
 
 static void purge(const AneModel *model)
@@ -191,12 +176,13 @@ static void purge(const AneModel *model)
 const AneRouteOps ane_in_memory_ops = {
     .methods = methods,
     .method_count = COUNT_OF(methods),
+    .compile = METHOD_IN_MEMORY_COMPILE,
+    .load = METHOD_IN_MEMORY_LOAD,
+    .unload = METHOD_IN_MEMORY_UNLOAD,
     .attributes = METHOD_IN_MEMORY_ATTRIBUTES,
     .open = open_model,
     .stage = stage,
-    .compile = compile,
-    .load = load,
+    .step = send_step,
     .evaluate = evaluate,
-    .unload = unload,
     .purge = purge,
 };

@@ -13,7 +13,7 @@ enum { ANE_QOS_DEFAULT = 21, ANE_QOS_USER_INTERACTIVE = 33 };
 struct AneRouteOps {
     const Method *methods; /* all that the operations send */
     size_t method_count;
-    Method attributes;
+    Method compile, load, unload, attributes;
 
     /* Sets the model's object, retained, and its options. */
     bool (*open)(AneModel *model, Fault *fault);
@@ -21,10 +21,10 @@ struct AneRouteOps {
     /* Puts the files where a compile or load looks for them. NULL if they are there already. */
     bool (*stage)(const AneModel *model, Error *err);
 
-    bool (*compile)(const AneModel *model, ObjcId *error);
-    bool (*load)(const AneModel *model, ObjcId *error);
+    /* Sends `compile`, `load` or `unload`. */
+    bool (*step)(const AneModel *model, Method method, ObjcId *error);
+
     bool (*evaluate)(const AneModel *model, ObjcId request, ObjcId *error);
-    bool (*unload)(const AneModel *model, ObjcId *error);
     void (*purge)(const AneModel *model);
 };
 

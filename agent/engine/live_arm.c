@@ -103,9 +103,8 @@ static bool fill_input(LiveArm *arm)
     if (!bytes)
         return false;
     for (uint32_t i = 0; i < shape.cin * shape.width; i++) {
-        const Half half =
-            arm->input[i / shape.width] ^
-            (pattern_column_is_negated(i % shape.width) ? HALF_ONE ^ HALF_MINUS_ONE : 0);
+        const Half half = arm->input[i / shape.width] ^
+                          (pattern_column_is_negated(i % shape.width) ? HALF_SIGN : 0);
         memcpy(bytes + tensor_layout_offset(arm->program.layout.inputs.items, i), &half,
                sizeof half);
     }
@@ -165,6 +164,17 @@ bool live_arm_load(LiveArm *arm)
 bool live_arm_unload(LiveArm *arm)
 {
     return (!arm->expected || check_output(arm)) && program_unload(&arm->program, &arm->fault);
+}
+
+bool live_arm_go_on(LiveArm *arm, bool stepped, const Job *job, Fault *fault)
+{
+    if (!stepped && !arm->optional) {
+        *fault = arm->fault;
+        return false;
+    }
+    if (!stepped)
+        program_free(&arm->program);
+    return job_may_go_on(job, fault);
 }
 
 void live_arm_free(LiveArm *arm)

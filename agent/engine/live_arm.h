@@ -39,6 +39,10 @@ MUST_CHECK bool live_arm_load(LiveArm *arm);
 /* Checks its output and unloads it. */
 MUST_CHECK bool live_arm_unload(LiveArm *arm);
 
+/* Whether to go on after the arm took a step with that outcome. An optional arm that failed drops
+ * out, and any other gives `fault` its own. Also fails as job_may_go_on does. */
+MUST_CHECK bool live_arm_go_on(LiveArm *arm, bool stepped, const Job *job, Fault *fault);
+
 void live_arm_free(LiveArm *arm);
 
 static inline bool live_arm_is_running(const LiveArm *arm)

@@ -27,22 +27,10 @@ static void heartbeat(Rounds *rounds)
     rounds->reported_ns = now_ns(rounds);
 }
 
-/* Whether to go on after `arm` took a step with that outcome. */
-static bool go_on(const Rounds *rounds, LiveArm *arm, bool stepped)
-{
-    if (!stepped && !arm->optional) {
-        *rounds->fault = arm->fault;
-        return false;
-    }
-    if (!stepped)
-        program_free(&arm->program);
-    return job_may_go_on(rounds->job, rounds->fault);
-}
-
 static bool each_arm(const Rounds *rounds, bool (*step)(LiveArm *))
 {
     for (LiveArm *arm = rounds->arms; arm < rounds->arms + rounds->count; arm++)
-        if (live_arm_is_running(arm) && !go_on(rounds, arm, step(arm)))
+        if (live_arm_is_running(arm) && !live_arm_go_on(arm, step(arm), rounds->job, rounds->fault))
             return false;
     return true;
 }
@@ -80,7 +68,8 @@ static bool burst(Rounds *rounds, LiveArm *arm, uint32_t timed)
     for (uint32_t call = 0; timed > 0 && call < warm + timed && live_arm_is_running(arm); call++) {
         if (now_ns(rounds) - rounds->reported_ns >= HEARTBEAT_NS)
             heartbeat(rounds);
-        if (!go_on(rounds, arm, call < warm ? call_untimed(arm) : call_timed(arm)))
+        const bool called = call < warm ? call_untimed(arm) : call_timed(arm);
+        if (!live_arm_go_on(arm, called, rounds->job, rounds->fault))
             return false;
     }
     return true;
@@ -125,9 +114,9 @@ bool rounds_run(Job *job, const System *system, LiveArm *arms, size_t count, Pro
     return true;
 }
 
-void rounds_write_samples(const LiveArm *arm, Protocol protocol, JsonWriter *json, const char *name)
+void rounds_write_samples(const LiveArm *arm, Protocol protocol, JsonWriter *json)
 {
-    json_open_array(json, name);
+    json_open_array(json, "ns");
     for (size_t first = 0; first + protocol.timed <= arm->samples_ns.count;
          first += protocol.timed) {
         json_open_array(json, NULL);

@@ -11,9 +11,8 @@
 MUST_CHECK bool rounds_run(Job *job, const System *system, LiveArm *arms, size_t count,
                            Protocol protocol, Rng *rng, Fault *fault);
 
-/* Writes an arm's samples as one array for each round. */
-void rounds_write_samples(const LiveArm *arm, Protocol protocol, JsonWriter *json,
-                          const char *name);
+/* Writes the member "ns": an arm's samples, as one array for each round. */
+void rounds_write_samples(const LiveArm *arm, Protocol protocol, JsonWriter *json);
 
 /* Fills `order` with 0 to count - 1 at random, and then with the same backwards. */
 void rounds_shuffle_and_mirror(Rng *rng, uint32_t count, uint32_t *order);

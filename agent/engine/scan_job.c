@@ -86,17 +86,9 @@ static bool build_arm(Job *job, const Ane *ane, const Orders *orders, size_t ind
 
 static bool build_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
 {
-    for (size_t i = 0; i < orders->arm_count; i++) {
-        if (!build_arm(job, ane, orders, i, &arms[i])) {
-            if (!arms[i].optional) {
-                *fault = arms[i].fault;
-                return false;
-            }
-            program_free(&arms[i].program);
-        }
-        if (!job_may_go_on(job, fault))
+    for (size_t i = 0; i < orders->arm_count; i++)
+        if (!live_arm_go_on(&arms[i], build_arm(job, ane, orders, i, &arms[i]), job, fault))
             return false;
-    }
     return true;
 }
 
@@ -127,7 +119,7 @@ static void write_arm(const Orders *orders, size_t index, const LiveArm *arm, Js
     if (!orders->models[index])
         write_check(arm, json);
     if (orders->schedule.cycles == 0)
-        rounds_write_samples(arm, orders->protocol, json, "ns");
+        rounds_write_samples(arm, orders->protocol, json);
 }
 
 /* Writes the arms that were measured, or those that dropped out. */

@@ -179,11 +179,7 @@ static bool assume_vector(Tensors *tensors, uint32_t length, uint32_t width, Err
 {
     const uint32_t halfs_in_a_row = USUAL_ROW_BYTES / sizeof(Half);
     const uint32_t row_bytes = (width + halfs_in_a_row - 1) / halfs_in_a_row * USUAL_ROW_BYTES;
-    Tensor *tensor = vec_push(tensors);
-
-    if (!tensor)
-        return error_no_memory(err);
-    *tensor = (Tensor){
+    const Tensor tensor = {
         .batches = 1,
         .channels = length,
         .height = 1,
@@ -192,7 +188,8 @@ static bool assume_vector(Tensors *tensors, uint32_t length, uint32_t width, Err
         .row_stride = row_bytes,
         .size = (size_t)length * row_bytes,
     };
-    return true;
+
+    return vec_append(tensors, tensor) || error_no_memory(err);
 }
 
 bool tensor_layout_assume(TensorLayout *layout, Shape shape, Error *err)

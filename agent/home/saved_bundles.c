@@ -70,18 +70,13 @@ static bool list_one(const Home *home, SavedState state, SavedBundles *items, Er
 {
     FileNames names = {0};
     Path folder;
-    Id id;
 
     bool ok = home_path(home, saved_state_name(state), &folder, err) &&
               (!file_exists(folder.text) || file_list(folder.text, &names, err));
     for (size_t i = 0; ok && i < names.count; i++) {
-        if (!id_of_file(names.items[i], &id))
-            continue;
-        SavedBundle *item = vec_push(items);
-        if (item)
-            *item = (SavedBundle){state, id};
-        else
-            ok = error_no_memory(err);
+        SavedBundle item = {.state = state};
+        if (id_of_file(names.items[i], &item.id))
+            ok = vec_append(items, item) || error_no_memory(err);
     }
     file_names_free(&names);
     return ok;
@@ -108,7 +103,6 @@ bool saved_read(const Home *home, const SavedBundle *item, BundleFile *sealed, E
 /* A damaged bundle has no run id to match, and must not hide the others. */
 static bool is_named(const Home *home, const SavedBundle *item, const char *start)
 {
-
     BundleFile sealed = {0};
     Error ignored;
 
@@ -142,7 +136,6 @@ static bool pick(const Home *home, const SavedBundles *items, const char *start,
 
 bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err)
 {
-
     SavedBundles items = {0};
 
     if (file_exists(name) || !id_is_prefix(name))

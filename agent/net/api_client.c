@@ -134,7 +134,7 @@ bool api_client_deliver(const ApiClient *server, const char *route, const Buf *f
         HttpReply reply = {0};
 
         buf_clear(&body);
-        ok = http_post(&url, file, &reply, &body, err) &&
+        ok = http_request(&url, file, &reply, &body, err) &&
              read_reply(server, reply.status, &body, id, receipt, err);
         if (ok || !pause_to_retry(attempt, reply.retry_after_s, err))
             break;

@@ -32,8 +32,8 @@ MUST_CHECK bool api_client_require(const ApiClient *server, Error *err);
  * that double from a second (ANEFLEET_RETRY_MS) and respect Retry-After. That is safe because the
  * server stores a file once, however often it arrives.
  *
- * Fails as api_client_require and http_post do, and with `server_busy`, `refused`, `gone` (it was
- * withdrawn or excluded) or `bad_receipt`. */
+ * Fails as api_client_require and http_request do, and with `server_busy`, `refused`, `gone` (it
+ * was withdrawn or excluded) or `bad_receipt`. */
 MUST_CHECK bool api_client_deliver(const ApiClient *server, const char *route, const Buf *file,
                                    const char *id, ApiReceipt *receipt, Error *err);
 

@@ -90,8 +90,7 @@ static bool perform(Transfer *transfer, const Url *url, HttpReply *reply, const 
     return true;
 }
 
-/* A GET if `content` is NULL. */
-static bool request(const Url *url, const Buf *content, HttpReply *reply, Buf *body, Error *err)
+bool http_request(const Url *url, const Buf *content, HttpReply *reply, Buf *body, Error *err)
 {
     Transfer transfer = {0};
 
@@ -107,17 +106,12 @@ static bool request(const Url *url, const Buf *content, HttpReply *reply, Buf *b
     return ok;
 }
 
-bool http_post(const Url *url, const Buf *content, HttpReply *reply, Buf *body, Error *err)
-{
-    return request(url, content, reply, body, err);
-}
-
 bool http_get(const char *url, Buf *body, Error *err)
 {
     Url checked;
     HttpReply reply;
 
-    if (!url_parse(&checked, url, err) || !request(&checked, NULL, &reply, body, err))
+    if (!url_parse(&checked, url, err) || !http_request(&checked, NULL, &reply, body, err))
         return false;
     return reply.status == HTTP_OK ||
            error_set(err, "http_status", "%.200s answered with status %ld", url, reply.status);

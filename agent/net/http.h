@@ -26,9 +26,10 @@ typedef struct {
     int64_t retry_after_s; /* 0 if the server named no time */
 } HttpReply;
 
-/* Succeeds on any status. The reply's body is appended to `body`, up to that buffer's maximum. */
-MUST_CHECK bool http_post(const Url *url, const Buf *content, HttpReply *reply, Buf *body,
-                          Error *err);
+/* A POST of `content`, or with NULL a GET. Succeeds on any status. The reply's body is appended to
+ * `body`, up to that buffer's maximum. */
+MUST_CHECK bool http_request(const Url *url, const Buf *content, HttpReply *reply, Buf *body,
+                             Error *err);
 
 /* Appends the document to `body`. Also fails as url_parse does, and with `http_status` on any
  * status but 200. */

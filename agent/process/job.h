@@ -1,4 +1,4 @@
-/* The inside of a worker: a job, and how it reports to the process that started it (worker.h).
+/* The inside of a worker: a job, and how it reports to its parent (supervisor.h).
  *
  * A report is one line of JSON, an object whose only member names it:
  *

@@ -38,11 +38,7 @@ static uint32_t patience_ms(const WorkerCall *call)
 
 static void remember_folder(Supervisor *supervisor, cJSON *folder)
 {
-    cJSON **slot = json_get_text(folder, "path") ? vec_push(&supervisor->folders) : NULL;
-
-    if (slot)
-        *slot = folder;
-    else
+    if (!json_get_text(folder, "path") || !vec_append(&supervisor->folders, folder))
         cJSON_Delete(folder);
 }
 

@@ -75,8 +75,3 @@ void terminal_add_path(Buf *out, const char *path)
     }
     terminal_add_word(out, path);
 }
-
-void terminal_tell(const Buf *note)
-{
-    fputs(buf_text(note), stderr);
-}

@@ -18,7 +18,4 @@ void terminal_add_word(Buf *out, const char *word);
  */
 void terminal_add_path(Buf *out, const char *path);
 
-/* Writes a note to standard error. One that is lost fails nothing. */
-void terminal_tell(const Buf *note);
-
 #endif

@@ -48,9 +48,7 @@ void upload_add_command(const Uploader *uploader, const char *words, const Id *i
 {
     buf_add_text(out, "  ");
     terminal_add_path(out, uploader->program);
-    buf_printf(out, " %s", words);
-    if (id)
-        buf_printf(out, " %s", id_short(id).text);
+    buf_printf(out, " %s %s", words, id_short(id).text);
     if (to_server && !uploader->server.built_in) {
         buf_add_text(out, " --server ");
         terminal_add_word(out, uploader->server.known ? uploader->server.url.text : "URL");

@@ -23,8 +23,8 @@ MUST_CHECK bool upload_send(const Uploader *uploader, const BundleFile *sealed, 
 /* Appends that the bundle arrived, and where its page is. */
 void upload_add_receipt(const BundleFile *sealed, const ApiReceipt *receipt, Buf *out);
 
-/* Appends an indented line that can be pasted: the program, `words`, and the start of `id` unless
- * that is NULL. With `to_server` it also names the server, where one needs naming. */
+/* Appends an indented line that can be pasted: the program, `words`, and the start of `id`. With
+ * `to_server` it also names the server, where one needs naming. */
 void upload_add_command(const Uploader *uploader, const char *words, const Id *id, bool to_server,
                         Buf *out);
 

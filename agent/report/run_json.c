@@ -141,7 +141,6 @@ static void put_lists(JsonWriter *json, const Assessment *assessment)
 
 static void put_answer(JsonWriter *json, const Assessment *assessment)
 {
-
     const Pair *pair = assessment->deciding;
 
     json_put_text(json, "verdict",

@@ -202,7 +202,7 @@ static void tell_location(Finish *finish, const char *opening)
         buf_add_text(text, "\nTo publish it (CC0):\n");
         upload_add_command(uploader, "upload", &item.id, true, text);
     }
-    terminal_tell(text);
+    fputs(buf_text(text), stderr);
 }
 
 static bool offer(Finish *finish, Error *err)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sodium.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -10,12 +11,13 @@
 
 #include "agent/darwin/library.h"
 #include "common/base/asset.h"
+#include "common/base/label.h"
 #include "common/base/text.h"
 
 #define JOBS_FOLDER "Library/LaunchAgents"
 #define MAX_PLIST_BYTES (128 * KIB)
 
-enum { PLIST_MODE = 0644, JOBS_FOLDER_MODE = 0755 };
+enum { PLIST_MODE = 0644, JOBS_FOLDER_MODE = 0755, MINUTES_PER_HOUR = 60 };
 enum { UNLOAD_STEP_MS = 250, UNLOAD_LIMIT_MS = 25000 }; /* launchd kills a job after 20 s */
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
@@ -38,17 +40,18 @@ static bool add_xml_text(Buf *out, const char *text, Error *err)
 }
 
 /* Appends the job's property list. Fails with `bad_path` on a path that XML cannot hold. */
-static bool render_plist(const LaunchdJob *job, Buf *out, Error *err)
+static bool render_plist(const char *program, const char *home, const char *log, Buf *out,
+                         Error *err)
 {
-    char minute[16];
+    /* A random minute of each hour spreads the load on the server. */
+    const Label minute = label_format("%u", (unsigned)randombytes_uniform(MINUTES_PER_HOUR));
     const struct {
         const char *name, *value;
     } blanks[] = {
-        {"{label}", LAUNCHD_LABEL}, {"{program}", job->program}, {"{command}", LAUNCHD_COMMAND},
-        {"{home}", job->home},      {"{log}", job->log},         {"{minute}", minute},
+        {"{label}", LAUNCHD_LABEL}, {"{program}", program}, {"{command}", LAUNCHD_COMMAND},
+        {"{home}", home},           {"{log}", log},         {"{minute}", minute.text},
     };
 
-    snprintf(minute, sizeof minute, "%u", (unsigned)job->minute);
     for (const char *rest = asset_find(agent_assets, "agent/watch/job.plist")->data; *rest;) {
         size_t i = 0;
         while (i < COUNT_OF(blanks) && !text_starts_with(rest, blanks[i].name))
@@ -168,14 +171,15 @@ static bool load(Path *plist, Error *err)
         err->message);
 }
 
-bool launchd_install(const LaunchdJob *job, Error *err)
+bool launchd_install(const char *program, const char *home, const char *log, Error *err)
 {
     Buf text = buf_new(MAX_PLIST_BYTES);
     Path folder, plist;
 
     const bool ok =
-        launchd_remove(err) && render_plist(job, &text, err) && jobs_folder(&folder, err) &&
-        file_make_folders(folder.text, JOBS_FOLDER_MODE, err) && plist_path(&plist, err) &&
+        launchd_remove(err) && render_plist(program, home, log, &text, err) &&
+        jobs_folder(&folder, err) && file_make_folders(folder.text, JOBS_FOLDER_MODE, err) &&
+        plist_path(&plist, err) &&
         file_replace(plist.text, text.data, text.size, PLIST_MODE, err) && load(&plist, err);
     buf_free(&text);
     return ok;

@@ -11,15 +11,9 @@
 #define LAUNCHD_LABEL "anefleet.watch"
 #define LAUNCHD_COMMAND "watch-job"
 
-/* The paths are absolute. */
-typedef struct {
-    const char *program, *home, *log;
-    uint32_t minute; /* of each hour */
-} LaunchdJob;
-
-/* Replaces any earlier job, and starts this one. Fails with `not_a_mac` or `launchctl_failed`, and
- * then leaves none. */
-MUST_CHECK bool launchd_install(const LaunchdJob *job, Error *err);
+/* Replaces any earlier job, and starts this one. The paths are absolute. Fails with `not_a_mac` or
+ * `launchctl_failed`, and then leaves none. */
+MUST_CHECK bool launchd_install(const char *program, const char *home, const char *log, Error *err);
 
 /* Unloads the job and deletes its file. It is no failure if there is none. */
 MUST_CHECK bool launchd_remove(Error *err);
