@@ -104,7 +104,7 @@ static double ns_per_byte(const cJSON *row, const char *time, const char *bandwi
 {
     const double us = json_get_number(row, time), gbps = json_get_number(row, bandwidth);
 
-    return us > 0 ? us * 1e3 / bytes : gbps > 0 ? 1 / gbps : NAN;
+    return us > 0 ? us * NS_PER_US / bytes : gbps > 0 ? 1 / gbps : NAN;
 }
 
 static bool decode_row(const cJSON *row, Measurement *measurement, Error *err)

@@ -114,24 +114,18 @@ static void add_text(const BundleFile *sealed, const Assessment *assessment,
     buf_printf(out, "\nBundle  %s\nRun     %s\nKey     %s (the signature is good)\n",
                id_format(&where->id).text, run_id_format(&sealed->run.run_id).text,
                signature_key_format(&sealed->bundle.signer).text);
-    if (where->state)
-        buf_printf(out, "State   %s\n", where->state);
+    if (where->saved)
+        buf_printf(out, "State   %s\n", saved_state_name(where->state));
 }
 
 static bool add_result(const Home *home, const BundleFile *sealed, bool json, Buf *out, Error *err)
 {
-    BundleLocation where = {.id = sealed->bundle.id};
+    const BundleLocation where = saved_locate(home, &sealed->bundle.id);
     Assessment assessment;
-    SavedBundle item;
-    Path path;
 
-    if (saved_holds(home, &where.id, &item) && saved_path(home, &item, &path, err)) {
-        where.state = saved_state_name(item.state);
-        where.path = path.text;
-    }
     const bool ok = assessment_make(&assessment, &sealed->run, err);
     if (ok && json)
-        run_json(&assessment, &where, out);
+        run_json(&assessment, &where, NULL, out);
     else if (ok)
         add_text(sealed, &assessment, &where, out);
     assessment_free(&assessment);

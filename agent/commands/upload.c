@@ -1,6 +1,5 @@
 #include "agent/publish/upload.h"
 #include "agent/commands/all.h"
-#include "agent/publish/terminal.h"
 #include "agent/report/run_text.h"
 
 enum { OPTION_SERVER };

@@ -35,13 +35,12 @@ static bool is_own(const Withdrawing *request, const BundleFile *sealed)
 static bool add_run(Withdrawing *request, const BundleFile *sealed, Error *err)
 {
     const Home *home = &request->uploader.home;
-    SavedBundle item;
+    const BundleLocation where = saved_locate(home, &sealed->bundle.id);
+    const bool keep = !where.saved || where.state == SAVED_UNSENT;
+    const SavedBundle item = {keep ? SAVED_KEPT : where.state, where.id};
 
-    if (!saved_holds(home, &sealed->bundle.id, &item) || item.state == SAVED_UNSENT) {
-        item = (SavedBundle){SAVED_KEPT, sealed->bundle.id};
-        if (!saved_put(home, item.state, sealed, err))
-            return false;
-    }
+    if (keep && !saved_put(home, SAVED_KEPT, sealed, err))
+        return false;
     for (size_t i = 0; i < request->saved.count; i++)
         if (id_compare(&request->saved.items[i].id, &item.id) == 0)
             return true;

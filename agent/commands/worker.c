@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "agent/engine/program.h"
+#include "agent/engine/scan_job.h"
 #include "agent/host/compiler_probe.h"
 #include "agent/host/readings.h"
-#include "agent/measure/attempt.h"
 #include "agent/measure/doctor_report.h"
 #include "common/base/json.h"
 #include "common/base/text.h"

@@ -64,22 +64,28 @@ bool iokit_power_source(const IoKit *iokit, Buf *out)
     return known;
 }
 
-bool iokit_prevent_sleep(const IoKit *iokit, const char *reason, uint32_t *assertion)
+Wakefulness iokit_keep_awake(void)
 {
-    if (!iokit->IOPMAssertionCreateWithName || !iokit->IOPMAssertionRelease)
-        return false;
+    Wakefulness awake = {0};
+    IoKit *iokit = &awake.iokit;
+    Error ignored;
+
+    if (!iokit_open(iokit, &ignored) || !iokit->IOPMAssertionCreateWithName ||
+        !iokit->IOPMAssertionRelease)
+        return awake;
 
     CfRef type = cf_new_string(&iokit->cf, "PreventUserIdleSystemSleep");
-    CfRef name = cf_new_string(&iokit->cf, reason);
-    const bool held =
+    CfRef name = cf_new_string(&iokit->cf, "anefleet is timing the Neural Engine");
+    awake.held =
         type && name &&
-        iokit->IOPMAssertionCreateWithName(type, ASSERTION_LEVEL_ON, name, assertion) == 0;
+        iokit->IOPMAssertionCreateWithName(type, ASSERTION_LEVEL_ON, name, &awake.assertion) == 0;
     cf_release(&iokit->cf, type);
     cf_release(&iokit->cf, name);
-    return held;
+    return awake;
 }
 
-void iokit_allow_sleep(const IoKit *iokit, uint32_t assertion)
+void iokit_let_sleep(const Wakefulness *awake)
 {
-    iokit->IOPMAssertionRelease(assertion);
+    if (awake->held)
+        awake->iokit.IOPMAssertionRelease(awake->assertion);
 }

@@ -42,8 +42,15 @@ cJSON *iokit_property(const IoKit *iokit, IoObject service, const char *key);
 /* Appends "AC Power", "Battery Power" or "UPS Power". False if it is not known. */
 MUST_CHECK bool iokit_power_source(const IoKit *iokit, Buf *out);
 
-/* Keeps an idle Mac awake until iokit_allow_sleep. Closing the lid still puts it to sleep. */
-MUST_CHECK bool iokit_prevent_sleep(const IoKit *iokit, const char *reason, uint32_t *assertion);
-void iokit_allow_sleep(const IoKit *iokit, uint32_t assertion);
+typedef struct {
+    IoKit iokit;
+    uint32_t assertion;
+    bool held;
+} Wakefulness;
+
+/* Keeps an idle Mac awake, if macOS agrees, until iokit_let_sleep. Closing the lid still puts it to
+ * sleep. */
+Wakefulness iokit_keep_awake(void);
+void iokit_let_sleep(const Wakefulness *awake);
 
 #endif

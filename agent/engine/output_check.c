@@ -4,7 +4,7 @@
 
 #include "agent/model/half.h"
 #include "agent/model/pattern.h"
-#include "common/bundle/run.h"
+#include "common/bundle/scan.h"
 
 void output_check_poison(uint8_t *bytes, size_t size)
 {

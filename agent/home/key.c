@@ -1,7 +1,6 @@
 #include "agent/home/key.h"
 
 #include <sodium.h>
-#include <string.h>
 
 #include "common/base/json.h"
 #include "common/base/json_writer.h"

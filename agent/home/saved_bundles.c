@@ -10,23 +10,21 @@ const char *saved_state_name(SavedState state)
     return names[state];
 }
 
-bool saved_path(const Home *home, const SavedBundle *item, Path *path, Error *err)
+static bool saved_path(const Home *home, const SavedBundle *item, Path *path, Error *err)
 {
     return path_format(path, err, "%s/%s/%s" BUNDLE_SUFFIX, home->folder.text,
                        saved_state_name(item->state), id_format(&item->id).text);
 }
 
-bool saved_holds(const Home *home, const Id *id, SavedBundle *item)
+BundleLocation saved_locate(const Home *home, const Id *id)
 {
     Error ignored;
     Path path;
 
-    for (SavedState state = 0; state < SAVED_STATE_COUNT; state++) {
-        *item = (SavedBundle){state, *id};
-        if (saved_path(home, item, &path, &ignored) && file_exists(path.text))
-            return true;
-    }
-    return false;
+    for (SavedState state = 0; state < SAVED_STATE_COUNT; state++)
+        if (saved_path(home, &(SavedBundle){state, *id}, &path, &ignored) && file_exists(path.text))
+            return (BundleLocation){*id, true, state, path};
+    return (BundleLocation){.id = *id};
 }
 
 /* Gives the path of `item`, whose folder then exists. */
@@ -49,12 +47,12 @@ bool saved_move(const Home *home, const SavedBundle *item, SavedState state, Err
 
 bool saved_put(const Home *home, SavedState state, const BundleFile *sealed, Error *err)
 {
-    SavedBundle item;
+    const BundleLocation now = saved_locate(home, &sealed->bundle.id);
     Path path;
 
-    if (saved_holds(home, &sealed->bundle.id, &item))
-        return saved_move(home, &item, state, err);
-    return make_room(home, &(SavedBundle){state, sealed->bundle.id}, &path, err) &&
+    if (now.saved)
+        return saved_move(home, &(SavedBundle){now.state, now.id}, state, err);
+    return make_room(home, &(SavedBundle){state, now.id}, &path, err) &&
            file_replace(path.text, sealed->file.data, sealed->file.size, HOME_FILE_MODE, err);
 }
 

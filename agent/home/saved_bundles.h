@@ -24,10 +24,15 @@ typedef VEC(SavedBundle) SavedBundles;
 /* "kept", "unsent", "sent" or "withdrawn": also the folder's name. */
 const char *saved_state_name(SavedState state);
 
-MUST_CHECK bool saved_path(const Home *home, const SavedBundle *item, Path *path, Error *err);
+/* What has become of a bundle. */
+typedef struct {
+    Id id;
+    bool saved; /* and only then: */
+    SavedState state;
+    Path path;
+} BundleLocation;
 
-/* Finds the state of the bundle `id`. */
-MUST_CHECK bool saved_holds(const Home *home, const Id *id, SavedBundle *item);
+BundleLocation saved_locate(const Home *home, const Id *id);
 
 MUST_CHECK bool saved_move(const Home *home, const SavedBundle *item, SavedState state, Error *err);
 

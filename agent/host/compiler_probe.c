@@ -44,28 +44,26 @@ static bool serialise(Job *job, const cJSON *input, Fault *fault)
 
 const JobKind compiler_probe_job = {"anec", serialise};
 
-CompilerProbe compiler_probe_run(void)
+bool compiler_probe_run(char serialized[COMPILER_FLAG_MAX_TEXT], Fault *fault)
 {
     const WorkerCall call = {.job = compiler_probe_job.name,
                              .patience_ms = WORKER_SHORT_PATIENCE_MS};
-    CompilerProbe probe = {0};
-    cJSON *text = supervisor_run(&call, &probe.fault);
+    cJSON *text = supervisor_run(&call, fault);
 
-    text_copy(probe.serialized, sizeof probe.serialized, cJSON_GetStringValue(text));
+    text_copy(serialized, COMPILER_FLAG_MAX_TEXT, cJSON_GetStringValue(text));
     cJSON_Delete(text);
-    return probe;
+    return !fault_is_set(fault);
 }
 
-const char *compiler_probe_text(const CompilerProbe *probe)
+void compiler_probe_write(JsonWriter *json)
 {
-    return fault_is_set(&probe->fault) ? NULL : probe->serialized;
-}
+    char serialized[COMPILER_FLAG_MAX_TEXT];
+    Fault fault;
 
-void compiler_probe_write(const CompilerProbe *probe, JsonWriter *json)
-{
+    const bool ok = compiler_probe_run(serialized, &fault);
     json_open_object(json, "anec");
-    json_put_text(json, "serialized", compiler_probe_text(probe));
-    if (fault_is_set(&probe->fault))
-        fault_write(&probe->fault, json, "error");
+    json_put_text(json, "serialized", ok ? serialized : NULL);
+    if (!ok)
+        fault_write(&fault, json, "error");
     json_close(json);
 }

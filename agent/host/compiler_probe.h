@@ -6,19 +6,11 @@
 #include "agent/process/job.h"
 #include "common/verdict/compiler_flag.h"
 
-typedef struct {
-    char serialized[COMPILER_FLAG_MAX_TEXT]; /* without paths; not set if there is a fault */
-    Fault fault;
-} CompilerProbe;
+/* Runs the compiler's option serialiser in a worker of its own. The text holds no paths. */
+MUST_CHECK bool compiler_probe_run(char serialized[COMPILER_FLAG_MAX_TEXT], Fault *fault);
 
-/* Runs the compiler's option serialiser in a worker of its own. */
-CompilerProbe compiler_probe_run(void);
-
-/* The text, or NULL if the probe failed. */
-const char *compiler_probe_text(const CompilerProbe *probe);
-
-/* Writes a bundle's "anec". */
-void compiler_probe_write(const CompilerProbe *probe, JsonWriter *json);
+/* Runs it, and writes a bundle's "anec". */
+void compiler_probe_write(JsonWriter *json);
 
 extern const JobKind compiler_probe_job;
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "agent/darwin/iokit.h"
 #include "agent/darwin/runtime.h"
 #include "common/base/text.h"
 #include "common/bundle/scan.h"
@@ -112,23 +113,4 @@ void conditions_write(const Conditions *conditions, JsonWriter *json, const char
     json_put_fixed(json, "load", conditions->load, 1);
     put_flag(json, "slept", conditions->slept);
     json_close(json);
-}
-
-Wakefulness conditions_keep_awake(void)
-{
-    Wakefulness wakefulness = {0};
-    Error ignored;
-
-    wakefulness.held =
-        iokit_open(&wakefulness.iokit, &ignored) &&
-        iokit_prevent_sleep(&wakefulness.iokit, "anefleet is timing the Neural Engine",
-                            &wakefulness.assertion);
-    return wakefulness;
-}
-
-void conditions_let_sleep(Wakefulness *wakefulness)
-{
-    if (wakefulness->held)
-        iokit_allow_sleep(&wakefulness->iokit, wakefulness->assertion);
-    wakefulness->held = false;
 }

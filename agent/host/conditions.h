@@ -2,7 +2,6 @@
 #ifndef ANEFLEET_AGENT_HOST_CONDITIONS_H
 #define ANEFLEET_AGENT_HOST_CONDITIONS_H
 
-#include "agent/darwin/iokit.h"
 #include "agent/darwin/system.h"
 
 /* In each of these a larger value is worse for a timing, and "unknown" is the smallest. */
@@ -29,15 +28,5 @@ Conditions conditions_between(const Conditions *before, const Conditions *after)
 Conditions conditions_since(const System *system, const Conditions *before);
 
 void conditions_write(const Conditions *conditions, JsonWriter *json, const char *name);
-
-typedef struct {
-    IoKit iokit;
-    uint32_t assertion;
-    bool held;
-} Wakefulness;
-
-/* Keeps an idle Mac awake, if macOS agrees, until conditions_let_sleep. */
-Wakefulness conditions_keep_awake(void);
-void conditions_let_sleep(Wakefulness *wakefulness);
 
 #endif

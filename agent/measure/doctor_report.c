@@ -217,9 +217,7 @@ void doctor_report_write(const Host *host, JsonWriter *json)
     write_survey(json);
     if (host_check(host, &refusal))
         write_routes(system, json);
-
-    const CompilerProbe probe = compiler_probe_run();
-    compiler_probe_write(&probe, json);
+    compiler_probe_write(json);
 
     const Conditions span = conditions_since(system, &before);
     conditions_write(&span, json, "state");

@@ -25,7 +25,7 @@ bool private_run_open(PrivateRun *local, Error *err)
 
     if (!detect(local, err) || !home_find(&home, err) || !home_lock(&home, &local->lock, err))
         return false;
-    local->wakefulness = conditions_keep_awake();
+    local->wakefulness = iokit_keep_awake();
     interrupt_catch();
     return true;
 }
@@ -33,7 +33,7 @@ bool private_run_open(PrivateRun *local, Error *err)
 void private_run_close(PrivateRun *local)
 {
     interrupt_release();
-    conditions_let_sleep(&local->wakefulness);
+    iokit_let_sleep(&local->wakefulness);
     home_unlock(&local->lock);
 }
 

@@ -3,8 +3,9 @@
 #ifndef ANEFLEET_AGENT_MEASURE_PRIVATE_RUN_H
 #define ANEFLEET_AGENT_MEASURE_PRIVATE_RUN_H
 
+#include "agent/darwin/iokit.h"
+#include "agent/darwin/system.h"
 #include "agent/home/home.h"
-#include "agent/host/conditions.h"
 #include "common/hardware/chip.h"
 #include "common/hardware/macos.h"
 

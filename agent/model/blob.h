@@ -6,8 +6,6 @@
 #ifndef ANEFLEET_AGENT_MODEL_BLOB_H
 #define ANEFLEET_AGENT_MODEL_BLOB_H
 
-#include <stdio.h>
-
 #include "common/base/buf.h"
 #include "common/hardware/shape.h"
 

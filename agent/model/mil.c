@@ -2,6 +2,7 @@
  * parameters in the wrong kind of bracket, each with no more than "InvalidMILProgram". */
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "agent/model/model.h"
 #include "agent/model/pattern.h"

@@ -34,7 +34,7 @@ PresetScan *preset_add_scan(Preset *preset, const char *name, Error *err)
     else if (preset->scans.count == PRESET_MAX_SCANS)
         error_format(err, BAD, "a preset has at most %d scans", PRESET_MAX_SCANS);
     else if (!(scan = vec_push(&preset->scans)))
-        error_format(err, ERROR_NO_MEMORY, "there is not enough memory");
+        (void)error_no_memory(err);
     else
         text_copy(scan->name, sizeof scan->name, name);
     return scan;

@@ -15,14 +15,13 @@ bool upload_send(const Uploader *uploader, const BundleFile *sealed, ApiReceipt 
 {
     const Home *home = &uploader->home;
     const IdText id = id_format(&sealed->bundle.id);
-    SavedBundle item;
+    const BundleLocation where = saved_locate(home, &sealed->bundle.id);
     Error ignored;
 
-    const bool saved = saved_holds(home, &sealed->bundle.id, &item);
-    if (saved && item.state == SAVED_WITHDRAWN)
+    if (where.saved && where.state == SAVED_WITHDRAWN)
         return error_set(err, "gone", "the run %.*s was withdrawn, and is not sent again",
                          ID_SHORT_DIGITS, id.text);
-    if (!(saved && item.state == SAVED_SENT) && !saved_put(home, SAVED_UNSENT, sealed, err))
+    if (!(where.saved && where.state == SAVED_SENT) && !saved_put(home, SAVED_UNSENT, sealed, err))
         return false;
     if (api_client_deliver(&uploader->server, API_BUNDLES, &sealed->file, id.text, receipt, err))
         return saved_put(home, SAVED_SENT, sealed, err) ||

@@ -169,7 +169,8 @@ static void put_run(JsonWriter *json, const Run *run)
     json_put_bool(json, "scheduled", run->scheduled);
 }
 
-void run_json(const Assessment *assessment, const BundleLocation *bundle, Buf *out)
+void run_json(const Assessment *assessment, const BundleLocation *bundle, const char *page,
+              Buf *out)
 {
     JsonWriter json = json_writer(out, INDENTED_LEVELS);
 
@@ -186,9 +187,9 @@ void run_json(const Assessment *assessment, const BundleLocation *bundle, Buf *o
 
     json_open_object(&json, "bundle");
     json_put_text(&json, "id", id_format(&bundle->id).text);
-    json_put_text(&json, "state", bundle->state);
-    json_put_text(&json, "path", bundle->path);
-    json_put_text(&json, "url", bundle->page);
+    json_put_text(&json, "state", bundle->saved ? saved_state_name(bundle->state) : NULL);
+    json_put_text(&json, "path", bundle->saved ? bundle->path.text : NULL);
+    json_put_text(&json, "url", page);
     json_close(&json);
     json_close(&json);
 }

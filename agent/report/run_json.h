@@ -2,17 +2,11 @@
 #ifndef ANEFLEET_AGENT_REPORT_RUN_JSON_H
 #define ANEFLEET_AGENT_REPORT_RUN_JSON_H
 
-#include "common/bundle/bundle.h"
+#include "agent/home/saved_bundles.h"
 #include "common/verdict/assessment.h"
 
-/* What has become of the bundle. A string that does not apply is NULL. */
-typedef struct {
-    Id id;
-    const char *state; /* see saved_state_name */
-    const char *path;
-    const char *page; /* on the server, if it was sent just now */
-} BundleLocation;
-
-void run_json(const Assessment *assessment, const BundleLocation *bundle, Buf *out);
+/* `page` is the run's on the server if it was sent just now, and else NULL. */
+void run_json(const Assessment *assessment, const BundleLocation *bundle, const char *page,
+              Buf *out);
 
 #endif

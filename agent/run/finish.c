@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/home/key.h"
+#include "agent/process/interrupt.h"
 #include "agent/publish/terminal.h"
 #include "agent/publish/upload.h"
 #include "agent/report/profiler/output.h"
@@ -98,16 +99,6 @@ static Buf *fresh_text(Finish *finish)
     return &finish->text;
 }
 
-/* The bundle's state now, and its path. */
-static bool locate(const Finish *finish, SavedBundle *item, Path *path)
-{
-    const Home *home = &finish->uploader.home;
-    Error ignored;
-
-    return saved_holds(home, &finish->sealed.bundle.id, item) &&
-           saved_path(home, item, path, &ignored);
-}
-
 /* Each of the steps from here on has the same form, so that finish_run can list them. */
 
 static bool save_in_home(Finish *finish, Error *err)
@@ -170,10 +161,11 @@ static TerminalAnswer ask(Finish *finish)
 /* NULL if the bundle is to be sent. */
 static const char *reason_to_keep(Finish *finish)
 {
+    /* Whoever pressed Ctrl-C wants no question and no upload. */
+    if (finish->settings.upload == UPLOAD_NO || interrupt_requested())
+        return "Nothing was sent.";
     if (finish->settings.upload == UPLOAD_YES)
         return NULL;
-    if (finish->settings.upload == UPLOAD_NO)
-        return "Nothing was sent.";
     if (!finish->uploader.server.known)
         return "Nothing was sent, as no server is set.";
 
@@ -187,20 +179,19 @@ static const char *reason_to_keep(Finish *finish)
 static void tell_location(Finish *finish, const char *opening)
 {
     const Uploader *uploader = &finish->uploader;
+    const BundleLocation where = saved_locate(&uploader->home, &finish->sealed.bundle.id);
     Buf *text = fresh_text(finish);
-    SavedBundle item;
-    Path path;
 
-    if (!locate(finish, &item, &path))
+    if (!where.saved)
         return;
     buf_printf(text, "\n%s The bundle is saved as\n  ", opening);
-    terminal_add_path(text, path.text);
-    if (item.state == SAVED_SENT) {
+    terminal_add_path(text, where.path.text);
+    if (where.state == SAVED_SENT) {
         buf_add_text(text, "\nTo take it back:\n");
-        upload_add_command(uploader, "withdraw", &item.id, true, text);
+        upload_add_command(uploader, "withdraw", &where.id, true, text);
     } else {
         buf_add_text(text, "\nTo publish it (CC0):\n");
-        upload_add_command(uploader, "upload", &item.id, true, text);
+        upload_add_command(uploader, "upload", &where.id, true, text);
     }
     fputs(buf_text(text), stderr);
 }
@@ -225,18 +216,12 @@ static bool offer(Finish *finish, Error *err)
 
 static bool print_json(Finish *finish, Error *err)
 {
-    BundleLocation bundle = {.id = finish->sealed.bundle.id,
-                             .page = text_or(finish->receipt.page.text, NULL)};
-    SavedBundle item;
-    Path path;
-
     if (!finish->settings.json)
         return true;
-    if (locate(finish, &item, &path)) {
-        bundle.state = saved_state_name(item.state);
-        bundle.path = path.text;
-    }
-    run_json(&finish->assessment, &bundle, fresh_text(finish));
+
+    const BundleLocation where = saved_locate(&finish->uploader.home, &finish->sealed.bundle.id);
+    run_json(&finish->assessment, &where, text_or(finish->receipt.page.text, NULL),
+             fresh_text(finish));
     return file_print(stdout, &finish->text, err);
 }
 

@@ -41,7 +41,8 @@ void finish_close(Finish *finish);
 const char *finish_key(const Finish *finish);
 
 /* Takes the payload of a run, failed or not, through all the steps. Ctrl-C should have its default
- * action again by now, as this may wait for an answer.
+ * action again by now, as this may wait for an answer. If one was caught before, nothing is asked
+ * or sent.
  *
  * Fails if the bundle could not be saved, if an agreed upload did not arrive, or with `run_failed`
  * if a scan failed or computed a wrong output. The `floor` scan and refused variants do not count.

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sodium.h>
 
+#include "agent/darwin/iokit.h"
 #include "agent/host/compiler_probe.h"
 #include "agent/host/host.h"
 #include "agent/measure/fallbacks.h"
@@ -12,9 +13,8 @@
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 #include "common/base/version.h"
+#include "common/bundle/bundle.h"
 #include "common/bundle/run.h"
-
-#define MAX_PAYLOAD (8 * MIB)
 
 /* A sample packs into about three bytes, and a bundle holds 1 MiB. */
 enum { MAX_SAMPLES = 200000 };
@@ -166,21 +166,16 @@ static bool write_payload(const Plan *plan, const RunRequest *request, const cha
         fallbacks_run_energy(&fallbacks, plan->preset.scans.items, request->energy, &json);
 
     /* Last, so that nothing it does to the compiler can touch a timing. */
-    const CompilerProbe probe = compiler_probe_run();
-    compiler_probe_write(&probe, &json);
+    compiler_probe_write(&json);
     json_close(&json);
     return timed;
 }
 
-/* Whoever pressed Ctrl-C wants no question and no upload. */
-static bool save_interrupted(FinishSettings settings, const Buf *payload, Error *err)
+static bool save_interrupted(Finish *finish, const Buf *payload, bool timed, Error *err)
 {
-    settings.upload = UPLOAD_NO;
-
-    Finish *finish = finish_open(&settings, err);
-    const bool saved = finish && (finish_run(finish, payload, err) || error_is(err, "run_failed"));
-    finish_close(finish);
-    return saved &&
+    if (!timed)
+        return error_set(err, ERROR_INTERRUPTED, "interrupted before any scan had finished");
+    return (finish_run(finish, payload, err) || error_is(err, "run_failed")) &&
            error_set(err, ERROR_INTERRUPTED,
                      "interrupted; the scans that had finished are saved, and nothing was sent");
 }
@@ -193,24 +188,22 @@ static bool measure(const Plan *plan, const RunRequest *request, Buf *payload, E
         return false;
     introduce(plan);
 
-    Wakefulness wakefulness = conditions_keep_awake();
+    Wakefulness wakefulness = iokit_keep_awake();
     interrupt_catch();
     const bool timed = write_payload(plan, request, finish_key(finish), payload);
     interrupt_release();
-    conditions_let_sleep(&wakefulness);
+    iokit_let_sleep(&wakefulness);
 
-    const bool interrupted = interrupt_requested();
-    const bool ok = buf_check(payload, err) && (interrupted || finish_run(finish, payload, err));
+    const bool ok = buf_check(payload, err) &&
+                    (interrupt_requested() ? save_interrupted(finish, payload, timed, err)
+                                           : finish_run(finish, payload, err));
     finish_close(finish);
-    if (!ok || !interrupted)
-        return ok;
-    return timed ? save_interrupted(request->finish, payload, err)
-                 : error_set(err, ERROR_INTERRUPTED, "interrupted before any scan had finished");
+    return ok;
 }
 
 bool run_preset(const RunRequest *request, Error *err)
 {
-    Buf payload = buf_new(MAX_PAYLOAD);
+    Buf payload = buf_new(BUNDLE_MAX_UNPACKED);
     Plan plan;
 
     const bool ok = make_plan(&plan, request, err) && preset_add_floor(&plan.preset, err) &&
@@ -224,7 +217,10 @@ bool run_preset(const RunRequest *request, Error *err)
 static bool print_plan(const Plan *plan, const ProfilerOptions *options, Error *err)
 {
     const Host *host = &plan->host;
-    const CompilerProbe probe = options->probe_anec ? compiler_probe_run() : (CompilerProbe){0};
+    char serialized[COMPILER_FLAG_MAX_TEXT];
+    Fault ignored;
+
+    const bool probed = options->probe_anec && compiler_probe_run(serialized, &ignored);
     const ProfilerHost shown = {
         .brand = host->brand,
         .hw_model = host->hw_model,
@@ -233,7 +229,7 @@ static bool print_plan(const Plan *plan, const ProfilerOptions *options, Error *
         .ane_cores = chip_cores(&host->chip, host->ane_cores),
         .os = host->os,
         .simulated = plan->host.system.simulated,
-        .compiler_options = options->probe_anec ? compiler_probe_text(&probe) : NULL,
+        .compiler_options = probed ? serialized : NULL,
     };
     Buf text = buf_new(RUN_TEXT_MAX_BYTES);
 
