@@ -48,15 +48,16 @@ static void add_listed(CheckText *page, const char *item)
     buf_printf(&page->line, "%s%s", page->line.size ? ", " : "", item);
 }
 
-static Label offset_label(Shape shape, uint32_t cores)
+static void add_position(Shape shape, uint32_t cores, int columns, Buf *out)
 {
     const double offset = lattice_offset_lines(shape, cores);
+    Label label = label_format("%+.0f", offset);
 
     if (offset == 0)
-        return (Label){"on the notch"};
-    if (lattice_in_window(shape, cores))
-        return label_format("%+.4g, %.0f%% deep", offset, 100 * forecast_depth(shape, cores));
-    return label_format("%+.0f", offset);
+        label = (Label){"on the notch"};
+    else if (lattice_in_window(shape, cores))
+        label = label_format("%+.4g, %.0f%% deep", offset, 100 * forecast_depth(shape, cores));
+    buf_printf(out, "%8.3f %-*s", lattice_mib_per_core(shape, cores), columns, label.text);
 }
 
 static const char *form_label(const Layer *layer)
@@ -83,11 +84,9 @@ static void add_layers(const CheckResult *result, Buf *out)
         buf_printf(out, "  %s%-*s  %-*s %5" PRIu32 "  ", layer->name,
                    width - (int)strlen(layer->name), form_label(layer), SHAPE_COLUMNS,
                    shape_label(layer->shape, SHAPE_TIMES).text, layer->count);
-        buf_printf(out, "%8.3f %-*s%8.3f %s\n",
-                   lattice_mib_per_core(layer->shape, LATTICE_STOCK_CORES), OFFSET_COLUMNS,
-                   offset_label(layer->shape, LATTICE_STOCK_CORES).text,
-                   lattice_mib_per_core(layer->shape, LATTICE_DUAL_CORES),
-                   offset_label(layer->shape, LATTICE_DUAL_CORES).text);
+        add_position(layer->shape, LATTICE_STOCK_CORES, OFFSET_COLUMNS, out);
+        add_position(layer->shape, LATTICE_DUAL_CORES, 0, out);
+        buf_add_char(out, '\n');
     }
 }
 

@@ -1,6 +1,7 @@
 #include "agent/host/host.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "agent/host/readings.h"
 #include "common/base/json.h"

@@ -228,7 +228,7 @@ static bool print_plan(const Plan *plan, const ProfilerOptions *options, Error *
         .chip = host->chip,
         .ane_cores = chip_cores(&host->chip, host->ane_cores),
         .os = host->os,
-        .simulated = plan->host.system.simulated,
+        .simulated = host->system.simulated,
         .compiler_options = probed ? serialized : NULL,
     };
     Buf text = buf_new(RUN_TEXT_MAX_BYTES);

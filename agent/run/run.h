@@ -1,5 +1,5 @@
-/* A whole run: detect this Mac, measure a preset, and have the result sealed, saved,
- * shown and sent. `run`, `watch` and `energy` all come through here. */
+/* A whole run: detect this Mac, measure a preset, and have the result sealed, saved, shown and
+ * sent. `run`, `watch` and `energy` all come through here. */
 #ifndef ANEFLEET_AGENT_RUN_RUN_H
 #define ANEFLEET_AGENT_RUN_RUN_H
 
