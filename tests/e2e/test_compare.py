@@ -1,4 +1,4 @@
-"""`compare` and `wanted`, from bundles with invented figures."""
+"""What `compare` and `wanted` print, from invented bundles. tests/unit/ has the rules."""
 import pytest
 from pytest import approx
 
@@ -8,29 +8,23 @@ from support.programs import ROOT, aggregator, report
 OLD, NEW = "27.0.1/26A434", "27.2.1/26B131"
 
 
-def update(pile, before, after, machines=1, **more):
-    keys = [pile.key() for _ in range(machines)]
-    for key in keys:
-        pile.add(result(scan(*before), floor(90), os=OLD, **more), key)
-        pile.add(result(scan(*after), floor(120), os=NEW, **more), key)
-    return keys
+def update(pile, before, after, machines=1):
+    for _ in range(machines):
+        key = pile.key()
+        pile.add(result(scan(*before), floor(90), os=OLD), key)
+        pile.add(result(scan(*after), floor(120), os=NEW), key)
 
 
-def verdict(pile, *words):
-    cell, = report("compare", pile.path, *words)["cells"]
+def verdict(pile):
+    cell, = report("compare", pile.path)["cells"]
     return cell["change"], cell["evidence"], cell["more_machines_needed"]
 
 
 @pytest.mark.parametrize("change, before, after", [
     ("fixed", (200, 640), (200, 204)),
-    ("improved", (200, 640), (200, 400)),
-    ("improved", (200, 250), (200, 204)),
-    ("control_slower", (200, 640), (630, 640)),
     ("regressed", (200, 204), (200, 640)),
-    ("shifted", (200, 640), (300, 960)),
-    ("unchanged", (200, 410), (200, 390)),
 ])
-def test_each_kind_of_change(change, before, after, pile):
+def test_a_cell_has_both_times_and_only_a_regression_fails(change, before, after, pile):
     update(pile, before, after, machines=3)
     cell, = report("compare", pile.path)["cells"]
     assert (cell["from"], cell["to"], cell["paired_machines"]) == ("27.0.1", "27.2.1", 3)
@@ -51,47 +45,6 @@ def test_evidence_grows_with_paired_machines(pile):
     assert verdict(pile) == ("regressed", "unconfirmed", 1)
     update(pile, (200, 204), (200, 640))
     assert verdict(pile) == ("regressed", "confirmed", 0)
-
-
-def test_unchanged_takes_three_machines_in_four(pile):
-    update(pile, (200, 640), (200, 640), machines=2)
-    update(pile, (200, 640), (200, 204))
-    assert verdict(pile) == ("unchanged", "unconfirmed", 1)
-    update(pile, (200, 640), (200, 640))
-    assert verdict(pile) == ("unchanged", "confirmed", 0)
-
-
-def test_more_cells_ask_for_more_evidence(pile):
-    """Three of five gives p = 0.0047: enough among ten cells, and not among eleven."""
-    update(pile, (200, 640), (200, 204), machines=3, chip="X0")
-    update(pile, (200, 640), (200, 640), machines=2, chip="X0")
-    for chip in range(1, 11):
-        assert report("compare", pile.path)["cells"][0]["evidence"] == "confirmed"
-        update(pile, (200, 640), (200, 640), machines=3, chip=f"X{chip}")
-    assert report("compare", pile.path)["cells"][0]["evidence"] == "unconfirmed"
-
-
-def test_three_reviewed_machines_decide_alone(pile):
-    update(pile, (200, 640), (200, 204), machines=7)
-    for key in update(pile, (200, 640), (200, 640), machines=3):
-        assert verdict(pile)[0] == "fixed"
-        aggregator("moderate", "--log", pile.path / "moderation.jsonl", "review", key.text)
-    cell, = report("compare", pile.path)["cells"]
-    assert (cell["change"], cell["source"], cell["paired_machines"]) == ("unchanged", "reviewed", 3)
-
-
-def test_only_like_is_compared_with_like(pile):
-    key = pile.key()
-    pile.add(result(os=OLD), key)
-    pile.add(result(os=NEW, method={"scheduled": True}), key)
-    pile.add(result(scan(route="in_memory"), os=NEW), key)
-    pile.add(result(os=NEW, host={"os_version": "10.16", "os_build": None}), key)
-    assert report("compare", pile.path)["cells"] == []
-
-
-def test_a_flat_stock_pair_on_an_ultra_is_still_compared(pile):
-    update(pile, (500, 505), (500, 900), chip="M3 Ultra")
-    assert verdict(pile)[0] == "regressed"
 
 
 def test_builds_are_taken_in_order_or_by_name(pile):
