@@ -103,14 +103,12 @@ static void add_record(Buf *out, InputType type, const char *json)
 static void add_bundle(Buf *out, const char *name)
 {
     const Buf *bytes = scratch_read(scratch_text(FROZEN "%s" BUNDLE_SUFFIX, name));
-    Bundle bundle = {0};
     Entry entry = {0};
     Error err;
 
-    must(entry_from_bundle(&entry, &bundle, bytes->data, bytes->size, &err), &err);
+    must(entry_from_bundle(&entry, bytes->data, bytes->size, &err), &err);
     print_digest(out, &entry.digest);
     entry_free(&entry);
-    bundle_free(&bundle);
 }
 
 static void add_frozen(Buf *out)

@@ -41,11 +41,9 @@ static void release_entry(void *entry)
 static const Entry *entry_of_bundle(const Buf *bytes)
 {
     Entry *entry = scratch_alloc(sizeof *entry, release_entry);
-    Bundle bundle = {0};
     Error err;
 
-    must(entry_from_bundle(entry, &bundle, bytes->data, bytes->size, &err), &err);
-    bundle_free(&bundle);
+    must(entry_from_bundle(entry, bytes->data, bytes->size, &err), &err);
     return entry;
 }
 
