@@ -194,7 +194,7 @@ Test(rows, a_fix_is_keyed_by_two_whole_arms)
             found += shape_equal(row->experiment.off, wanted[w].fix) &&
                      row->figures.speedup == wanted[w].speedup;
     }
-    expect_number(found, COUNT_OF(wanted));
+    must_count(found, COUNT_OF(wanted));
 }
 
 Test(rows, sweeps_energy_and_refused_arms_have_rows_too)

@@ -112,7 +112,7 @@ Test(store, each_type_of_input_is_held_once_with_its_very_bytes)
         cr_expect_eq(pile_put(store, entries[i]), STORE_ALREADY_HELD);
         expect_text(lookup(store, entries[i]), "held");
     }
-    expect_number(inputs_in(store), COUNT_OF(entries));
+    must_count(inputs_in(store), COUNT_OF(entries));
 }
 
 Test(store, a_stored_run_decodes_in_full)

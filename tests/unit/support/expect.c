@@ -6,10 +6,14 @@ void expect_text_at(const char *file, int line, const char *found, const char *w
               found ? found : "(null)", wanted ? wanted : "(null)");
 }
 
-void expect_number_at(const char *file, int line, double found, double wanted, bool fatal)
+void expect_number_at(const char *file, int line, double found, double wanted)
 {
     const bool right = isnan(wanted) ? isnan(found) : fabs(found - wanted) <= 1e-6 * fabs(wanted);
 
     cr_expect(right, "%s:%d: found %.9g, wanted %.9g", file, line, found, wanted);
-    cr_assert(right || !fatal, "the rest of the test depends on that");
+}
+
+void must_count_at(const char *file, int line, size_t found, size_t wanted)
+{
+    cr_assert_eq(found, wanted, "%s:%d: found %zu, wanted %zu", file, line, found, wanted);
 }
