@@ -71,7 +71,7 @@ typedef struct {
 } Digest;
 
 /* Raise it with any change to what goes into a digest. A test pins the digests to it. */
-enum { DIGEST_RULES = 2 };
+enum { DIGEST_RULES = 3 };
 
 /* Changes with the release, the layout, the rules and the embedded tables. It is above zero. */
 int64_t digest_version(void);

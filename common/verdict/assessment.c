@@ -213,7 +213,8 @@ bool assessment_make(Assessment *assessment, const Run *run, Error *err)
     *assessment =
         (Assessment){.run = run, .compiler_flag = compiler_flag_outcome(run->compiler_options)};
     if (!pair_find_all(run, &assessment->pairs, err) ||
-        !fix_find_all(&assessment->pairs, &assessment->fixes, err) || !find_sweeps(assessment, err))
+        !fix_find_all(run, &assessment->pairs, &assessment->fixes, err) ||
+        !find_sweeps(assessment, err))
         return false;
     if (run->energy && !energy_judge(run->energy, &assessment->energy, &why))
         assessment->energy_rejection = why;

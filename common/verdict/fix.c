@@ -2,7 +2,15 @@
 
 #include "common/base/text.h"
 
-bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
+static Objection objection_to(const Arm *fix, const Pair *pair, const Chip *chip)
+{
+    if (fix->wrong_output)
+        return OBJECTION_WRONG_OUTPUT;
+    return pair_is_sound(pair) && pair_is_too_fast(fix, chip) ? OBJECTION_TOO_FAST
+                                                              : pair->objection;
+}
+
+bool fix_find_all(const Run *run, const Pairs *pairs, Fixes *fixes, Error *err)
 {
     for (size_t i = 0; i < pairs->count; i++) {
         const Pair *pair = &pairs->items[i];
@@ -14,7 +22,7 @@ bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err)
                 arm->shape.kind == KIND_UNKNOWN || arm->shape.width != pair->probe->shape.width)
                 continue;
             const Fix fix = {pair, arm, pair_ratio(pair->probe, arm),
-                             arm->wrong_output ? OBJECTION_WRONG_OUTPUT : pair->objection};
+                             objection_to(arm, pair, &run->chip)};
             if (!vec_append(fixes, fix))
                 return error_no_memory(err);
         }

@@ -15,7 +15,7 @@ typedef struct {
 typedef VEC(Fix) Fixes;
 
 /* Appends the fixes of every scan that has a pair. */
-MUST_CHECK bool fix_find_all(const Pairs *pairs, Fixes *fixes, Error *err);
+MUST_CHECK bool fix_find_all(const Run *run, const Pairs *pairs, Fixes *fixes, Error *err);
 
 /* Whether a speed-up is a gain: it is at least as large as the mildest slowdown that counts. */
 bool fix_works(double speedup);

@@ -79,7 +79,7 @@ static bool is_host_dominated(const Arm *arm)
            VERDICT_HOST_DOMINATED_NS * fmax(1, units) * fmax(1, arm->shape.width / 256.0);
 }
 
-static bool is_too_fast(const Arm *arm, const Chip *chip)
+bool pair_is_too_fast(const Arm *arm, const Chip *chip)
 {
     const double limit_gbps = VERDICT_BANDWIDTH_FACTOR * chip->memory_gbps;
     return arm->median_ns < 1 ||
@@ -110,7 +110,7 @@ static Objection objection_to(const Pair *pair, const Run *run)
         return OBJECTION_SLEPT;
     if (pair->notch_class == CLASS_HOST_DOMINATED)
         return OBJECTION_HOST_DOMINATED;
-    if (is_too_fast(pair->control, &run->chip) || is_too_fast(pair->probe, &run->chip))
+    if (pair_is_too_fast(pair->control, &run->chip) || pair_is_too_fast(pair->probe, &run->chip))
         return OBJECTION_TOO_FAST;
     if (pair->ratio.value < VERDICT_LOWEST_RATIO)
         return OBJECTION_RATIO_TOO_LOW;

@@ -64,6 +64,9 @@ Estimate pair_ratio(const Arm *a, const Arm *b);
 /* Whether the timings can be believed, whatever they are evidence of. */
 bool pair_is_sound(const Pair *pair);
 
+/* Whether the arm's weights moved faster than the chip's memory could have given them. */
+bool pair_is_too_fast(const Arm *arm, const Chip *chip);
+
 /* The public names. OBJECTION_NONE gives NULL. */
 
 const char *pair_confidence_name(Confidence confidence);

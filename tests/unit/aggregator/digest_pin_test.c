@@ -11,8 +11,8 @@
 #include "tests/unit/support/expect.h"
 #include "tests/unit/support/payload.h"
 
-enum { PINNED_RULES = 2 };
-#define PINNED_HASH "0932bdd0dca882db684981cd39ec29996e06a7267d76cf276f531dc65d1c6c92"
+enum { PINNED_RULES = 3 };
+#define PINNED_HASH "0e846841d61dcb2ecb52f24c70c4c3337455a772ab9ee41ebe1f9cf24bef35ef"
 
 #define FROZEN "tests/fixtures/frozen/"
 
@@ -233,6 +233,8 @@ static void add_scans(Buf *out)
                      payload_with(payload_arm("fix", 4096, 2048, 150), "'kind': 'conv_lut4'"));
 
     add_scan(out, fixes);
+    add_scan(out,
+             payload_scan(payload_control(200), payload_probe(600), payload_split("cin", 2, 1)));
     add_scan(out, payload_with(fixes, "'conditions': {'slept': true}"));
     add_scan(out, payload_with(stock, "'route': 'in_memory', 'dialect': 'ios16', 'refused': [{"
                                       "'cout': 4096, 'cin': 2048, 'kind': 'conv_int8'}]"));

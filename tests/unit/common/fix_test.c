@@ -46,6 +46,16 @@ Test(fix, the_speedup_is_taken_by_rounds)
     expect_number(fix->speedup.value, 2);
 }
 
+/* 16 MiB at twice an M4 Pro's 273 GB/s take 30.73 µs. */
+Test(fix, one_that_is_faster_than_memory_allows_is_set_aside)
+{
+    expect_number(only_fix(beside_stock(payload_split("cin", 2, 30.8)))->objection, OBJECTION_NONE);
+    expect_number(only_fix(beside_stock(payload_split("cin", 2, 30.7)))->objection,
+                  OBJECTION_TOO_FAST);
+    expect_number(only_fix(beside_stock(payload_split("cin", 2, 0)))->objection,
+                  OBJECTION_TOO_FAST);
+}
+
 Test(fix, it_works_from_1_3)
 {
     cr_expect(fix_works(1.3));
