@@ -97,7 +97,6 @@ static bool measure_scan(Fallbacks *fallbacks, MeasuredShape *scan, Error *err)
         if (!scan->arms[i].error.code[0])
             read_arm(&timed, find_timed(&timed, scan->layer->shape), &scan->arms[i]);
     scan_free(&timed);
-    vec_free(&decoder.scratch);
     cJSON_Delete(document);
     buf_free(&text);
     return ok;

@@ -63,7 +63,6 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
     }
     for (size_t i = 0; i < models->count; i++)
         scan_free_arm(&arms[i]);
-    vec_free(&decoder.scratch);
     return ok;
 }
 

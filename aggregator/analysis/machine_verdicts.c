@@ -54,10 +54,7 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
         return true;
     const Row *row = worst->row;
     const bool printed = row->source == SOURCE_PUBLISHED;
-    MachineVerdict *own = vec_push(machines);
-    if (!own)
-        return error_no_memory(err);
-    *own = (MachineVerdict){
+    const MachineVerdict own = (MachineVerdict){
         .machine = machine,
         .host = row->host,
         .ratio = worst->figures.ratio,
@@ -67,7 +64,7 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
         .complete = verdict_vote_is_complete(&lattice, row->host->ane_cores),
         .sampled = fleet->findings.items[row->findings[0]].sampled,
     };
-    return true;
+    return vec_append(machines, own) || error_no_memory(err);
 }
 
 /* `rows` are of one macOS, in the lattice's order. */

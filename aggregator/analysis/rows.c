@@ -1,4 +1,3 @@
-#include <string.h>
 
 #include "aggregator/analysis/table_internal.h"
 #include "aggregator/analysis/votes.h"
@@ -38,11 +37,7 @@ static bool add_row(Table *table, const RowKey *row_key, size_t start, size_t en
     const Fleet *fleet = &table->fleet;
     const Input *input =
         &fleet->inputs.items[fleet->findings.items[table->row_findings[start]].input];
-    Row *row = vec_push(&table->rows);
-
-    if (!row)
-        return error_no_memory(err);
-    *row = (Row){
+    Row row = (Row){
         .host = &fleet->hosts.items[row_key->host],
         .source = row_key->source,
         .experiment = row_key->experiment,
@@ -50,7 +45,9 @@ static bool add_row(Table *table, const RowKey *row_key, size_t start, size_t en
         .findings = table->row_findings + start,
         .finding_count = (uint32_t)(end - start),
     };
-    return count_votes(row, fleet, row_key, tally, err);
+
+    return count_votes(&row, fleet, row_key, tally, err) &&
+           (vec_append(&table->rows, row) || error_no_memory(err));
 }
 
 static int compare_figures(double a, double b)

@@ -2,9 +2,9 @@
 #include "aggregator/analysis/table_internal.h"
 #include "common/base/text.h"
 
-static bool add_to(InputNotes *list, InputNote aside, Error *err)
+static bool add_to(InputNotes *list, InputNote note, Error *err)
 {
-    return vec_append(list, aside) || error_no_memory(err);
+    return vec_append(list, note) || error_no_memory(err);
 }
 
 static bool add(Table *table, const Input *input, TextId reason, TextId detail, Error *err)
@@ -41,7 +41,7 @@ static bool add_input(Table *table, const Input *input, bool run_has_more, Error
     return true;
 }
 
-static int compare_asides(const void *a, const void *b)
+static int compare_notes(const void *a, const void *b)
 {
     const InputNote *left = a, *right = b;
     int order = id_compare(&left->input->id, &right->input->id);
@@ -64,7 +64,7 @@ bool set_aside_build(Table *table, Error *err)
     }
     for (size_t i = 0; ok && i < fleet->inputs.count; i++)
         ok = add_input(table, &fleet->inputs.items[i], has_more[fleet->inputs.items[i].run], err);
-    vec_sort(&table->set_aside, compare_asides);
+    vec_sort(&table->set_aside, compare_notes);
     free(has_more);
     return ok;
 }
@@ -88,6 +88,6 @@ bool notes_build(Table *table, Error *err)
             ok = add_to(&table->notes, (InputNote){input, "translated", "It ran under Rosetta."},
                         err);
     }
-    vec_sort(&table->notes, compare_asides);
+    vec_sort(&table->notes, compare_notes);
     return ok;
 }

@@ -1,7 +1,5 @@
 #include "aggregator/analysis/table.h"
 
-#include <string.h>
-
 void table_free(Table *table)
 {
     fleet_free(&table->fleet);

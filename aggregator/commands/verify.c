@@ -28,7 +28,7 @@ static void describe(const Digest *digest)
     putchar('\n');
 }
 
-static bool verify(const IntakeSettings *settings, char *path)
+static bool verify(Reader *reader, char *path)
 {
     const FoundFile file = {.path = path, .role = ROLE_BUNDLE};
     Entries entries = {0};
@@ -36,7 +36,7 @@ static bool verify(const IntakeSettings *settings, char *path)
     Error why;
 
     const bool ok =
-        reader_read(settings, &file, &entries, &why) &&
+        reader_read(reader, &file, &entries, &why) &&
         digest_read(entries.items->digest.data, entries.items->digest.size, &digest, &why);
     if (ok)
         describe(&digest);
@@ -50,10 +50,12 @@ static bool verify(const IntakeSettings *settings, char *path)
 static CliStatus run(const CliArgs *args, Error *err)
 {
     const IntakeSettings settings = {.allow_simulated = args->values[OPTION_ALLOW_SIMULATED]};
+    Reader reader = {.settings = &settings};
     bool ok = args->operand_count > 0 || error_set(err, ERROR_USAGE, "give a BUNDLE to verify");
 
     for (size_t i = 0; i < args->operand_count; i++)
-        ok &= verify(&settings, args->operands[i]);
+        ok &= verify(&reader, args->operands[i]);
+    reader_free(&reader);
     return cli_status(ok);
 }
 

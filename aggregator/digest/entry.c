@@ -1,7 +1,5 @@
 #include "aggregator/digest/entry.h"
 
-#include <stdio.h>
-
 #include "aggregator/digest/from_published.h"
 #include "aggregator/digest/from_run.h"
 #include "common/bundle/withdrawal.h"
@@ -46,19 +44,24 @@ static bool draft_withdrawal(DigestDraft *draft, const cJSON *document, Error *e
     return ok;
 }
 
+bool entry_from_opened(Entry *entry, const Bundle *bundle, const void *bytes, size_t size,
+                       Error *err)
+{
+    const bool is_result = bundle->type == BUNDLE_RESULT;
+    DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle->id);
+
+    draft.head.key = bundle->signer;
+    const bool drafted = is_result ? draft_run(&draft, bundle->document, err)
+                                   : draft_withdrawal(&draft, bundle->document, err);
+    return finish(entry, &draft, drafted, bytes, size, err);
+}
+
 bool entry_from_bundle(Entry *entry, const void *bytes, size_t size, Error *err)
 {
     Bundle bundle = {0};
-    bool ok = bundle_open(&bundle, bytes, size, err);
+    const bool ok = bundle_open(&bundle, bytes, size, err) &&
+                    entry_from_opened(entry, &bundle, bytes, size, err);
 
-    if (ok) {
-        const bool is_result = bundle.type == BUNDLE_RESULT;
-        DigestDraft draft = digest_draft(is_result ? INPUT_BUNDLE : INPUT_WITHDRAWAL, &bundle.id);
-        draft.head.key = bundle.signer;
-        const bool drafted = is_result ? draft_run(&draft, bundle.document, err)
-                                       : draft_withdrawal(&draft, bundle.document, err);
-        ok = finish(entry, &draft, drafted, bytes, size, err);
-    }
     bundle_free(&bundle);
     return ok;
 }

@@ -17,6 +17,10 @@ typedef struct {
 /* A result or a withdrawal. Fails as bundle_open, run_decode and withdrawal_decode do. */
 MUST_CHECK bool entry_from_bundle(Entry *entry, const void *bytes, size_t size, Error *err);
 
+/* The same from a bundle that the caller opened from those bytes. */
+MUST_CHECK bool entry_from_opened(Entry *entry, const Bundle *bundle, const void *bytes,
+                                  size_t size, Error *err);
+
 /* A canonical profiler record or one published run, both JSON. */
 MUST_CHECK bool entry_from_record(Entry *entry, InputType type, const char *json, size_t size,
                                   Error *err);

@@ -97,20 +97,16 @@ static void keep_one(Fleet *fleet, const Company *company, const Member *members
 static bool keep_one_of_each(Fleet *fleet, const Grouping *by_samples, Reason copied, Error *err)
 {
     Company *company = calloc(fleet->inputs.count + 1, sizeof *company);
-    bool any = false;
 
     if (!company)
         return error_no_memory(err);
     for (size_t start = 0, end; start < by_samples->count; start = end) {
         end = grouping_end(by_samples, start);
-        any |= end - start > 1;
-        if (end - start > 1)
-            note_company(fleet, by_samples->items + start, end - start, company);
+        note_company(fleet, by_samples->items + start, end - start, company);
     }
-    for (size_t start = 0, end; any && start < by_samples->count; start = end) {
+    for (size_t start = 0, end; start < by_samples->count; start = end) {
         end = grouping_end(by_samples, start);
-        if (end - start > 1)
-            keep_one(fleet, company, by_samples->items + start, end - start, copied);
+        keep_one(fleet, company, by_samples->items + start, end - start, copied);
     }
     free(company);
     return true;

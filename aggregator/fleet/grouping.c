@@ -4,12 +4,7 @@ enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 bool grouping_add(Grouping *grouping, uint32_t major, uint32_t minor, size_t item, Error *err)
 {
-    Member *member = vec_push(grouping);
-
-    if (!member)
-        return error_no_memory(err);
-    *member = (Member){major, minor, (uint32_t)item};
-    return true;
+    return vec_append(grouping, (Member){major, minor, (uint32_t)item}) || error_no_memory(err);
 }
 
 static uint64_t key_of(const Member *member)

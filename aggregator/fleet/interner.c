@@ -67,12 +67,10 @@ uint32_t interner_add(Interner *interner, const void *key, size_t size)
     if (*slot == 0) {
         const size_t start = interner->keys.size;
         buf_add(&interner->keys, key, size);
-        uint32_t *added = interner->keys.state == BUF_OK ? vec_push(&interner->starts) : NULL;
-        if (!added) {
+        if (interner->keys.state != BUF_OK || !vec_append(&interner->starts, (uint32_t)start)) {
             buf_truncate(&interner->keys, start);
             return INTERNER_NONE;
         }
-        *added = (uint32_t)start;
         *slot = (uint64_t)hash << 32 | interner->starts.count;
     }
     return (uint32_t)*slot - 1;

@@ -26,11 +26,11 @@ static bool find_host(Loader *loader, const Platform *host, uint32_t *number, Er
     *number = interner_add(&loader->hosts, host, sizeof *host);
     if (*number < fleet->hosts.count)
         return true;
-    Platform *added = *number != INTERNER_NONE ? vec_push(&fleet->hosts) : NULL;
-    TextId *chip = added ? vec_push(&loader->chips) : NULL;
+    TextId *chip = *number != INTERNER_NONE && vec_append(&fleet->hosts, *host)
+                       ? vec_push(&loader->chips)
+                       : NULL;
     if (!chip)
         return error_no_memory(err);
-    *added = *host;
     return fleet_add_text(fleet, host->chip, chip, err);
 }
 

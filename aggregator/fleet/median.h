@@ -17,12 +17,7 @@ typedef struct {
 /* What is not known is left out. */
 static inline void median_add(Medians *column, double value)
 {
-    if (isnan(value))
-        return;
-    double *slot = vec_push(&column->values);
-    if (slot)
-        *slot = value;
-    else
+    if (!isnan(value) && !vec_append(&column->values, value))
         column->failed = true;
 }
 

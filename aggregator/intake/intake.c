@@ -44,18 +44,13 @@ static bool put_batch(Store *store, const Entries *batch, IntakeCounts *counts, 
     return true;
 }
 
-static void flush_and_unlock(IntakeJob *job, Entries *batch)
+static void flush(IntakeJob *job, Entries *batch)
 {
+    pthread_mutex_lock(&job->lock);
     if (batch->count > 0 && !job->failed && !put_batch(job->store, batch, job->counts, job->err))
         job->failed = true;
     pthread_mutex_unlock(&job->lock);
     entries_truncate(batch, 0);
-}
-
-static void flush(IntakeJob *job, Entries *batch)
-{
-    pthread_mutex_lock(&job->lock);
-    flush_and_unlock(job, batch);
 }
 
 /* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
@@ -76,6 +71,7 @@ static void refuse(IntakeJob *job, const char *path, const Error *why)
 static void *work(void *argument)
 {
     IntakeJob *job = argument;
+    Reader reader = {.settings = job->settings};
     Entries batch = {0};
     size_t ignored = 0, batch_bytes = 0, index;
     Error why;
@@ -86,7 +82,7 @@ static void *work(void *argument)
 
         if (file->role == ROLE_MODERATION)
             continue;
-        if (reader_read(job->settings, file, &batch, &why))
+        if (reader_read(&reader, file, &batch, &why))
             ignored += batch.count == before;
         else
             refuse(job, file->path, &why);
@@ -94,11 +90,8 @@ static void *work(void *argument)
         batch_bytes = before > 0 ? batch_bytes : 0;
         for (size_t i = before; i < batch.count; i++)
             batch_bytes += batch.items[i].bytes.size + batch.items[i].digest.size;
-        /* While another thread commits, it is better to read on than to wait. */
-        if (batch_bytes >= BATCH_BYTES)
+        if (batch_bytes >= BATCH_BYTES || batch.count >= BATCH_ENTRIES)
             flush(job, &batch);
-        else if (batch.count >= BATCH_ENTRIES && pthread_mutex_trylock(&job->lock) == 0)
-            flush_and_unlock(job, &batch);
     }
     flush(job, &batch);
 
@@ -106,6 +99,7 @@ static void *work(void *argument)
     job->counts->ignored += ignored;
     pthread_mutex_unlock(&job->lock);
     vec_free(&batch);
+    reader_free(&reader);
     return NULL;
 }
 

@@ -49,25 +49,29 @@ static bool read_profiler(const Buf *bytes, const ProfilerHints *hints, Entries 
     return ok;
 }
 
-static bool read_bytes(Buf *bytes, const FoundFile *file, const ProfilerHints *hints,
-                       Entries *entries, Error *why)
+static bool read_bytes(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
 {
+    Buf *bytes = &reader->file;
     const char *text = buf_text(bytes);
 
     if (file->role == ROLE_PUBLISHED)
         return read_published(bytes, entries, why);
     if (file->role == ROLE_BUNDLE || bundle_looks_like(text, bytes->size)) {
         Entry *entry = vec_push(entries);
-        return entry ? entry_from_bundle(entry, text, bytes->size, why) : error_no_memory(why);
+        return entry ? bundle_open(&reader->bundle, text, bytes->size, why) &&
+                           entry_from_opened(entry, &reader->bundle, text, bytes->size, why)
+                     : error_no_memory(why);
     }
     /* A record, as `export` writes it. */
     if (text_starts_with(text, "{\"schema\":\"" RUN_PROFILER_SCHEMA "\""))
         return add_record(entries, INPUT_PROFILER, text, strcspn(text, "\r\n"), why);
-    return read_profiler(bytes, hints, entries, why);
+    return read_profiler(bytes, &reader->settings->hints, entries, why);
 }
 
 static bool load(const char *path, Buf *bytes, Error *why)
 {
+    bytes->max_size = READER_MAX_FILE;
+    buf_clear(bytes);
     if (file_read(path, bytes, why))
         return true;
     if (error_is(why, "too_large"))
@@ -77,16 +81,15 @@ static bool load(const char *path, Buf *bytes, Error *why)
     return errno ? error_errno(why, why->code, "it cannot be read") : false;
 }
 
-static bool read_file(const IntakeSettings *settings, const FoundFile *file, Buf *bytes,
-                      Entries *entries, Error *why)
+static bool read_file(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
 {
     const size_t first = entries->count;
 
-    if (!load(file->path, bytes, why))
+    if (!load(file->path, &reader->file, why))
         return file->role == ROLE_ANY && error_is(why, "too_large");
-    bool ok = read_bytes(bytes, file, &settings->hints, entries, why);
+    bool ok = read_bytes(reader, file, entries, why);
     for (size_t i = first; ok && i < entries->count; i++)
-        ok = entry_admit(&entries->items[i], settings->allow_simulated, why);
+        ok = entry_admit(&entries->items[i], reader->settings->allow_simulated, why);
     if (ok && entries->count == first && file->role == ROLE_EXPECTED)
         ok = error_set(why, "unrecognised", "it is neither a bundle nor a file of the profiler");
     if (!ok)
@@ -94,21 +97,24 @@ static bool read_file(const IntakeSettings *settings, const FoundFile *file, Buf
     return ok;
 }
 
-bool reader_read(const IntakeSettings *settings, const FoundFile *file, Entries *entries,
-                 Error *why)
+bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
 {
-    Buf bytes = buf_new(READER_MAX_FILE);
-    const bool ok = read_file(settings, file, &bytes, entries, why);
+    const bool ok = read_file(reader, file, entries, why);
 
-    if (!ok && settings->keep_refusals && !error_is(why, ERROR_NO_MEMORY)) {
-        const Id id = id_of(buf_text(&bytes), bytes.size);
+    if (!ok && reader->settings->keep_refusals && !error_is(why, ERROR_NO_MEMORY)) {
+        const Id id = id_of(buf_text(&reader->file), reader->file.size);
         Entry *entry = vec_push(entries);
         Error ignored;
         if (!entry || !entry_from_refusal(entry, &id, why, &ignored))
             error_no_memory(why);
     }
-    buf_free(&bytes);
     return ok;
+}
+
+void reader_free(Reader *reader)
+{
+    buf_free(&reader->file);
+    bundle_free(&reader->bundle);
 }
 
 void entries_truncate(Entries *entries, size_t count)

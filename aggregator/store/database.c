@@ -179,14 +179,15 @@ bool store_data_version(Store *store, int64_t *version, Error *err)
 
 bool store_size(Store *store, uint64_t *size_bytes, Error *err)
 {
-    int64_t pages, free_pages, page_size;
+    int64_t bytes;
+    const bool ok =
+        database_get_int(store,
+                         "SELECT (page_count - freelist_count) * page_size"
+                         " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                         &bytes, err);
 
-    if (!database_get_int(store, "PRAGMA page_count", &pages, err) ||
-        !database_get_int(store, "PRAGMA freelist_count", &free_pages, err) ||
-        !database_get_int(store, "PRAGMA page_size", &page_size, err))
-        return false;
-    *size_bytes = (uint64_t)((pages - free_pages) * page_size);
-    return true;
+    *size_bytes = (uint64_t)bytes;
+    return ok;
 }
 
 /* VACUUM INTO does not wait for the disk, and the copy gets its name only once it is whole. */

@@ -85,29 +85,27 @@ static bool add(Moderation *log, const Ruling *ruling, Error *err)
 {
     if (!check(log, ruling, err))
         return false;
-    Ruling *added = vec_push(&log->rulings);
-    if (!added)
+    if (!vec_append(&log->rulings, *ruling))
         return error_no_memory(err);
-    *added = *ruling;
-    added->number = (uint32_t)log->rulings.count;
+    log->rulings.items[log->rulings.count - 1].number = (uint32_t)log->rulings.count;
     if (ruling->action == ACTION_UNDO)
         log->rulings.items[ruling->undoes - 1].undone = true;
     return true;
 }
 
-static int compare_subjects(const Ruling *a, const Ruling *b)
+static int compare_subjects(const void *a, const void *b)
 {
-    int order = id_compare(&a->subject, &b->subject);
+    const Ruling *left = *(const Ruling *const *)a, *right = *(const Ruling *const *)b;
+    int order = id_compare(&left->subject, &right->subject);
 
-    THEN_BY(order, ORDER_OF(a->about_key, b->about_key));
-    THEN_BY(order, ORDER_OF(a->action, b->action));
-    return order;
+    THEN_BY(order, ORDER_OF(left->about_key, right->about_key));
+    return THEN_BY(order, ORDER_OF(left->action, right->action));
 }
 
 static int compare_rulings(const void *a, const void *b)
 {
     const Ruling *left = *(const Ruling *const *)a, *right = *(const Ruling *const *)b;
-    int order = compare_subjects(left, right);
+    int order = compare_subjects(a, b);
 
     return THEN_BY(order, ORDER_OF(left->number, right->number));
 }
@@ -117,14 +115,11 @@ static bool index_rulings(Moderation *log, Error *err)
     log->in_force.count = 0;
     for (size_t i = 0; i < log->rulings.count; i++) {
         const Ruling *ruling = &log->rulings.items[i];
-        if (ruling->action == ACTION_UNDO || ruling->undone)
-            continue;
-        const Ruling **slot = vec_push(&log->in_force);
-        if (!slot)
+        if (ruling->action != ACTION_UNDO && !ruling->undone && !vec_append(&log->in_force, ruling))
             return error_no_memory(err);
-        *slot = ruling;
     }
     vec_sort(&log->in_force, compare_rulings);
+    vec_unique(&log->in_force, compare_subjects);
     return true;
 }
 
@@ -212,25 +207,16 @@ void moderation_write(const Moderation *log, Buf *out)
     }
 }
 
-/* The earliest ruling in force with that action and subject. */
 static const Ruling *find(const Moderation *log, Action action, bool about_key, const void *subject)
 {
-    size_t low = 0, high = log->in_force.count;
-
-    if (high == 0)
+    if (log->in_force.count == 0)
         return NULL;
     Ruling wanted = {.action = action, .about_key = about_key};
     memcpy(&wanted.subject, subject, sizeof wanted.subject);
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (compare_subjects(log->in_force.items[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < log->in_force.count && compare_subjects(log->in_force.items[low], &wanted) == 0
-               ? log->in_force.items[low]
-               : NULL;
+    const Ruling *const *found =
+        bsearch(&(const Ruling *){&wanted}, log->in_force.items, log->in_force.count,
+                sizeof(const Ruling *), compare_subjects);
+    return found ? *found : NULL;
 }
 
 const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key)

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     VEC(Ruling) rulings;          /* in order */
-    VEC(const Ruling *) in_force; /* sorted for look-up */
+    VEC(const Ruling *) in_force; /* the earliest of each subject and action, sorted */
 } Moderation;
 
 /* Zero it first, and free it whether or not these work. Both fail with `bad_moderation_log`. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/utf8.h"
+#include "common/base/text.h"
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -141,11 +141,18 @@ void buf_add_wrapped(Buf *out, const char *text, size_t indent)
     buf_add_char(out, '\n');
 }
 
+void buf_make_printable(Buf *buf, size_t start)
+{
+    if (start < buf->size) {
+        text_copy(buf->data + start, buf->size - start + 1, buf->data + start);
+        buf_truncate(buf, start + strlen(buf->data + start));
+    }
+}
+
 void buf_add_printable(Buf *out, const char *text)
 {
-    while (text && *text) {
-        const char *shown;
-        const size_t length = utf8_take_printable(&text, &shown);
-        buf_add(out, shown, length);
-    }
+    const size_t start = out->size;
+
+    buf_add_text(out, text_or(text, ""));
+    buf_make_printable(out, start);
 }

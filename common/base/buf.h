@@ -47,6 +47,9 @@ void buf_add_wrapped(Buf *out, const char *text, size_t indent);
 /* Appends `text`, made safe to print as by text_copy. */
 void buf_add_printable(Buf *out, const char *text);
 
+/* The same for what was added from `start` on. */
+void buf_make_printable(Buf *buf, size_t start);
+
 /* Grows by `size` bytes and returns them for the caller to fill, or NULL on failure. */
 void *buf_extend(Buf *buf, size_t size);
 

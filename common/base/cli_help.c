@@ -122,7 +122,7 @@ static void add_choices(Buf *out, const char *choices)
 {
     while (choices && *choices) {
         const size_t length = strcspn(choices, "| []");
-        if (length > 0 && strspn(choices, "abcdefghijklmnopqrstuvwxyz-") == length)
+        if (length > 0 && strspn(choices, "abcdefghijklmnopqrstuvwxyz-_") == length)
             buf_printf(out, " %.*s", (int)length, choices);
         choices += length + (choices[length] != '\0');
     }

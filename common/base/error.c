@@ -8,14 +8,6 @@
 
 #include "common/base/text.h"
 
-static void record(Error *err, const char *code, const char *message)
-{
-    if (code != err->code)
-        text_copy(err->code, sizeof err->code, code);
-    text_copy(err->message, sizeof err->message, message);
-    err->system_errno = 0;
-}
-
 void error_format(Error *err, const char *code, const char *format, ...)
 {
     char message[2 * sizeof err->message];
@@ -24,7 +16,10 @@ void error_format(Error *err, const char *code, const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    record(err, code, message);
+    if (code != err->code)
+        text_copy(err->code, sizeof err->code, code);
+    text_copy(err->message, sizeof err->message, message);
+    err->system_errno = 0;
 }
 
 void error_format_errno(Error *err, const char *code, const char *format, ...)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "common/base/utf8.h"
 
 static bool starts_path(const char *at, char before)
 {
@@ -45,16 +44,18 @@ static const char *end_of_path(const char *at, char before)
 
 void scrub_paths(Buf *out, const char *text)
 {
+    const size_t start = out->size;
+
     for (const char *at = text; at && *at;) {
         const char before = (char)(at > text ? at[-1] : ' ');
-
         if (starts_path(at, before)) {
             buf_add_text(out, "<path>");
             at = end_of_path(at, before);
         } else {
-            const char *shown;
-            const size_t length = utf8_take_printable(&at, &shown);
-            buf_add(out, shown, length);
+            const size_t length = 1 + strcspn(at + 1, "/~f"); /* to where a path could start */
+            buf_add(out, at, length);
+            at += length;
         }
     }
+    buf_make_printable(out, start);
 }

@@ -48,14 +48,16 @@ void text_copy(char *copy, size_t capacity, const char *text)
 {
     size_t used = 0;
 
-    while (text && *text) {
-
-        const char *shown;
-        const size_t length = utf8_take_printable(&text, &shown);
-        if (used + length >= capacity)
+    for (size_t length; text && *text; text += MAX_OF(length, 1)) {
+        uint32_t c;
+        length = utf8_next(text, UTF8_MAX_LENGTH, &c);
+        const bool keep = length > 0 && utf8_is_printable(c);
+        if (used + (keep ? length : 1) >= capacity)
             break;
-        memmove(copy + used, shown, length);
-        used += length;
+        for (size_t i = 0; keep && i < length; i++)
+            copy[used++] = text[i];
+        if (!keep)
+            copy[used++] = c == '\t' || c == '\n' || c == '\r' ? ' ' : '?';
     }
     copy[used] = '\0';
 }

@@ -1,9 +1,5 @@
 #include "common/base/utf8.h"
 
-#include <string.h>
-
-#include "common/base/macros.h"
-
 enum { LAST_CODE_POINT = 0x10FFFF };
 
 size_t utf8_next(const char *text, size_t size, uint32_t *code_point)
@@ -29,20 +25,9 @@ size_t utf8_next(const char *text, size_t size, uint32_t *code_point)
     return length;
 }
 
-static bool is_printable(uint32_t c)
+bool utf8_is_printable(uint32_t c)
 {
     const bool control = c < 0x20 || (c >= 0x7F && c <= 0x9F);
     const bool reorders = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
     return !control && !reorders && c != 0xFFFE && c != 0xFFFF;
-}
-
-size_t utf8_take_printable(const char **text, const char **shown)
-{
-    uint32_t c;
-    const size_t length = utf8_next(*text, strnlen(*text, 4), &c);
-    const bool keep = length > 0 && is_printable(c);
-
-    *shown = keep ? *text : c == '\t' || c == '\n' || c == '\r' ? " " : "?";
-    *text += MAX_OF(length, 1);
-    return keep ? length : 1;
 }

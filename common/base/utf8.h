@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { UTF8_MAX_LENGTH = 4 };
+
 /* Nearly all text is this, and needs no decoding. */
 static inline bool utf8_is_printable_ascii(char c)
 {
@@ -17,10 +19,11 @@ static inline bool utf8_is_surrogate(uint32_t c)
     return c >= 0xD800 && c <= 0xDFFF;
 }
 
-/* Decodes the UTF-8 character at `text`. Returns its length, or 0 if it is malformed. */
+/* Decodes the UTF-8 character at `text`. Returns its length, or 0 if it is malformed. It reads
+ * nothing past a NUL. */
 size_t utf8_next(const char *text, size_t size, uint32_t *code_point);
 
-/* Takes one character off `*text`, and gives the bytes that stand for it in printable text. */
-size_t utf8_take_printable(const char **text, const char **shown);
+/* Whether it is neither a control nor a character that changes the order of the text. */
+bool utf8_is_printable(uint32_t c);
 
 #endif

@@ -28,7 +28,8 @@
      (vec)->count < (vec)->capacity ? &(vec)->items[(vec)->count++] : NULL)
 
 /* Whether there was room for the value. */
-#define vec_append(vec, value) (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (value), true))
+#define vec_append(vec, ...)                                                                       \
+    (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (__VA_ARGS__), true))
 
 /* Whether there was room. `to` must be empty. */
 #define vec_copy(to, from)                                                                         \

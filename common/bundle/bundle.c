@@ -1,9 +1,7 @@
 #include "common/bundle/bundle.h"
 
-#include <sodium.h>
 #include <string.h>
 
-#include <zstd.h>
 #include <zstd_errors.h>
 
 enum { MAX_WINDOW_LOG = 23 };
@@ -96,7 +94,7 @@ static bool cannot_unpack(size_t result, Error *err)
                      ZSTD_getErrorName(result));
 }
 
-static bool unpack(Bundle *bundle, ZSTD_DCtx *unpacker, const char *frame, size_t size, Error *err)
+static bool unpack(Bundle *bundle, const char *frame, size_t size, Error *err)
 {
     ZSTD_inBuffer in = {frame, size, 0};
     char chunk[64 * KIB];
@@ -105,11 +103,16 @@ static bool unpack(Bundle *bundle, ZSTD_DCtx *unpacker, const char *frame, size_
     if (size < sizeof frame_magic || memcmp(frame, frame_magic, sizeof frame_magic) != 0 ||
         ZSTD_findFrameCompressedSize(frame, size) != size)
         return error_set(err, "bad_compression", "the signed bytes are not exactly one zstd frame");
-    ZSTD_DCtx_setParameter(unpacker, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
-    bundle->json = buf_new(BUNDLE_MAX_UNPACKED);
+    if (!bundle->unpacker && !(bundle->unpacker = ZSTD_createDCtx()))
+        return error_no_memory(err);
+    ZSTD_DCtx_reset(bundle->unpacker, ZSTD_reset_session_only);
+    ZSTD_DCtx_setParameter(bundle->unpacker, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+
+    bundle->json.max_size = BUNDLE_MAX_UNPACKED;
+    buf_clear(&bundle->json);
     do {
         ZSTD_outBuffer out = {chunk, sizeof chunk, 0};
-        result = ZSTD_decompressStream(unpacker, &out, &in);
+        result = ZSTD_decompressStream(bundle->unpacker, &out, &in);
         if (ZSTD_isError(result))
             return cannot_unpack(result, err);
         if (result > 0 && out.pos == 0 && in.pos == in.size)
@@ -125,17 +128,16 @@ bool bundle_open(Bundle *bundle, const void *bytes, size_t size, Error *err)
 {
     PublicKey named;
 
-    bundle_free(bundle);
+    cJSON_Delete(bundle->document);
+    bundle->document = NULL;
     if (!verify(bundle, bytes, size, err))
         return false;
     const char *frame = (const char *)bytes + BUNDLE_HEADER_SIZE;
     bundle->id = id_of(frame, size - BUNDLE_HEADER_SIZE);
-    ZSTD_DCtx *unpacker = ZSTD_createDCtx();
-    const bool unpacked = unpacker ? unpack(bundle, unpacker, frame, size - BUNDLE_HEADER_SIZE, err)
-                                   : error_no_memory(err);
-    ZSTD_freeDCtx(unpacker);
-    if (!unpacked ||
-        !(bundle->document = json_parse(buf_text(&bundle->json), bundle->json.size, err)))
+    if (!unpack(bundle, frame, size - BUNDLE_HEADER_SIZE, err))
+        return false;
+    bundle->document = json_parse(buf_text(&bundle->json), bundle->json.size, err);
+    if (!bundle->document)
         return false;
     /* Otherwise anyone could put their own signature on somebody else's run. */
     if (!signature_key_parse(json_get_text(bundle->document, "key"), &named) ||
@@ -148,5 +150,6 @@ void bundle_free(Bundle *bundle)
 {
     cJSON_Delete(bundle->document);
     buf_free(&bundle->json);
+    ZSTD_freeDCtx(bundle->unpacker);
     *bundle = (Bundle){0};
 }

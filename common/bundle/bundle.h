@@ -6,6 +6,8 @@
 #ifndef ANEFLEET_COMMON_BUNDLE_BUNDLE_H
 #define ANEFLEET_COMMON_BUNDLE_BUNDLE_H
 
+#include <zstd.h>
+
 #include "common/base/buf.h"
 #include "common/base/json.h"
 #include "common/bundle/id.h"
@@ -30,13 +32,14 @@ MUST_CHECK bool bundle_seal_at_level(BundleType type, const SigningKey *key, con
 /* Whether the bytes start as a bundle does. It proves nothing. */
 bool bundle_looks_like(const void *bytes, size_t size);
 
-/* Zero it before the first use. Opening it again frees what it held. */
+/* Zero it before the first use. It may be opened many times, which reuses its memory. */
 typedef struct {
     BundleType type;
     Id id;
     PublicKey signer;
     Buf json;        /* the very bytes that were signed, unpacked */
     cJSON *document; /* and parsed; its "key" is the signer */
+    ZSTD_DCtx *unpacker;
 } Bundle;
 
 /* Verifies, and only then unpacks and parses. Fails with `not_a_bundle`, `too_large`,

@@ -36,7 +36,6 @@ static bool decode_scans(const cJSON *document, Run *run, Error *err)
     for (const cJSON *item = list->child; ok && item; item = item->next)
         ok = scan_decode(&decoder, item, &run->scans[run->scan_count++], err) ||
              error_set(err, err->code, "scan %zu: %s", run->scan_count, err->message);
-    vec_free(&decoder.scratch);
     return ok;
 }
 

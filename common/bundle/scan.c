@@ -49,8 +49,10 @@ static bool over_limit(const char *what, int limit, Error *err)
     return error_set(err, "too_large", "there are more than %d %s", limit, what);
 }
 
-/* Appends the round's samples to the decoder's scratch. */
-static bool decode_round(ScanDecoder *decoder, const cJSON *json, Arm *arm, Error *err)
+typedef VEC(double) Samples;
+
+static bool decode_round(ScanDecoder *decoder, const cJSON *json, Arm *arm, Samples *samples,
+                         Error *err)
 {
     Round *round = &arm->rounds[arm->round_count++];
     const cJSON *sample;
@@ -64,11 +66,8 @@ static bool decode_round(ScanDecoder *decoder, const cJSON *json, Arm *arm, Erro
                              "a sample must be whole nanoseconds, from 0 to 1000 seconds");
         if (++decoder->sample_count > RUN_MAX_SAMPLES)
             return over_limit("samples", RUN_MAX_SAMPLES, err);
-
-        double *slot = vec_push(&decoder->scratch);
-        if (!slot)
+        if (!vec_append(samples, (double)ns))
             return error_no_memory(err);
-        *slot = (double)ns;
         round->sample_count++;
         arm->fingerprint += rng_next(&(Rng){ns});
     }
@@ -92,7 +91,9 @@ static void take_medians(Arm *arm, double *copy)
 
 bool scan_decode_samples(ScanDecoder *decoder, const cJSON *json, Arm *arm, Error *err)
 {
-    const cJSON *list, *round;
+    const cJSON *list;
+    Samples samples = {0};
+    bool ok = true;
 
     if (!json_need_array(json, "ns", &list, err))
         return false;
@@ -104,17 +105,15 @@ bool scan_decode_samples(ScanDecoder *decoder, const cJSON *json, Arm *arm, Erro
     if (!(arm->rounds = calloc((size_t)rounds, sizeof *arm->rounds)))
         return error_no_memory(err);
 
-    decoder->scratch.count = 0;
-    cJSON_ArrayForEach(round, list)
-        if (!decode_round(decoder, round, arm, err))
-            return false;
-    arm->samples_ns =
-        vec_duplicate(decoder->scratch.items, decoder->scratch.count * sizeof(double));
-    if (!arm->samples_ns)
-        return error_no_memory(err);
-    arm->sample_count = decoder->scratch.count;
-    take_medians(arm, decoder->scratch.items);
-    return true;
+    for (const cJSON *round = list->child; ok && round; round = round->next)
+        ok = decode_round(decoder, round, arm, &samples, err);
+    arm->samples_ns = vec_duplicate(samples.items, samples.count * sizeof(double));
+    arm->sample_count = samples.count;
+    ok = ok && (arm->samples_ns || error_no_memory(err));
+    if (ok)
+        take_medians(arm, samples.items);
+    vec_free(&samples);
+    return ok;
 }
 
 bool scan_decode_wrong_output(const cJSON *arm)

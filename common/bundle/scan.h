@@ -82,11 +82,10 @@ typedef struct {
     uint32_t failed_cout;
 } Scan;
 
-/* Reads the scans of one run, which share RUN_MAX_SAMPLES. Zero it, and free `scratch`. */
+/* Reads the scans of one run, which share RUN_MAX_SAMPLES. Zero it first. */
 typedef struct {
     bool from_profiler;
     size_t sample_count;
-    VEC(double) scratch;
 } ScanDecoder;
 
 /* One element of "scans". Fails with `bad_field` or `too_large`. Call scan_free either way. */

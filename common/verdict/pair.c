@@ -141,11 +141,10 @@ bool pair_find_all(const Run *run, Pairs *pairs, Error *err)
             const Arm *control = cores ? find_control(scan, probe, cores) : NULL;
             if (!control)
                 continue;
-            Pair *pair = vec_push(pairs);
-            if (!pair)
+            Pair pair = {.scan = scan, .control = control, .probe = probe, .cores = cores};
+            judge(&pair, run);
+            if (!vec_append(pairs, pair))
                 return error_no_memory(err);
-            *pair = (Pair){.scan = scan, .control = control, .probe = probe, .cores = cores};
-            judge(pair, run);
         }
     }
     return true;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
 
 #include "common/bundle/withdrawal.h"
 #include "common/verdict/assessment.h"

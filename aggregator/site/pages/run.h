@@ -5,9 +5,6 @@
 #include "aggregator/site/common/page.h"
 #include "aggregator/store/stored_run.h"
 #include "common/verdict/assessment.h"
-#include "common/verdict/energy.h"
-#include "common/verdict/fix.h"
-#include "common/verdict/sweep.h"
 
 /* A run, read from its stored bytes and assessed. */
 typedef struct {

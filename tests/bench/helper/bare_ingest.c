@@ -6,7 +6,6 @@
 #include <sqlite3.h>
 #include <string.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "common/base/file.h"
 #include "common/bundle/bundle.h"
