@@ -132,8 +132,7 @@ static bool decode_row(const cJSON *row, Measurement *measurement, Error *err)
     return true;
 }
 
-/* The aggregator has weighed the sources against each other, so the one that it chose comes first.
- */
+/* The aggregator has weighed the sources against each other, so its choice comes first. */
 static int source_trust(const ChipEvidence *chip, const char *source)
 {
     if (source && text_equal(source, chip->source))

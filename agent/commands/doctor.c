@@ -63,9 +63,8 @@ static void add_readings(Buf *out, const Host *host)
     add_members(out, "platform", json_get(host->readings, "platform"));
     if (cJSON_GetArraySize(registry) == 0)
         add_members(out, "registry", NULL);
-    cJSON_ArrayForEach(service, registry) {
+    cJSON_ArrayForEach(service, registry)
         add_members(out, "registry", service);
-    }
     add_members(out, "device", json_get(host->readings, "device_info"));
 }
 
@@ -125,9 +124,8 @@ static void add_survey(Buf *out, const cJSON *report)
         add_fault(out, json_get_object(report, "error"));
         return;
     }
-    cJSON_ArrayForEach(library, libraries) {
+    cJSON_ArrayForEach(library, libraries)
         add_library(out, library);
-    }
     for (size_t i = 0; i < METHOD_COUNT; i++)
         add_method(out, json_get_object(report, "classes"), &runtime_methods[i]);
     begin_line(out, "surface");
@@ -189,9 +187,8 @@ static bool add_report(Buf *out, const Host *host, const cJSON *report)
     add_readings(out, host);
     add_members(out, "state", json_get(report, "state"));
     add_survey(out, report);
-    cJSON_ArrayForEach(walk, routes) {
+    cJSON_ArrayForEach(walk, routes)
         working += add_walk(out, walk);
-    }
     add_probe(out, json_get_object(report, "anec"));
     begin_line(out, "summary");
     if (!host_check(host, &refusal)) {

@@ -115,7 +115,7 @@ static bool save(const Home *home, const Buf *file, const Id *id, Path *path, Er
     return home_path(home, "withdrawals", path, err) &&
            file_make_folders(path->text, HOME_FOLDER_MODE, err) &&
            path_format(path, err, "%s/%s" BUNDLE_SUFFIX, path->text, id_format(id).text) &&
-           file_replace(path->text, file->data, file->size, HOME_FILE_MODE, err);
+           file_replace(path->text, file, HOME_FILE_MODE, err);
 }
 
 static void tell_undelivered(const char *path)

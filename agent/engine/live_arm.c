@@ -49,8 +49,7 @@ bool live_arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, 
     if (compile(arm, job, ane, index))
         return true;
 
-    /* slice_by_index on a function's input is sometimes refused: hollance/neural-engine issue 44.
-     */
+    /* slice_by_index on an input is sometimes refused: hollance/neural-engine issue 44. */
     if (conv->shape.kind != KIND_SPLIT_CIN || !text_equal(arm->fault.step, "compile"))
         return false;
     program_free(&arm->program);

@@ -61,8 +61,7 @@ static inline MUST_CHECK bool program_evaluate(const Program *program, uint64_t 
 /* Does nothing if it is not loaded. */
 MUST_CHECK bool program_unload(Program *program, Fault *fault);
 
-/* Purges the programs of a killed worker. Its input is an array of that worker's "folder" reports.
- */
+/* Purges the programs of a killed worker. Its input lists that worker's "folder" reports. */
 extern const JobKind program_purge_job;
 
 #endif

@@ -14,9 +14,7 @@ bool bundle_file_make(BundleFile *sealed, const SigningKey *key, const Buf *payl
     Id id;
 
     sealed->file = buf_new(BUNDLE_MAX_PACKED);
-    return buf_check(payload, err) &&
-           bundle_seal(BUNDLE_RESULT, key, buf_text(payload), payload->size, &sealed->file, &id,
-                       err) &&
+    return bundle_seal(BUNDLE_RESULT, key, payload, BUNDLE_LEVEL, &sealed->file, &id, err) &&
            bundle_file_open(sealed, err);
 }
 

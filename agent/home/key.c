@@ -61,8 +61,7 @@ static bool make(const char *path, SigningKey *key, Error *err)
     json_put_text(&json, "seed", hex);
     json_close(&json);
 
-    const bool ok =
-        buf_check(&text, err) && file_replace(path, text.data, text.size, HOME_FILE_MODE, err);
+    const bool ok = file_replace(path, &text, HOME_FILE_MODE, err);
     buf_free(&text);
     return ok;
 }

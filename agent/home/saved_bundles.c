@@ -53,7 +53,7 @@ bool saved_put(const Home *home, SavedState state, const BundleFile *sealed, Err
     if (now.saved)
         return saved_move(home, &(SavedBundle){now.state, now.id}, state, err);
     return make_room(home, &(SavedBundle){state, now.id}, &path, err) &&
-           file_replace(path.text, sealed->file.data, sealed->file.size, HOME_FILE_MODE, err);
+           file_replace(path.text, &sealed->file, HOME_FILE_MODE, err);
 }
 
 static bool id_of_file(const char *name, Id *id)

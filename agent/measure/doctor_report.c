@@ -124,9 +124,8 @@ static void write_members(const cJSON *object, JsonWriter *json)
 {
     const cJSON *member;
 
-    cJSON_ArrayForEach(member, object) {
+    cJSON_ArrayForEach(member, object)
         json_put_value(json, member->string, member);
-    }
 }
 
 static void write_survey(JsonWriter *json)
@@ -191,7 +190,8 @@ static void write_routes(const System *system, JsonWriter *json)
         attempt.way = attempt_ways[i];
         progress_stage(&progress, USUAL_WALK_S, "Trying the %s route in %s%s",
                        ane_route_names[attempt.way.route], model_dialect_names[attempt.way.dialect],
-                       attempt.rest_owed ? " after 15 s of rest" : "");
+                       attempt.rest_owed ? label_format(" after %d s of rest", PROGRAM_REST_S).text
+                                         : "");
 
         AttemptOutcome outcome = attempt_run(&attempt);
         write_walk(attempt.way, &outcome, json);

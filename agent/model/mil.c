@@ -149,8 +149,7 @@ static void add_weights(const Mil *mil, uint32_t index)
     const ConvPart part = conv_part(&mil->model->conv, index);
     const Phrase name = weights_name(mil, index);
 
-    /* With no default, a kind that is new to the table does not compile until it is handled here.
-     */
+    /* With no default, a kind that is new to the table does not compile until it has a case. */
     switch (mil->model->conv.shape.kind) {
     case KIND_INT8:
         add_int8_weights(mil, name.text);

@@ -19,8 +19,7 @@ enum {
 
 extern const Half pattern_palette[PATTERN_PALETTE_SIZE];
 
-/* Writes one row of a part's weights, as the blob file stores them. `row` counts within the part.
- */
+/* Writes one row of a part's weights, as the blob stores them. `row` counts within the part. */
 void pattern_row(const Conv *conv, uint32_t seed, ConvPart part, uint32_t row,
                  uint8_t bytes[PATTERN_ROW_CAPACITY]);
 

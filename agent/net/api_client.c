@@ -92,15 +92,6 @@ static bool read_reply(const ApiClient *server, long status, const Buf *body, co
     return ok;
 }
 
-static uint32_t first_pause_ms(void)
-{
-    const char *text = getenv("ANEFLEET_RETRY_MS");
-    uint64_t ms;
-
-    return text && text_to_uint(text, (uint64_t)MAX_PAUSE_S * MS_PER_S, &ms) ? (uint32_t)ms
-                                                                             : FIRST_PAUSE_MS;
-}
-
 /* Pauses after the failure in `err`, or returns false if there is to be no further attempt. */
 static bool pause_to_retry(uint32_t attempt, int64_t retry_after_s, Error *err)
 {
@@ -110,7 +101,9 @@ static bool pause_to_retry(uint32_t attempt, int64_t retry_after_s, Error *err)
         return error_set(err, err->code, "%s; it asks for a pause of %lld s", err->message,
                          (long long)retry_after_s);
 
-    const uint32_t backoff_ms = first_pause_ms() << (attempt - 1);
+    const uint64_t first_ms =
+        text_env_uint("ANEFLEET_RETRY_MS", 0, (uint64_t)MAX_PAUSE_S * MS_PER_S, FIRST_PAUSE_MS);
+    const uint32_t backoff_ms = (uint32_t)first_ms << (attempt - 1);
     const uint32_t asked_ms = retry_after_s > 0 ? (uint32_t)retry_after_s * MS_PER_S : 0;
     /* The random part keeps a crowd that was turned away together from returning together. */
     const uint32_t pause_ms =

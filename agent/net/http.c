@@ -26,15 +26,6 @@ static size_t receive(const char *bytes, size_t size, size_t count, void *contex
     return body->state == BUF_OK ? size * count : 0;
 }
 
-static long timeout_s(void)
-{
-    const char *text = getenv("ANEFLEET_TIMEOUT_S");
-    uint64_t seconds;
-
-    return text && text_to_uint(text, MAX_TIMEOUT_S, &seconds) && seconds ? (long)seconds
-                                                                          : TIMEOUT_S;
-}
-
 static bool set_common(Transfer *transfer, const Url *url, Buf *body)
 {
     const char *certificates =
@@ -43,7 +34,8 @@ static bool set_common(Transfer *transfer, const Url *url, Buf *body)
     return SET(transfer, LIBCURL_URL, url->text) &&
            SET(transfer, LIBCURL_USERAGENT, "anefleet-agent/" ANEFLEET_VERSION) &&
            SET(transfer, LIBCURL_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S) &&
-           SET(transfer, LIBCURL_TIMEOUT, timeout_s()) &&
+           SET(transfer, LIBCURL_TIMEOUT,
+               (long)text_env_uint("ANEFLEET_TIMEOUT_S", 1, MAX_TIMEOUT_S, TIMEOUT_S)) &&
            SET(transfer, LIBCURL_ERRORBUFFER, transfer->complaint) &&
            SET(transfer, LIBCURL_WRITEFUNCTION, receive) &&
            SET(transfer, LIBCURL_WRITEDATA, body) &&

@@ -1,7 +1,6 @@
 #include "agent/process/supervisor.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -28,12 +27,7 @@ typedef struct {
 
 static uint32_t patience_ms(const WorkerCall *call)
 {
-    const char *text = getenv("ANEFLEET_WATCHDOG_MS");
-    uint64_t chosen;
-
-    if (text && text_to_uint(text, INT32_MAX, &chosen) && chosen > 0)
-        return (uint32_t)chosen;
-    return call->patience_ms;
+    return (uint32_t)text_env_uint("ANEFLEET_WATCHDOG_MS", 1, INT32_MAX, call->patience_ms);
 }
 
 static void remember_folder(Supervisor *supervisor, cJSON *folder)

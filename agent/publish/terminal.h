@@ -14,8 +14,7 @@ TerminalAnswer terminal_ask(const Buf *question);
 /* Appends `word`, quoted if a shell would otherwise split or expand it. */
 void terminal_add_word(Buf *out, const char *word);
 
-/* As terminal_add_word, with ~ for the user's home, so that a pasted log does not give their name.
- */
+/* As terminal_add_word, with ~ for the user's home, so that a pasted log hides their name. */
 void terminal_add_path(Buf *out, const char *path);
 
 #endif

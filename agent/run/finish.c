@@ -113,7 +113,7 @@ static bool save_in_out(Finish *finish, Error *err)
 
     return !finish->settings.profiler.out ||
            (path_format(&path, err, "%s/" OUT_BUNDLE, finish->settings.profiler.out) &&
-            file_replace(path.text, file->data, file->size, OUT_FILE_MODE, err));
+            file_replace(path.text, file, OUT_FILE_MODE, err));
 }
 
 static bool assess(Finish *finish, Error *err)

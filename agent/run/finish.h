@@ -45,8 +45,7 @@ const char *finish_key(const Finish *finish);
  * or sent.
  *
  * Fails if the bundle could not be saved, if an agreed upload did not arrive, or with `run_failed`
- * if a scan failed or computed a wrong output. The `floor` scan and refused variants do not count.
- */
+ * if a scan failed or computed a wrong output. The floor and refused variants do not count. */
 MUST_CHECK bool finish_run(Finish *finish, const Buf *payload, Error *err);
 
 #endif

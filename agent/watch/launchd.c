@@ -176,11 +176,11 @@ bool launchd_install(const char *program, const char *home, const char *log, Err
     Buf text = buf_new(MAX_PLIST_BYTES);
     Path folder, plist;
 
-    const bool ok =
-        launchd_remove(err) && render_plist(program, home, log, &text, err) &&
-        jobs_folder(&folder, err) && file_make_folders(folder.text, JOBS_FOLDER_MODE, err) &&
-        plist_path(&plist, err) &&
-        file_replace(plist.text, text.data, text.size, PLIST_MODE, err) && load(&plist, err);
+    const bool ok = launchd_remove(err) && render_plist(program, home, log, &text, err) &&
+                    jobs_folder(&folder, err) &&
+                    file_make_folders(folder.text, JOBS_FOLDER_MODE, err) &&
+                    plist_path(&plist, err) && file_replace(plist.text, &text, PLIST_MODE, err) &&
+                    load(&plist, err);
     buf_free(&text);
     return ok;
 }

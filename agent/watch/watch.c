@@ -50,8 +50,8 @@ bool watch_write(const Home *home, const Watch *watch, Error *err)
     json_put_text(&json, "server", watch->upload ? watch->server.text : NULL);
     json_close(&json);
 
-    const bool ok = buf_check(&text, err) && home_path(home, WATCH_FILE, &path, err) &&
-                    file_replace(path.text, text.data, text.size, HOME_FILE_MODE, err);
+    const bool ok = home_path(home, WATCH_FILE, &path, err) &&
+                    file_replace(path.text, &text, HOME_FILE_MODE, err);
     buf_free(&text);
     return ok;
 }

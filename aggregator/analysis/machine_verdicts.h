@@ -22,8 +22,7 @@ MUST_CHECK bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *
                                         const Row *rows, size_t count, Source source, bool by_build,
                                         Error *err);
 
-/* Higher is better. Of the machines that are judged together, only the best grade present counts.
- */
+/* Higher is better. Of machines that are judged together, only the best grade present counts. */
 int machine_verdicts_grade(const MachineVerdict *own);
 int machine_verdicts_best_grade(const MachineVerdict *machines, size_t count);
 

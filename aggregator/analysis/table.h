@@ -24,8 +24,7 @@ typedef struct {
     uint32_t finding_count;
 } Row;
 
-/* What one source says of a chip. With no verdict, `source` is SOURCE_NONE and the rest NAN or 0.
- */
+/* What one source says of a chip. With none, `source` is SOURCE_NONE and the rest NAN or 0. */
 typedef struct {
     Source source;
     uint32_t machines;

@@ -3,7 +3,7 @@
 #include "aggregator/analysis/table_internal.h"
 #include "aggregator/fleet/load.h"
 
-static bool build_parts(Table *table, Error *err)
+bool table_analyse(Table *table, Error *err)
 {
     return rows_build(table, err) && builds_build(table, err) && chip_verdicts_build(table, err) &&
            set_aside_build(table, err) && notes_build(table, err);
@@ -12,11 +12,5 @@ static bool build_parts(Table *table, Error *err)
 bool table_build(Table *table, Store *store, bool allow_simulated, Error *err)
 {
     *table = (Table){0};
-    return fleet_load(&table->fleet, store, allow_simulated, err) && build_parts(table, err);
-}
-
-bool table_rebuild(Table *table, Store *store, Loader *loader, Error *err)
-{
-    *table = (Table){0};
-    return fleet_reload(&table->fleet, store, loader, err) && build_parts(table, err);
+    return fleet_load(&table->fleet, store, allow_simulated, err) && table_analyse(table, err);
 }

@@ -40,7 +40,6 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
 
     tally->votes.count = by_machine->count = 0;
     for (uint32_t r = 0; r < count; r++) {
-
         for (size_t i = 0; i < rows[r]->finding_count; i++) {
             const uint32_t finding = rows[r]->findings[i];
             const Input *input = &fleet->inputs.items[fleet->findings.items[finding].input];
@@ -78,7 +77,8 @@ bool tally_median(Tally *tally, Vote *median, Error *err)
         median->runs += votes[i].runs;
         median_add(column, votes[i].figures.ratio);
     }
-    const Estimate ratio = median_estimate(column);
+    const Estimate ratio = stats_estimate(column->values.items, column->values.count);
+    column->values.count = 0;
     median->figures =
         (Figures){.ratio = ratio.value, .low = (float)ratio.low, .high = (float)ratio.high};
     MEDIAN_OF(median->figures.off, column, count, votes[i].figures.off);

@@ -117,7 +117,6 @@ static int compare_wants(const void *a, const void *b)
 
 bool wanted_build(Wanted *wanted, const Table *table, const Comparison *changes, Error *err)
 {
-
     *wanted = (Wanted){0};
     bool ok = add_changes(wanted, changes) && add_unmeasured(wanted, table);
     for (size_t i = 0; ok && i < table->chips.count; i++)

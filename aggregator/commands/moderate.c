@@ -144,8 +144,8 @@ static CliStatus run(const CliArgs *args, Error *err)
         db && !listing ? store_open(db, STORE_MUST_EXIST, err) : store_open_in_memory(db, err);
     bool ok = store && update(store, path, listing ? NULL : &ruling, &log, err);
     moderation_write(&log, &lines);
-    ok = ok && buf_check(&lines, err) &&
-         (listing || !path || file_replace(path, lines.data, lines.size, 0644, err));
+    ok =
+        ok && buf_check(&lines, err) && (listing || !path || file_replace(path, &lines, 0644, err));
     if (ok)
         show(&lines, listing);
     store_close(store);

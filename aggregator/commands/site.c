@@ -24,8 +24,7 @@ static bool write_chart(const Site *site, const char *path, Error *err)
     Buf chart = buf_new(SITE_MAX_BYTES);
 
     chart_speeds_file(site, &chart);
-    const bool ok =
-        buf_check(&chart, err) && file_replace(path, chart.data, chart.size, CHART_MODE, err);
+    const bool ok = file_replace(path, &chart, CHART_MODE, err);
     buf_free(&chart);
     return ok;
 }

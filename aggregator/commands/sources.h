@@ -36,8 +36,7 @@ typedef struct {
 MUST_CHECK bool sources_open(Sources *sources, const CliArgs *args, Error *err);
 void sources_close(Sources *sources);
 
-/* Opens the sources, and prints that report of them in the format that the option `format` names.
- */
+/* Opens the sources, and prints that report in the format that the option `format` names. */
 MUST_CHECK bool sources_print(const CliArgs *args, ReportKind kind, int format, Error *err);
 
 #endif

@@ -87,9 +87,8 @@ static bool write_text(const Export *export, const char *name, Buf *text, Error 
 {
     Path path;
 
-    const bool ok = buf_check(text, err) &&
-                    path_format(&path, err, "%s/%s", export->folder, name) &&
-                    file_replace(path.text, buf_text(text), text->size, 0644, err);
+    const bool ok = path_format(&path, err, "%s/%s", export->folder, name) &&
+                    file_replace(path.text, text, 0644, err);
     buf_clear(text);
     return ok;
 }

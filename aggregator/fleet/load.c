@@ -4,32 +4,6 @@
 
 #include "aggregator/fleet/duplicates.h"
 
-/* Of the usable bundles with one key and run id, that with the smallest id stays. */
-static bool keep_one_bundle_a_run(Fleet *fleet, const Loader *loader, Error *err)
-{
-    Input **best = calloc(loader->withdrawn.count + 1, sizeof(Input *));
-
-    if (!best)
-        return error_no_memory(err);
-    for (size_t i = 0; i < fleet->inputs.count; i++) {
-        Input *input = &fleet->inputs.items[i];
-        const uint32_t run = loader->input_runs.items[i];
-        if (input->type != INPUT_BUNDLE)
-            continue;
-        if (loader->withdrawn.items[run])
-            input->status = STATUS_WITHDRAWN;
-        if (input->status != STATUS_USED)
-            continue;
-        const bool wins = !best[run] || id_compare(&input->id, &best[run]->id) < 0;
-        if (best[run])
-            (wins ? best[run] : input)->status = STATUS_DUPLICATE;
-        if (wins)
-            best[run] = input;
-    }
-    free(best);
-    return true;
-}
-
 static int compare_side_files(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(RunId));
@@ -56,10 +30,29 @@ static void drop_side_files(Fleet *fleet, Loader *loader)
     }
 }
 
+/* Of the usable bundles with one key and run id, that with the smallest id stays. */
 static bool drop_repeated_runs(Fleet *fleet, Loader *loader, Error *err)
 {
-    if (!keep_one_bundle_a_run(fleet, loader, err))
-        return false;
+    Input **best = calloc(loader->withdrawn.count + 1, sizeof(Input *));
+
+    if (!best)
+        return error_no_memory(err);
+    for (size_t i = 0; i < fleet->inputs.count; i++) {
+        Input *input = &fleet->inputs.items[i];
+        const uint32_t run = loader->input_runs.items[i];
+        if (input->type != INPUT_BUNDLE)
+            continue;
+        if (loader->withdrawn.items[run])
+            input->status = STATUS_WITHDRAWN;
+        if (input->status != STATUS_USED)
+            continue;
+        const bool wins = !best[run] || id_compare(&input->id, &best[run]->id) < 0;
+        if (best[run])
+            (wins ? best[run] : input)->status = STATUS_DUPLICATE;
+        if (wins)
+            best[run] = input;
+    }
+    free(best);
     drop_side_files(fleet, loader);
     return true;
 }

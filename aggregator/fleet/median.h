@@ -21,21 +21,13 @@ static inline void median_add(Medians *column, double value)
         column->failed = true;
 }
 
-/* Each of these empties the column. */
+/* It empties the column. */
 static inline double median_take(Medians *column)
 {
     const size_t count = column->values.count;
 
     column->values.count = 0;
     return stats_median(column->values.items, count);
-}
-
-static inline Estimate median_estimate(Medians *column)
-{
-    const size_t count = column->values.count;
-
-    column->values.count = 0;
-    return stats_estimate(column->values.items, count);
 }
 
 /* Sets `result` to the median of `expression`, which may use `i`, for each i below `count`. */

@@ -53,8 +53,7 @@ static void flush(IntakeJob *job, Entries *batch)
     entries_truncate(batch, 0);
 }
 
-/* Lack of memory is no fault of the file's, so it fails the job instead of passing for a verdict.
- */
+/* Lack of memory is no fault of the file's, so it fails the job and is no refusal. */
 static void refuse(IntakeJob *job, const char *path, const Error *why)
 {
     const bool ok = !error_is(why, ERROR_NO_MEMORY);

@@ -20,7 +20,6 @@ static int compare_versions(const void *a, const void *b)
 
 static bool list_versions(const Table *table, Versions *versions)
 {
-
     for (size_t i = 0; i < table->versions.count; i++)
         if (!vec_append(versions, table->versions.items[i].os_version))
             return false;

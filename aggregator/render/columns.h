@@ -1,5 +1,4 @@
-/* The columns of the table's lists (schemas/table.schema.json), and the groups that others share.
- */
+/* The columns of the table's lists (schemas/table.schema.json), and groups that others share. */
 #ifndef ANEFLEET_AGGREGATOR_RENDER_COLUMNS_H
 #define ANEFLEET_AGGREGATOR_RENDER_COLUMNS_H
 
@@ -19,8 +18,7 @@ void columns_verdict(Record *record, const Verdict *verdict);
 /* The two arms. People see them as one cell under `title`, if that is not NULL. */
 void columns_arms(Record *record, const Experiment *experiment, const char *title);
 
-/* Route, dialect, protocol and scheduled: for people "client ios18", and whatever is not the usual.
- */
+/* Route, dialect, protocol and scheduled: for people "client ios18", and what is unusual. */
 void columns_method(Record *record, const Experiment *experiment);
 
 #endif

@@ -10,8 +10,7 @@
  * rebuild three times as slow as the last. */
 #define STALENESS_NS NS_PER_S
 
-/* Readers wait for a rebuild that takes less work than CHEAP_NS, and only for so much of the time.
- */
+/* Readers wait for a rebuild of less work than CHEAP_NS, and only for so much of the time. */
 #define CHEAP_NS (100 * NS_PER_MS)
 #define HASTE_ALLOWANCE_NS NS_PER_S
 #define HASTE_PERIOD_NS (20 * NS_PER_S)

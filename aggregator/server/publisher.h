@@ -1,8 +1,7 @@
 /* Keeps a fresh snapshot of the store, whichever process changes it.
  *
  * Rebuilds are paced, so that they leave time for uploads. But while they are cheap, a reader who
- * would see an old table waits for a new one instead, and so sees every upload that has a receipt.
- */
+ * would see an old table waits for a new one, and so sees every upload that has a receipt. */
 #ifndef ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 #define ANEFLEET_AGGREGATOR_SERVER_PUBLISHER_H
 

@@ -5,19 +5,6 @@
 #include "aggregator/server/clock.h"
 #include "aggregator/server/log.h"
 
-/* Only a ruling on a key needs the signer, and finding that means verifying. */
-static bool admit(Renderer *renderer, const Id *id, const Buf *bytes, Error *err)
-{
-    Bundle bundle = {0};
-    const bool ok = exclusions_refresh(&renderer->exclusions, renderer->store, err) &&
-                    (renderer->exclusions.log.in_force.count == 0 ||
-                     (bundle_open(&bundle, bytes->data, bytes->size, err) &&
-                      exclusions_admit(&renderer->exclusions, id, &bundle.signer, err)));
-
-    bundle_free(&bundle);
-    return ok;
-}
-
 static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
 {
     InputType type;
@@ -25,7 +12,7 @@ static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
     if (!store_get(renderer->store, id, &type, bytes, err))
         return false;
     if (type == INPUT_BUNDLE)
-        return admit(renderer, id, bytes, err);
+        return moderation_admit_stored(renderer->store, id, type, bytes, err);
     return type == INPUT_WITHDRAWAL || error_set(err, "not_found", "that input is no bundle");
 }
 
@@ -109,6 +96,5 @@ bool renderer_start(Renderer *renderer, const char *db, Error *err)
 
 void renderer_free(Renderer *renderer)
 {
-    exclusions_free(&renderer->exclusions);
     store_close(renderer->store);
 }

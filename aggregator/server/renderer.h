@@ -3,7 +3,6 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_RENDERER_H
 #define ANEFLEET_AGGREGATOR_SERVER_RENDERER_H
 
-#include "aggregator/server/exclusions.h"
 #include "aggregator/server/publisher.h"
 #include "aggregator/server/quotas.h"
 #include "aggregator/server/release.h"
@@ -17,7 +16,6 @@ typedef struct {
 
     QueueThread thread;
     Store *store;
-    Exclusions exclusions;
     bool failing;
 } Renderer;
 

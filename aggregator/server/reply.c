@@ -9,22 +9,19 @@
 #include <unistd.h>
 
 #include "common/base/json_writer.h"
+#include "common/base/label.h"
 #include "common/base/text.h"
 
 #define ALLOW_NOTHING "default-src 'none'; frame-ancestors 'none'"
 
 enum { ETAG_HASH_SIZE = 16, SOON_S = 5, LATER_S = 600 };
 
-typedef struct {
-    char text[2 * ETAG_HASH_SIZE + 3]; /* with its quotes, or "" */
-} Etag;
-
 struct Reply {
     atomic_uint references;
     struct MHD_Response *response;
     unsigned status;
     uint64_t size;
-    Etag etag;
+    Label etag; /* with its quotes, or "" */
 };
 
 typedef struct {
@@ -94,16 +91,14 @@ static Reply *wrap(struct MHD_Response *response, unsigned status, uint64_t size
 }
 
 /* The tag comes from the content, so it outlasts a rebuild or a restart that changes nothing. */
-static Etag etag_of(const Buf *body)
+static Label etag_of(const Buf *body)
 {
     uint8_t hash[ETAG_HASH_SIZE];
     char hex[2 * ETAG_HASH_SIZE + 1];
-    Etag etag;
 
     crypto_generichash(hash, sizeof hash, (const uint8_t *)buf_text(body), body->size, NULL, 0);
     text_to_hex(hex, hash, sizeof hash);
-    snprintf(etag.text, sizeof etag.text, "\"%s\"", hex);
-    return etag;
+    return label_format("\"%s\"", hex);
 }
 
 /* On success it takes the body's bytes. */
@@ -120,7 +115,7 @@ static struct MHD_Response *response_of(Buf *body)
 Reply *reply_new(unsigned status, const char *media_type, const char *policy, Buf *body)
 {
     const size_t size = body->size;
-    const Etag etag = status == MHD_HTTP_OK ? etag_of(body) : (Etag){""};
+    const Label etag = status == MHD_HTTP_OK ? etag_of(body) : (Label){""};
     struct MHD_Response *response = body->state == BUF_OK ? response_of(body) : NULL;
     Reply *reply = response ? wrap(response, status, size, media_type, policy) : NULL;
 
@@ -146,7 +141,6 @@ Reply *reply_refusal(const Error *why, uint32_t retry_after_s)
     const HttpRefusal refusal = find_refusal(why->code);
     Buf body = buf_new(MIB);
     JsonWriter json = json_writer(&body, 1);
-    char seconds[16];
 
     json_open_object(&json, NULL);
     json_put_text(&json, "error", why->code);
@@ -156,8 +150,9 @@ Reply *reply_refusal(const Error *why, uint32_t retry_after_s)
     Reply *reply = reply_new(refusal.status, MEDIA_JSON, NULL, &body);
     if (!refusal.retry_after_s)
         return reply;
-    snprintf(seconds, sizeof seconds, "%u", retry_after_s ? retry_after_s : refusal.retry_after_s);
-    return reply_with(reply, "Retry-After", seconds);
+    return reply_with(
+        reply, "Retry-After",
+        label_format("%u", retry_after_s ? retry_after_s : refusal.retry_after_s).text);
 }
 
 Reply *reply_refuse(const char *code, const char *format, ...)

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "aggregator/analysis/table_build.h"
-#include "aggregator/fleet/interner.h"
+#include "aggregator/fleet/load.h"
 
 #define CACHE_MAX_BYTES (64 * MIB)
 
@@ -49,7 +49,8 @@ Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *set
                                              .has_installer = settings->release != NULL,
                                              .live = true};
 
-    if (table_rebuild(&snapshot->table, store, loader, err))
+    if (fleet_reload(&snapshot->table.fleet, store, loader, err) &&
+        table_analyse(&snapshot->table, err))
         snapshot->table_json = view_report(&table_json, &snapshot->table, err);
     if (snapshot->table_json)
         return snapshot;

@@ -10,8 +10,7 @@
 
 typedef struct Snapshot Snapshot;
 
-/* Held once. Its table.json is already cached, so that never waits behind pages. NULL on failure.
- */
+/* Held once. Its table.json is cached, so that never waits behind pages. NULL on failure. */
 Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *settings, Error *err);
 
 Snapshot *snapshot_hold(Snapshot *snapshot);

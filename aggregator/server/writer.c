@@ -84,7 +84,7 @@ static bool put(Writer *writer, Request *request, uint64_t store_bytes, int64_t 
         return false;
     const PublicKey *key = &digest.head.key;
 
-    if (is_run && !exclusions_admit(&writer->exclusions, &entry->id, key, &why)) {
+    if (is_run && !moderation_admit(&writer->log, &entry->id, key, &why)) {
         request_answer(request, reply_refusal(&why, 0));
         return true;
     }
@@ -103,14 +103,27 @@ static bool put(Writer *writer, Request *request, uint64_t store_bytes, int64_t 
     return true;
 }
 
+/* Another process may have written a ruling. */
+static bool refresh_log(Writer *writer, Error *err)
+{
+    int64_t version;
+
+    if (!store_data_version(writer->store, &version, err))
+        return false;
+    if (writer->has_log && version == writer->log_version)
+        return true;
+    moderation_free(&writer->log);
+    writer->log_version = version;
+    return writer->has_log = moderation_load(&writer->log, writer->store, err);
+}
+
 static bool commit(Writer *writer, Request *requests, Error *err)
 {
     uint64_t store_bytes;
     int64_t added = 0;
     Error why;
 
-    if (!store_begin(writer->store, err) ||
-        !exclusions_refresh(&writer->exclusions, writer->store, err) ||
+    if (!store_begin(writer->store, err) || !refresh_log(writer, err) ||
         !store_size(writer->store, &store_bytes, err))
         return false;
     log_change("keeping within --max-store",
@@ -160,6 +173,6 @@ bool writer_start(Writer *writer, const ServerSettings *settings, Metrics *metri
 void writer_free(Writer *writer)
 {
     limiter_free(writer->key_rate);
-    exclusions_free(&writer->exclusions);
+    moderation_free(&writer->log);
     store_close(writer->store);
 }

@@ -3,18 +3,20 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_WRITER_H
 #define ANEFLEET_AGGREGATOR_SERVER_WRITER_H
 
-#include "aggregator/server/exclusions.h"
 #include "aggregator/server/limiter.h"
 #include "aggregator/server/metrics.h"
 #include "aggregator/server/queue_thread.h"
+#include "aggregator/store/moderation.h"
 
-/* Zero it first. Pass a request to `worker` once its entry is verified. */
+/* Zero it first. Pass a request to `thread` once its entry is verified. */
 typedef struct {
     QueueThread thread;
     const ServerSettings *settings;
     Metrics *metrics;
     Store *store;
-    Exclusions exclusions;
+    Moderation log;
+    int64_t log_version; /* the store's, when the log was read */
+    bool has_log;
     Limiter *key_rate;
     bool failing, full;
 } Writer;

@@ -13,27 +13,17 @@ static void style_sheet(Page *page)
     buf_add_text(page->out, page_asset("static/site.css"));
 }
 
-static void script(Page *page)
-{
-    buf_add_text(page->out, page_asset("static/site.js"));
-}
-
-static void icon(Page *page)
-{
-    buf_add_text(page->out, page_asset("static/icon.svg"));
-}
-
 static const struct {
     const char *path, *media_type;
-    void (*write)(Page *page);
+    void (*write)(Page *page); /* or NULL for the file in static/ */
 } fixed_paths[] = {
     {"index.html", SITE_HTML, front_page},
     {"macos.html", SITE_HTML, macos_page},
     {"method.html", SITE_HTML, method_page},
     {"changes.atom", "application/atom+xml; charset=utf-8", feed_page},
     {"site.css", "text/css; charset=utf-8", style_sheet},
-    {"site.js", "text/javascript; charset=utf-8", script},
-    {"icon.svg", "image/svg+xml", icon},
+    {"site.js", "text/javascript; charset=utf-8", NULL},
+    {"icon.svg", "image/svg+xml", NULL},
 };
 
 static const struct {
@@ -136,22 +126,6 @@ static bool render_route(Page *page, const char *path, Error *err)
     return true;
 }
 
-/* An exclusion must take effect at once, not when the table is next made. */
-static bool check_rulings(Store *store, const Id *id, InputType type, const Buf *bytes, Error *err)
-{
-    Moderation log = {0};
-    Bundle bundle = {0};
-    const bool is_signed = type == INPUT_BUNDLE;
-
-    const bool ok =
-        moderation_load(&log, store, err) &&
-        (!is_signed || bundle_open(&bundle, bytes->data, bytes->size, err)) &&
-        (!moderation_exclusion(&log, id, is_signed ? &bundle.signer : NULL) || gone(err));
-    bundle_free(&bundle);
-    moderation_free(&log);
-    return ok;
-}
-
 static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *type, Buf *bytes,
                       Error *err)
 {
@@ -166,7 +140,9 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
         return not_found(err);
     if (input && !catalog_has_page(site, input))
         return gone(err);
-    return !site->settings.live || check_rulings(store, id, *type, bytes, err);
+    /* An exclusion must take effect at once, not when the table is next made. */
+    return !site->settings.live || moderation_admit_stored(store, id, *type, bytes, err) ||
+           (error_is(err, "excluded") && gone(err));
 }
 
 static void forward_to_run(Page page, const Id *id)
@@ -199,7 +175,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
     } else if (ok && !text_equal(ending, ".html")) {
         ok = not_found(err);
     } else if (ok && text_equal(path, paths_run(&id).text)) {
-        ok = run_page(page, &id, type, &bytes, err);
+        ok = run_page(page, store, &id, type, err);
     } else if (ok) {
         forward_to_run(*page, &id);
     } else if (error_is(err, "ambiguous")) {
@@ -217,7 +193,10 @@ static bool render(Page *page, Store *store, const char *path, const char **medi
     for (size_t i = 0; i < COUNT_OF(fixed_paths); i++)
         if (text_equal(path, fixed_paths[i].path)) {
             *media_type = fixed_paths[i].media_type;
-            fixed_paths[i].write(page);
+            if (fixed_paths[i].write)
+                fixed_paths[i].write(page);
+            else
+                buf_add_text(page->out, page_asset(label_format("static/%s", path).text));
             return true;
         }
     for (size_t i = 0; i < COUNT_OF(reports); i++)

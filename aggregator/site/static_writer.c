@@ -94,9 +94,8 @@ static bool write_manifest(StaticWriter *writer, bool with_earlier, Error *err)
     for (size_t i = 0; with_earlier && i < writer->earlier.count; i++)
         if (!holds(&writer->present, writer->earlier.items[i]))
             buf_printf(&writer->bytes, "%s\n", writer->earlier.items[i]);
-    return buf_check(&writer->bytes, err) &&
-           path_format(&file, err, "%s/" STATIC_MANIFEST, writer->folder) &&
-           file_replace(file.text, writer->bytes.data, writer->bytes.size, FILE_MODE, err);
+    return path_format(&file, err, "%s/" STATIC_MANIFEST, writer->folder) &&
+           file_replace(file.text, &writer->bytes, FILE_MODE, err);
 }
 
 static bool remove_stale(StaticWriter *writer, Error *err)

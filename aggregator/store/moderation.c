@@ -229,3 +229,26 @@ bool moderation_is_reviewed(const Moderation *log, const PublicKey *key)
 {
     return find(log, ACTION_REVIEW, true, key) != NULL;
 }
+
+bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key, Error *err)
+{
+    const Ruling *ruling = moderation_exclusion(log, id, key);
+    return !ruling || error_set(err, "excluded", "a maintainer excluded this %s: %s",
+                                ruling->about_key ? "key" : "bundle", ruling->reason);
+}
+
+/* Only a ruling on a key needs the signer, and finding that means verifying. */
+bool moderation_admit_stored(Store *store, const Id *id, InputType type, const Buf *bytes,
+                             Error *err)
+{
+    Moderation log = {0};
+    Bundle bundle = {0};
+    bool ok = moderation_load(&log, store, err);
+    const bool by_key = type == INPUT_BUNDLE && log.in_force.count > 0;
+
+    ok = ok && (!by_key || bundle_open(&bundle, bytes->data, bytes->size, err)) &&
+         moderation_admit(&log, id, by_key ? &bundle.signer : NULL, err);
+    bundle_free(&bundle);
+    moderation_free(&log);
+    return ok;
+}

@@ -52,4 +52,10 @@ void moderation_write(const Moderation *log, Buf *out);
 const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key);
 bool moderation_is_reviewed(const Moderation *log, const PublicKey *key);
 
+/* Each fails with `excluded` if there is such a ruling. The second reads the store's log afresh. */
+MUST_CHECK bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key,
+                                 Error *err);
+MUST_CHECK bool moderation_admit_stored(Store *store, const Id *id, InputType type,
+                                        const Buf *bytes, Error *err);
+
 #endif

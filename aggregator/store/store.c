@@ -124,8 +124,7 @@ static bool insert(Store *store, const Entry *entry, const DigestHead *head, boo
     if (!*added)
         return true;
 
-    /* Release 0.1.0 has no digest of it, and without this mark makes them all when it next starts.
-     */
+    /* Release 0.1.0 has no digest of it, and without this mark makes them all at its start. */
     Query mark = query_begin(store, "DELETE FROM digest_version WHERE true");
     return query_end(&mark, err) &&
            digests_put(store, sqlite3_last_insert_rowid(store->db), entry, err);

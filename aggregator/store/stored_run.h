@@ -13,9 +13,6 @@ typedef struct {
 
 MUST_CHECK bool stored_run_open(StoredRun *stored, Store *store, const Id *id, Error *err);
 
-/* From what store_get gave. */
-MUST_CHECK bool stored_run_decode(StoredRun *stored, InputType type, const Buf *bytes, Error *err);
-
 void stored_run_close(StoredRun *stored);
 
 #endif

@@ -116,8 +116,7 @@ static void add_option_names(Buf *out, const CliCommand *command)
         buf_printf(out, " --%s", option->name);
 }
 
-/* The literal words among "auto|stock|FILE". Capitals stand for something that the user supplies.
- */
+/* The literal words among "auto|stock|FILE". Capitals stand for what the user supplies. */
 static void add_choices(Buf *out, const char *choices)
 {
     while (choices && *choices) {

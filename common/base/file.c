@@ -157,16 +157,17 @@ static void sync_folder(const char *folder)
     }
 }
 
-bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode, Error *err)
+bool file_replace(const char *path, const Buf *bytes, mode_t mode, Error *err)
 {
     const char *name = path_name(path);
     Path folder, draft;
 
-    if (!path_format(&folder, err, "%.*s.", (int)(name - path), path) ||
+    if (!buf_check(bytes, err) || !path_format(&folder, err, "%.*s.", (int)(name - path), path) ||
         !path_format(&draft, err, "%s%s.%ld.tmp", folder.text, name, (long)getpid()))
         return false;
     unlink(draft.text);
-    if (!write_new(draft.text, bytes, size, mode, true) || rename(draft.text, path) != 0) {
+    if (!write_new(draft.text, bytes->data, bytes->size, mode, true) ||
+        rename(draft.text, path) != 0) {
         cannot_write(path, err);
         unlink(draft.text);
         return false;

@@ -35,9 +35,8 @@ MUST_CHECK bool file_read_text(const char *path, Buf *out, Error *err);
 /* Creates or overwrites a file that nothing depends on after a crash. Fails with `unwritable`. */
 MUST_CHECK bool file_write(const char *path, const void *bytes, size_t size, Error *err);
 
-/* Puts the whole file in place, on disk, or leaves the old one. Fails with `unwritable`. */
-MUST_CHECK bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
-                             Error *err);
+/* Checks `bytes`, and puts it whole on disk or leaves the old file. Fails with `unwritable`. */
+MUST_CHECK bool file_replace(const char *path, const Buf *bytes, mode_t mode, Error *err);
 
 /* Copies a file of any size, as file_write would write it. A failed copy is removed. */
 MUST_CHECK bool file_copy(const char *source, const char *copy, Error *err);

@@ -16,8 +16,7 @@ enum { JSON_MAX_DEPTH = 32 };
  * `bad_json`, `too_deep` or `out_of_memory`. */
 cJSON *json_parse(const char *text, size_t size, Error *err);
 
-/* json_parse of a file that a person may have saved (see encoding_normalise). Errors name the file.
- */
+/* json_parse of a file however it was saved (see encoding_normalise). Errors name the file. */
 cJSON *json_read_file(const char *path, size_t max_size, Error *err);
 
 /* Optional members. `object` may be NULL, and a member that is missing, null or of another type

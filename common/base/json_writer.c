@@ -20,7 +20,6 @@ static void add_string(Buf *out, const char *text)
 
     buf_add_char(out, '"');
     while (text < end) {
-
         uint32_t c;
         const size_t length = utf8_next(text, (size_t)(end - text), &c);
         const bool control = c < ' ' || (c >= 0x7F && c <= 0x9F);

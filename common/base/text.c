@@ -1,6 +1,7 @@
 #include "common/base/text.h"
 
 #include <sodium.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/utf8.h"
@@ -76,6 +77,12 @@ bool text_to_uint(const char *text, uint64_t max, uint64_t *value)
     }
     *value = sum;
     return true;
+}
+
+uint64_t text_env_uint(const char *name, uint64_t min, uint64_t max, uint64_t fallback)
+{
+    uint64_t value;
+    return text_to_uint(text_or(getenv(name), ""), max, &value) && value >= min ? value : fallback;
 }
 
 void text_to_hex(char *hex, const void *bytes, size_t size)

@@ -35,6 +35,9 @@ void text_copy(char *copy, size_t capacity, const char *text);
 /* Decimal digits and nothing else. */
 MUST_CHECK bool text_to_uint(const char *text, uint64_t max, uint64_t *value);
 
+/* The environment variable, if it is such a number from `min` to `max`; else `fallback`. */
+uint64_t text_env_uint(const char *name, uint64_t min, uint64_t max, uint64_t fallback);
+
 /* `hex` holds 2 * size + 1 bytes. */
 void text_to_hex(char *hex, const void *bytes, size_t size);
 

@@ -33,8 +33,7 @@ bool timestamp_parse(const char *text, int64_t *seconds)
         .tm_sec = two_digits(full + 17),
     };
     const int64_t found = timegm(&fields);
-    /* timegm takes February 30 for a day in March, so only text that comes back the same is good.
-     */
+    /* timegm takes February 30 for a day in March, so the text must come back the same. */
     if (strcmp(timestamp_format(found).text, full) != 0)
         return false;
     *seconds = found;

@@ -21,25 +21,21 @@ static bool too_large(const char *form, size_t limit, Error *err)
                      form);
 }
 
-bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_t size, Buf *out,
+bool bundle_seal(BundleType type, const SigningKey *key, const Buf *json, int level, Buf *out,
                  Id *id, Error *err)
 {
-    return bundle_seal_at_level(type, key, json, size, BUNDLE_LEVEL, out, id, err);
-}
-
-bool bundle_seal_at_level(BundleType type, const SigningKey *key, const char *json, size_t size,
-                          int level, Buf *out, Id *id, Error *err)
-{
-    if (size > BUNDLE_MAX_UNPACKED)
+    if (!buf_check(json, err))
+        return false;
+    if (json->size > BUNDLE_MAX_UNPACKED)
         return too_large("unpacked", BUNDLE_MAX_UNPACKED, err);
-    const size_t start = out->size,
-                 room = MIN_OF(ZSTD_compressBound(size), BUNDLE_MAX_PACKED - BUNDLE_HEADER_SIZE);
+    const size_t start = out->size, room = MIN_OF(ZSTD_compressBound(json->size),
+                                                  BUNDLE_MAX_PACKED - BUNDLE_HEADER_SIZE);
     char *header = buf_extend(out, BUNDLE_HEADER_SIZE + room);
     if (!header)
         return buf_check(out, err);
 
     char *frame = header + BUNDLE_HEADER_SIZE;
-    const size_t packed = ZSTD_compress(frame, room, json, size, level);
+    const size_t packed = ZSTD_compress(frame, room, json->data, json->size, level);
     if (ZSTD_isError(packed)) {
         buf_truncate(out, start);
         return ZSTD_getErrorCode(packed) == ZSTD_error_dstSize_tooSmall

@@ -17,17 +17,13 @@
 #define BUNDLE_HEADER_SIZE ((size_t)512)
 #define BUNDLE_MAX_PACKED MIB
 #define BUNDLE_MAX_UNPACKED (8 * MIB)
-#define BUNDLE_LEVEL 9 /* zstd's */
+#define BUNDLE_LEVEL 9 /* zstd's, for what the agent seals */
 
 typedef enum { BUNDLE_RESULT, BUNDLE_WITHDRAWAL } BundleType;
 
 /* Compresses and signs `json`, and appends the bundle to `out`. Fails with `too_large`. */
-MUST_CHECK bool bundle_seal(BundleType type, const SigningKey *key, const char *json, size_t size,
+MUST_CHECK bool bundle_seal(BundleType type, const SigningKey *key, const Buf *json, int level,
                             Buf *out, Id *id, Error *err);
-
-/* The same at another of zstd's levels, for making bundles by the million. */
-MUST_CHECK bool bundle_seal_at_level(BundleType type, const SigningKey *key, const char *json,
-                                     size_t size, int level, Buf *out, Id *id, Error *err);
 
 /* Whether the bytes start as a bundle does. It proves nothing. */
 bool bundle_looks_like(const void *bytes, size_t size);

@@ -64,38 +64,25 @@ static bool decode_block(const cJSON *json, const EnergyRecord *record, EnergyBl
            decode_time(json_get(json, "end_ns"), &block->end_s, err);
 }
 
-static bool decode_trace(const cJSON *json, PowerTrace *trace, Error *err)
+/* The samples come first: a record that was cut short by a bad one is rejected for that. */
+static bool decode_lists(const cJSON *json, EnergyRecord *record, Error *err)
 {
-    const cJSON *samples = need_items(json, "samples", ENERGY_MAX_SAMPLES, err);
-    const cJSON *sample;
+    const cJSON *list = need_items(json, "samples", ENERGY_MAX_SAMPLES, err), *item;
 
-    cJSON_ArrayForEach(sample, samples)
-        if (!decode_sample(sample, trace, err))
+    cJSON_ArrayForEach(item, list)
+        if (!decode_sample(item, &record->trace, err))
             return false;
-    return samples != NULL;
-}
-
-static bool decode_arms(const cJSON *json, EnergyRecord *record, Error *err)
-{
-    const cJSON *arms = need_items(json, "arms", ENERGY_MAX_ARMS, err);
-    const cJSON *arm;
-
-    cJSON_ArrayForEach(arm, arms)
-        if (!decode_arm(arm, &record->arms[record->arm_count++], err))
+    if (!list || !json_need_text(json, "route", &record->route, err) ||
+        !(list = need_items(json, "arms", ENERGY_MAX_ARMS, err)))
+        return false;
+    cJSON_ArrayForEach(item, list)
+        if (!decode_arm(item, &record->arms[record->arm_count++], err))
             return false;
-    return arms != NULL;
-}
-
-static bool decode_blocks(const cJSON *json, EnergyRecord *record, Error *err)
-{
-    const int max_blocks = 2 * (int)record->arm_count * ENERGY_MAX_CYCLES;
-    const cJSON *blocks = need_items(json, "blocks", max_blocks, err);
-    const cJSON *block;
-
-    cJSON_ArrayForEach(block, blocks)
-        if (!decode_block(block, record, &record->blocks[record->block_count++], err))
+    list = need_items(json, "blocks", 2 * (int)record->arm_count * ENERGY_MAX_CYCLES, err);
+    cJSON_ArrayForEach(item, list)
+        if (!decode_block(item, record, &record->blocks[record->block_count++], err))
             return false;
-    return blocks != NULL;
+    return list != NULL;
 }
 
 EnergyRecord *energy_record_decode(const cJSON *json, Error *err)
@@ -108,9 +95,7 @@ EnergyRecord *energy_record_decode(const cJSON *json, Error *err)
     record->dialect = text_or(json_get_text(json, "dialect"), "ios18");
     record->failure = scan_decode_failure(json);
     record->conditions = scan_decode_conditions(json);
-    if (decode_trace(json, &record->trace, &why) &&
-        json_need_text(json, "route", &record->route, &why) && decode_arms(json, record, &why) &&
-        decode_blocks(json, record, &why))
+    if (decode_lists(json, record, &why))
         return record;
     if (!error_is(&why, ERROR_NO_MEMORY)) {
         error_format(&record->malformed, MALFORMED, "%s", why.message);

@@ -43,8 +43,7 @@ typedef struct {
     Error malformed; /* if it has a code, the record holds only what came before the flaw */
 } EnergyRecord;
 
-/* A malformed record costs a run none of its timings, so this gives NULL only for lack of memory.
- */
+/* A malformed record costs a run none of its timings, so NULL means lack of memory. */
 EnergyRecord *energy_record_decode(const cJSON *json, Error *err);
 
 /* `record` may be NULL. */

@@ -5,7 +5,6 @@
 
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
-#include "common/base/vec.h"
 
 RunIdText run_id_format(const RunId *id)
 {

@@ -17,8 +17,7 @@ bool withdrawal_seal(const SigningKey *key, const RunId *runs, size_t count, Buf
     json_close(&json);
     json_close(&json);
 
-    const bool ok = buf_check(&text, err) &&
-                    bundle_seal(BUNDLE_WITHDRAWAL, key, text.data, text.size, out, id, err);
+    const bool ok = bundle_seal(BUNDLE_WITHDRAWAL, key, &text, BUNDLE_LEVEL, out, id, err);
     buf_free(&text);
     return ok;
 }

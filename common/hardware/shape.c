@@ -66,7 +66,8 @@ Label shape_kind_label(Shape shape)
                            : label_format("%s", label);
 }
 
-Label shape_remarks(Shape shape)
+/* ", int8, width 32": what sets a shape apart from a plain one. */
+static Label shape_remarks(Shape shape)
 {
     const Label kind =
         shape.kind == KIND_FP16 ? (Label){""} : label_format(", %s", shape_kind_label(shape).text);

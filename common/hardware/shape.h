@@ -69,9 +69,6 @@ double shape_gbps(Shape shape, double elapsed_ns);
 /* "FP16", "Cout split in 3". */
 Label shape_kind_label(Shape shape);
 
-/* What is not the usual, each after a comma: ", int8, width 32". */
-Label shape_remarks(Shape shape);
-
 /* "4096x2048", with its remarks. */
 Label shape_label(Shape shape, const char *times);
 

@@ -10,8 +10,7 @@ typedef enum { COMPILER_FLAG_UNKNOWN, COMPILER_FLAG_NONE_FOUND, COMPILER_FLAG_FO
 
 enum { COMPILER_FLAG_MAX_TEXT = 4096 };
 
-/* `serialized` may be NULL. Text with no flag at all shows nothing, and is COMPILER_FLAG_UNKNOWN.
- */
+/* `serialized` may be NULL. Text with no flag shows nothing, and is COMPILER_FLAG_UNKNOWN. */
 CompilerFlag compiler_flag_outcome(const char *serialized);
 
 /* Appends "added FLAG..; removed FLAG..", or nothing if both have the same flags. */

@@ -30,7 +30,6 @@ typedef struct {
 } EnergyArm;
 
 typedef struct {
-
     EnergyArm arms[ENERGY_MAX_ARMS];
     size_t arm_count;
     size_t baseline; /* the first arm with the role "probe", else the first arm */

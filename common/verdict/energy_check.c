@@ -40,7 +40,6 @@ static bool check_cycles(const EnergyRecord *record, Error *err)
     const size_t length = 2 * record->arm_count;
 
     for (size_t first = 0; first < record->block_count; first += length) {
-
         if (first + length > record->block_count ||
             !is_mirrored_cycle(&record->blocks[first], record->arm_count))
             return error_set(err, "energy_unbalanced",

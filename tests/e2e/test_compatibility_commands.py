@@ -125,3 +125,7 @@ def test_the_first_line_of_serve(tmp_path):
         line = process.stdout.readline()
         process.terminate()
     assert_lines("serve", line)
+
+
+def test_completions_offer_choices_that_hold_an_underscore():
+    assert "-l fix -r -a ' pad split_cin split_cout'" in completions("agent")

@@ -71,11 +71,10 @@ static bool save(const ProfilerView *view, const char *folder, const char *name,
 {
     Path path;
 
-    const bool ok = buf_check(text, err) &&
-                    path_format(&path, err, "%s/%s", view->options->out, folder) &&
+    const bool ok = path_format(&path, err, "%s/%s", view->options->out, folder) &&
                     file_make_folders(path.text, FOLDER_MODE, err) &&
                     path_format(&path, err, "%s/%s", path.text, name) &&
-                    file_replace(path.text, text->data, text->size, FILE_MODE, err);
+                    file_replace(path.text, text, FILE_MODE, err);
     buf_clear(text);
     return ok;
 }

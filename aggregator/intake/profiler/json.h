@@ -1,5 +1,4 @@
-/* The profiler's JSON documents: a report, a dual run's summary, and the compiler probe's result.
- */
+/* The profiler's JSON: a report, a dual run's summary, and the compiler probe's result. */
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_PROFILER_JSON_H
 #define ANEFLEET_AGGREGATOR_INTAKE_PROFILER_JSON_H
 

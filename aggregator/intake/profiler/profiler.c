@@ -44,8 +44,7 @@ static bool has_times(const char *text)
            has_member(text, "\"eval_us_samples\"", "[");
 }
 
-/* Takes the value at `*at` off the text. `*value` is NULL if it is malformed, and `err` says how.
- */
+/* Takes the value at `*at` off the text. `*value` is NULL if it is malformed, as `err` says. */
 static bool take_value(TextReader *reader, const char *lead, const char **at, cJSON **value,
                        Error *err)
 {

@@ -94,8 +94,7 @@ static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
     html(page->out, "</figcaption></figure>\n");
 }
 
-/* Whether another of the sweeps around the same probe has more behind it, or as much and is newer.
- */
+/* Whether another sweep around the same probe has more behind it, or as much and is newer. */
 static bool is_outdone(const TopN *windows, size_t index)
 {
     const Row *window = windows->items[index];

@@ -232,9 +232,8 @@ bool invent_bundle(const Population *population, uint64_t number, Buf *out, Id *
     JsonWriter json = json_writer(&payload, 0);
 
     put_copy(&json, &sitting, is_dual ? population->dual : population->stock);
-    const bool ok = buf_check(&payload, err) &&
-                    bundle_seal_at_level(BUNDLE_RESULT, &sitting.key, payload.data, payload.size,
-                                         population->level, out, id, err);
+    const bool ok =
+        bundle_seal(BUNDLE_RESULT, &sitting.key, &payload, population->level, out, id, err);
     buf_free(&payload);
     return ok;
 }

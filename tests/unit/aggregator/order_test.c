@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "aggregator/analysis/table_build.h"
+#include "aggregator/fleet/load.h"
 #include "aggregator/render/report.h"
 #include "common/base/rng.h"
 #include "tests/unit/aggregator/pile.h"
@@ -122,7 +123,8 @@ Test(order, a_loader_that_is_kept_gives_what_a_fresh_one_does)
             pile_exclude_key(store, 1);
         if (i == 45)
             pile_undo(store, 2);
-        must(table_rebuild(&table, store, &loader, &err), &err);
+        table = (Table){0};
+        must(fleet_reload(&table.fleet, store, &loader, &err) && table_analyse(&table, &err), &err);
         cr_expect(text_equal(reports(&table), reports(pile_table(store))), "after input %u", i);
         table_free(&table);
     }

@@ -56,8 +56,9 @@ const Entry *pile_bundle(uint32_t key, const char *run)
     Error err;
     Id id;
 
-    must(bundle_seal_at_level(BUNDLE_RESULT, &signer, json, strlen(json), 1, bytes, &id, &err),
-         &err);
+    Buf *text = scratch_buf();
+    buf_add_text(text, json);
+    must(bundle_seal(BUNDLE_RESULT, &signer, text, 1, bytes, &id, &err), &err);
     return entry_of_bundle(bytes);
 }
 
