@@ -38,9 +38,7 @@ typedef struct {
     char text[320];
 } Phrase;
 
-static Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
-
-static Phrase phrase(const char *format, ...)
+static Phrase PRINTF_LIKE(1) phrase(const char *format, ...)
 {
     Phrase result;
     va_list args;

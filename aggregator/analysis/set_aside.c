@@ -2,16 +2,10 @@
 #include "aggregator/analysis/table_internal.h"
 #include "common/base/text.h"
 
-static bool add_to(InputNotes *list, InputNote note, Error *err)
+static bool add(InputNotes *list, const Input *input, const char *reason, const char *detail,
+                Error *err)
 {
-    return vec_append(list, note) || error_no_memory(err);
-}
-
-static bool add(Table *table, const Input *input, TextId reason, TextId detail, Error *err)
-{
-    const Fleet *fleet = &table->fleet;
-    return add_to(&table->set_aside,
-                  (InputNote){input, fleet_text(fleet, reason), fleet_text(fleet, detail)}, err);
+    return vec_append(list, (InputNote){input, reason, detail}) || error_no_memory(err);
 }
 
 /* One line for each reason: the first scan that has it stands for the rest. */
@@ -29,13 +23,15 @@ static bool add_input(Table *table, const Input *input, bool run_has_more, Error
     const Fleet *fleet = &table->fleet;
 
     if (input->status == STATUS_SET_ASIDE)
-        return add(table, input, input->reason, input->detail, err);
+        return add(&table->set_aside, input, fleet_text(fleet, input->reason),
+                   fleet_text(fleet, input->detail), err);
     for (size_t i = 0; input->status == STATUS_USED && i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
         if (finding->reason && finding->status != STATUS_DUPLICATE &&
             !(finding->only_if_alone && run_has_more) &&
             is_first_with_its_reason(fleet, input, finding) &&
-            !add(table, input, finding->reason, finding->detail, err))
+            !add(&table->set_aside, input, fleet_text(fleet, finding->reason),
+                 fleet_text(fleet, finding->detail), err))
             return false;
     }
     return true;
@@ -77,16 +73,13 @@ bool notes_build(Table *table, Error *err)
     for (size_t i = 0; ok && i < fleet->findings.count; i++) {
         const Finding *finding = &fleet->findings.items[i];
         if (finding->detail && !finding->reason && fleet_counts(fleet, finding))
-            ok = add_to(&table->notes,
-                        (InputNote){&fleet->inputs.items[finding->input], "class_differs",
-                                    fleet_text(fleet, finding->detail)},
-                        err);
+            ok = add(&table->notes, &fleet->inputs.items[finding->input], "class_differs",
+                     fleet_text(fleet, finding->detail), err);
     }
     for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
         const Input *input = &fleet->inputs.items[i];
         if (input->translated && input->status == STATUS_USED)
-            ok = add_to(&table->notes, (InputNote){input, "translated", "It ran under Rosetta."},
-                        err);
+            ok = add(&table->notes, input, "translated", "It ran under Rosetta.", err);
     }
     vec_sort(&table->notes, compare_notes);
     return ok;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(Platform) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Host has padding");
+_Static_assert(sizeof(Platform) == CHIP_NAME_CAPACITY + sizeof(MacOS) + 4, "Platform has padding");
 _Static_assert(sizeof(Experiment) == 76, "Experiment has padding");
 
 Shape experiment_subject(const Experiment *experiment)

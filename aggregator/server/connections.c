@@ -52,10 +52,7 @@ void connections_add(Connections *connections, Connection *connection)
                             : in_all > limits->connections            ? TOO_MANY_IN_ALL
                                                                       : ADMITTED;
     connections_step(connections, connection, CONNECTION_IDLE, 0);
-    connection->next = connections->first;
-    if (connection->next)
-        connection->next->previous = connection;
-    connections->first = connection;
+    LIST_INSERT_HEAD(&connections->open, connection, link);
     pthread_mutex_unlock(&connections->lock);
 
     metrics_add(connections->metrics, METRIC_CONNECTIONS, 1);
@@ -69,9 +66,7 @@ void connections_add(Connections *connections, Connection *connection)
 void connections_remove(Connections *connections, Connection *connection)
 {
     pthread_mutex_lock(&connections->lock);
-    *(connection->previous ? &connection->previous->next : &connections->first) = connection->next;
-    if (connection->next)
-        connection->next->previous = connection->previous;
+    LIST_REMOVE(connection, link);
     connections->count--;
     if (connection->counter)
         --*connection->counter;
@@ -96,7 +91,8 @@ uint32_t connections_sweep(Connections *connections, bool draining)
     const int64_t now_ns = clock_now_ns();
 
     pthread_mutex_lock(&connections->lock);
-    for (Connection *connection = connections->first; connection; connection = connection->next) {
+    for (Connection *connection = LIST_FIRST(&connections->open); connection;
+         connection = LIST_NEXT(connection, link)) {
         const bool late = atomic_load(&connection->deadline_ns) < now_ns;
 
         if (late || (draining && atomic_load(&connection->step) == CONNECTION_IDLE))

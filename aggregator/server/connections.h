@@ -7,6 +7,8 @@
 
 #include <pthread.h>
 
+#include <sys/queue.h>
+
 #include "aggregator/server/metrics.h"
 #include "aggregator/server/settings.h"
 
@@ -31,7 +33,7 @@ typedef struct Connection {
     uint32_t *counter; /* its client's; NULL for a proxy */
     atomic_int step;
     atomic_int_least64_t deadline_ns;
-    struct Connection *previous, *next;
+    LIST_ENTRY(Connection) link;
 } Connection;
 
 typedef struct {
@@ -39,7 +41,7 @@ typedef struct {
     Metrics *metrics;
     uint8_t hash_key[16];
     pthread_mutex_t lock; /* for all below */
-    Connection *first;
+    LIST_HEAD(, Connection) open;
     uint32_t count;
     uint32_t counters[CONNECTIONS_COUNTERS]; /* by a keyed hash of the client */
 } Connections;

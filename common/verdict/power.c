@@ -2,22 +2,15 @@
 
 #include <math.h>
 
-/* Whether a reading can be believed. Fails with `power_missing` or `power_implausible`. */
-static bool check_reading(double watts, Error *err)
-{
-    if (isnan(watts) || watts == 0)
-        return error_set(err, "power_missing", "the power sensor gave no reading");
-    if (watts < 0 || watts > POWER_MAX_W)
-        return error_set(err, "power_implausible",
-                         "the power sensor read %g W, which is not between 0 and %g W", watts,
-                         POWER_MAX_W);
-    return true;
-}
-
 bool power_check_sample(const PowerSample *previous, PowerSample sample, Error *err)
 {
-    if (!check_reading(sample.watts, err))
-        return error_set(err, err->code, "at %.1f s %s", sample.at_s, err->message);
+    if (isnan(sample.watts) || sample.watts == 0)
+        return error_set(err, "power_missing", "at %.1f s the power sensor gave no reading",
+                         sample.at_s);
+    if (sample.watts < 0 || sample.watts > POWER_MAX_W)
+        return error_set(err, "power_implausible",
+                         "at %.1f s the power sensor read %g W, which is not between 0 and %g W",
+                         sample.at_s, sample.watts, POWER_MAX_W);
     if (previous && sample.at_s - previous->at_s > POWER_MAX_GAP_S)
         return error_set(err, "power_gap",
                          "at %.1f s the power went unread for %.1f s, and the limit is %g s",

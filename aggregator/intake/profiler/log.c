@@ -59,8 +59,7 @@ static bool end_scan(ProfilerLog *log, Error *err)
     return slot;
 }
 
-/* Ends a scan that has no DMA_NOTCH_RESULT. Its times still count if they can make a pair. */
-static bool break_off_scan(ProfilerLog *log, Error *err)
+bool profiler_log_break_off(ProfilerLog *log, Error *err)
 {
     log->scan.failed = log->scan.arm_count == 1;
     return end_scan(log, err);
@@ -72,7 +71,7 @@ static DraftArm *add_shape(ProfilerLog *log, uint32_t cout, uint32_t cin, Error 
     const bool starts_over = scan->arm_count > 1 && scan->arms[0].cin == cin;
 
     if ((waiting_arm(scan) || scan->arms[0].cout != cout || starts_over) &&
-        !break_off_scan(log, err))
+        !profiler_log_break_off(log, err))
         return NULL;
     return draft_add_arm(scan, cout, cin, err);
 }
@@ -190,7 +189,7 @@ static bool read_run(ProfilerLog *log, const char *line, Error *err)
 
     if (!strstr(line, " run_id="))
         return true;
-    if (!break_off_scan(log, err))
+    if (!profiler_log_break_off(log, err))
         return false;
     log->simulated |= !strstr(line, " simulated=false");
     if (!(run = start_run(log, err)))
@@ -280,15 +279,11 @@ bool profiler_log_read_summary(ProfilerLog *log, const cJSON *scans, Error *err)
 {
     Draft summary = {0};
 
-    const bool ok = break_off_scan(log, err) && profiler_json_read_scans(scans, &summary, err) &&
+    const bool ok = profiler_log_break_off(log, err) &&
+                    profiler_json_read_scans(scans, &summary, err) &&
                     (summary.scans.count == 0 || adopt_summary(log, &summary, err));
     draft_free(&summary);
     log->damaged |= !scans;
     log->run_is_open = false;
     return ok;
-}
-
-bool profiler_log_finish(ProfilerLog *log, Error *err)
-{
-    return break_off_scan(log, err);
 }

@@ -27,6 +27,8 @@ MUST_CHECK bool profiler_log_read_line(ProfilerLog *log, const char *line, Error
 /* Ends a dual run with the array that follows DMA_NOTCH_SUMMARY, or NULL if that is damaged. */
 MUST_CHECK bool profiler_log_read_summary(ProfilerLog *log, const cJSON *scans, Error *err);
 
-MUST_CHECK bool profiler_log_finish(ProfilerLog *log, Error *err);
+/* Ends a scan that has no DMA_NOTCH_RESULT, as at the end of the text. Its times still count if
+ * they can make a pair. */
+MUST_CHECK bool profiler_log_break_off(ProfilerLog *log, Error *err);
 
 #endif

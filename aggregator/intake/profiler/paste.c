@@ -60,7 +60,7 @@ static void add_cleaned(Buf *out, const char *at)
 
     while (*at) {
         uint32_t c;
-        const size_t length = utf8_next(at, strnlen(at, 4), &c);
+        const size_t length = utf8_next(at, UTF8_MAX_LENGTH, &c);
         if (c == ESCAPE) {
             at = skip_escape(at);
             continue;

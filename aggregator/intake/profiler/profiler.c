@@ -108,7 +108,7 @@ static bool read_text(TextReader *reader, Error *err)
             at++;
         }
     }
-    return ok && profiler_log_finish(&reader->log, err);
+    return ok && profiler_log_break_off(&reader->log, err);
 }
 
 /* With no run to show, scraps of one mean that the file is damaged rather than foreign. */
