@@ -27,7 +27,7 @@ static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tal
     const bool printed = row->source == SOURCE_PUBLISHED;
     row->off_gbps = printed ? row_key->off_gbps : shape_gbps(off, row->figures.control_ns);
     row->on_gbps = printed ? row_key->on_gbps : shape_gbps(on, row->figures.probe_ns);
-    row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->figures.ratio);
+    row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->ratio_max);
     return true;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     double ratio_min, ratio_max; /* of the votes */
     double off_gbps, on_gbps;    /* for a pair */
     uint32_t machines, runs;
-    bool hidden;              /* a flat 16-core pair on a 32-core chip: compared, and not shown */
+    bool hidden;              /* a 16-core pair, flat on every 32-core Mac: only compared */
     const char *credit;       /* for published figures, else NULL */
     const uint32_t *findings; /* in Fleet.findings, each machine's together */
     uint32_t finding_count;

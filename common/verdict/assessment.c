@@ -89,9 +89,10 @@ static void explain_unknown(Assessment *assessment)
     else if (objection != OBJECTION_NONE)
         error_format(why, pair_objection_code(objection), "%s", pair_objection_text(objection));
     else
-        error_format(why, "no_lattice_pair",
-                     "this run did not time the pairs that decide for this chip; run again with "
-                     "no --preset, --cout or --cins");
+        error_format(why, "no_lattice_pair", "%s; run again with no --preset, --cout or --cins",
+                     assessment->pairs.count > 0
+                         ? "this run did not time the pairs that decide for this chip"
+                         : "no shape on the notch has a control just beside it");
 }
 
 static bool find_sweeps(Assessment *assessment, Error *err)

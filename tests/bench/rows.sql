@@ -36,5 +36,5 @@ SELECT chip, cout, cin_off, cin_on, kind, route, dialect, protocol, scheduled,
        NULL AS credit, simulated, cout_off, parts, width
 FROM cells LEFT JOIN ranks USING (machines)
 -- A flat 16-core pair says nothing of a 32-core chip.
-WHERE ane_cores < 32 OR (2 * cout * cin_on) % (32 * 1024 * 1024) = 0 OR cells.ratio >= 1.3
+WHERE ane_cores < 32 OR (2 * cout * cin_on) % (32 * 1024 * 1024) = 0 OR ratios[-1] >= 1.3
 ORDER BY ALL;

@@ -12,7 +12,7 @@ from support.bundles import arm, result, scan
 from support.load import QuickKey
 from support.measuring import measure
 from support.pages import Page
-from support.programs import agent, aggregator, needs_linux, report, validate
+from support.programs import ROOT, agent, aggregator, needs_linux, report, validate
 
 LABELS = {"no_notch": "flat", "milder_1mib_slowdown": "milder", "m3_class_notch": "notch",
           None: "no verdict"}
@@ -215,3 +215,24 @@ def test_a_refusal_without_an_error_is_one_for_both(pile):
     bundle = pile.add(result(scan(refused=[refused])), QuickKey())
     assert [entry["cin"] for entry in verdict_of(pile, bundle)["refused"]] == [2080]
     assert [row["cin_on"] for row in report("table", pile.path)["refused"]] == [2080]
+
+
+def test_a_runs_page_names_what_the_compiler_refused(pile):
+    error = {"step": "compile", "domain": "invented", "code": 1, "text": "No concat here."}
+    refused = {"role": "fix", "cout": 4096, "cin": 2048, "kind": "conv_fp16_split_cout",
+               "parts": 3, "error": error}
+    bundle = pile.add(result(scan(refused=[refused])), QuickKey())
+    text = Page(write_site(pile) / "runs" / f"{bundle}.html").text
+    assert "4096×2048, Cout split in 3 failed at compile" in text and "No concat here." in text
+
+
+def test_the_site_marks_the_pairs_that_have_no_say(pile, tmp_path):
+    aggregator("site", "--out", tmp_path / "real", ROOT / "results" / "published.json")
+    rows = Page(tmp_path / "real" / "chips" / "m4.html").source.split("<tr>")
+    marked = [Page(row).text for row in rows if "no part of the verdict" in row]
+    assert [text.split(" against")[0] for text in marked] == ["2048×4096", "4096×2048, width 1024"]
+
+    bundles = pile.add(result(scan(cins=(4032, 4096))), QuickKey()), pile.add(result(), QuickKey())
+    site = write_site(pile)
+    assert ["no part of the verdict" in Page(site / "runs" / f"{bundle}.html").text
+            for bundle in bundles] == [True, False]

@@ -4,6 +4,8 @@
 
 #include "aggregator/site/common/page.h"
 
+#define NO_PART_OF_THE_VERDICT " <small>no part of the verdict</small>"
+
 /* The style sheet's name for a ratio's class: "flat", "milder", "notch" or "none". */
 const char *component_class_style(double ratio);
 

@@ -66,6 +66,8 @@ static Estimate ratio_of(const Row *row)
 static void add_pair_cells(Page *page, const Row *row)
 {
     component_class(grid_cell(page, "Class"), row->figures.ratio);
+    if (lattice_index(row->experiment.on, row->host->ane_cores) < 0)
+        html(page->out, NO_PART_OF_THE_VERDICT);
     grid_ratio(page, ">Ratio", ratio_of(row));
     grid_speed(page, ">Control, GB/s", row->off_gbps, row->figures.control_ns);
     grid_speed(page, ">Probe, GB/s", row->on_gbps, row->figures.probe_ns);

@@ -65,9 +65,10 @@ static void add_standing(Page *page, const Input *input)
     static const struct {
         const char *style, *title, *text;
     } notices[] = {
-        [CONTRIBUTION_WHOLE] = {"flat", "This run counts.",
-                                "It is part of its machine's one vote, which is the median of all "
-                                "that the machine sent."},
+        [CONTRIBUTION_WHOLE] =
+            {"flat", "This run counts.",
+             "Its figures are in the table's rows, where each machine has one vote. A chip's "
+             "verdict rests on the most trusted and most complete runs of its lattice."},
         [CONTRIBUTION_PART] = {"milder", "Part of this run counts.", "This does not:"},
         [CONTRIBUTION_DUPLICATE] =
             {"none", "This run is a duplicate.",

@@ -43,6 +43,8 @@ void run_pairs(Page *page, const RunView *view)
         component_control(page, pair->control->shape);
         component_class(grid_cell(page, "Class"),
                         counts(view, pair->objection) ? pair->ratio.value : NAN);
+        if (lattice_index(pair->probe->shape, view->stored.run.ane_cores) < 0)
+            html(page->out, NO_PART_OF_THE_VERDICT);
         grid_ratio(page, ">Ratio", pair->ratio);
         add_speed(page, ">Control, GB/s", pair->control);
         add_speed(page, ">Probe, GB/s", pair->probe);
@@ -167,6 +169,7 @@ static void add_failure(Page *page, const char *what, const Failure *failure)
 void run_scans(Page *page, const RunView *view)
 {
     const Run *run = &view->stored.run;
+    size_t refused = 0;
 
     if (run->scan_count > 0) {
         grid_begin(page, "The conditions of each scan");
@@ -176,7 +179,11 @@ void run_scans(Page *page, const RunView *view)
     }
     html(page->out, "<ul class='reasons'>");
     add_failure(page, "The run", &run->failure);
-    for (size_t i = 0; i < run->scan_count; i++)
-        add_failure(page, run->scans[i].name, &run->scans[i].failure);
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
+        add_failure(page, scan->name, &scan->failure);
+        for (size_t i = 0; i < scan->refusals.count && refused++ < MOST_ROWS; i++)
+            add_failure(page, shape_label(scan->refusals.items[i].shape, HTML_TIMES).text,
+                        &scan->refusals.items[i].failure);
+    }
     html(page->out, "</ul>\n");
 }

@@ -217,7 +217,7 @@ Test(rows, sweeps_energy_and_refused_arms_have_rows_too)
     cr_expect_eq(nth_of(table, TOPIC_REFUSED, 0)->experiment.on.kind, KIND_LUT4);
 }
 
-Test(rows, a_stock_row_on_32_cores_is_hidden_while_it_is_flat)
+Test(rows, a_stock_row_on_32_cores_is_hidden_while_every_machine_is_flat)
 {
     Store *store = pile_new();
 
@@ -226,4 +226,7 @@ Test(rows, a_stock_row_on_32_cores_is_hidden_while_it_is_flat)
     pile_add(store, 2, payload_ultra(2, 0, 0));
     cr_expect_not(pile_only_row(store)->hidden);
     expect_number(pile_only_row(store)->figures.ratio, 1.5);
+    pile_add(store, 3, payload_ultra(1.1, 0, 0));
+    cr_expect_not(pile_only_row(store)->hidden, "the headline rests on it");
+    expect_number(pile_only_row(store)->figures.ratio, 1.1);
 }
