@@ -2,11 +2,12 @@
 
 #include "aggregator/server/clock.h"
 
-static bool make_entry(const Verifier *verifier, Request *request, Error *err)
+static bool make_entry(const Verifier *verifier, Bundle *bundle, Request *request, Error *err)
 {
     Entry *entry = &request->entry;
 
-    return entry_from_bundle(entry, buf_text(&request->body), request->body.size, err) &&
+    return bundle_open(bundle, buf_text(&request->body), request->body.size, err) &&
+           entry_from_opened(entry, bundle, request->body.data, request->body.size, err) &&
            entry_admit(entry, verifier->allow_simulated, err) &&
            (entry->type == request->upload ||
             error_set(err, "wrong_route",
@@ -14,7 +15,7 @@ static bool make_entry(const Verifier *verifier, Request *request, Error *err)
 }
 
 /* Answers the request unless it is to be stored. */
-static void verify(const Verifier *verifier, Request *request)
+static void verify(const Verifier *verifier, Bundle *bundle, Request *request)
 {
     const Quotas *quotas = verifier->quotas;
     const int64_t start_work_ns = clock_work_ns();
@@ -24,7 +25,7 @@ static void verify(const Verifier *verifier, Request *request)
     if (!quotas_allow_upload(quotas, request) || !quotas_allow_work(quotas, request))
         return;
     quotas_charge_upload(quotas, request);
-    if (!make_entry(verifier, request, &err))
+    if (!make_entry(verifier, bundle, request, &err))
         request_answer(request, reply_refusal(&err, 0));
     quotas_charge_work(quotas, request, start_work_ns);
 }
@@ -32,12 +33,14 @@ static void verify(const Verifier *verifier, Request *request)
 static void verify_each(Request *requests, void *context)
 {
     const Verifier *verifier = context;
+    Bundle bundle = {0}; /* its memory serves them all */
 
     while (requests) {
-        verify(verifier, requests);
+        verify(verifier, &bundle, requests);
         requests = requests->answered ? queue_thread_return(requests)
                                       : queue_thread_pass(verifier->writer, requests);
     }
+    bundle_free(&bundle);
 }
 
 bool verifier_start(Verifier *verifier, unsigned threads, Error *err)
