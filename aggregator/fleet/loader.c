@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/base/text.h"
+
 /* These two and RunKey are interned as bytes, and have no padding. */
 typedef struct {
     PublicKey key;
@@ -29,7 +31,7 @@ static bool find_host(Loader *loader, const Platform *host, uint32_t *number, Er
     TextId *chip = *number != INTERNER_NONE && vec_append(&fleet->hosts, *host)
                        ? vec_push(&loader->chips)
                        : NULL;
-    if (!chip)
+    if (!chip || !vec_push(&loader->options))
         return error_no_memory(err);
     return fleet_add_text(fleet, host->chip, chip, err);
 }
@@ -162,9 +164,13 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     if (!find_host(loader, &head->host, &input->host, err))
         return false;
 
+    /* The options are long and seldom differ on one host, so comparing beats hashing them. */
+    TextId *options = &loader->options.items[input->host];
     bool ok = judge_input(loader, digest, input, err) &&
-              copy_text(loader, digest, head->anec_text, &input->anec_text, err) &&
-              copy_text(loader, digest, head->credit, &input->credit, err);
+              copy_text(loader, digest, head->credit, &input->credit, err) &&
+              (text_equal(fleet_text(fleet, *options), digest_text(digest, head->anec_text)) ||
+               copy_text(loader, digest, head->anec_text, options, err));
+    input->anec_text = *options;
     for (size_t i = 0; ok && i < head->finding_count; i++)
         ok = add_finding(loader, input, digest, i, err);
     return ok && identify(loader, head, input, err);
@@ -223,6 +229,7 @@ void loader_free(Loader *loader)
     interner_free(&loader->row_keys);
     interner_free(&loader->runs);
     vec_free(&loader->chips);
+    vec_free(&loader->options);
     vec_free(&loader->withdrawn);
     vec_free(&loader->input_runs);
     vec_free(&loader->side_files);

@@ -21,7 +21,8 @@ typedef struct {
     bool allow_simulated;
     Fleet fleet; /* without its moderation log, and with every duplicate still in use */
     Interner hosts, row_keys, runs;
-    VEC(TextId) chips;        /* of each host */
+    VEC(TextId)
+    chips, options;           /* of each host: its name, and its compiler's options as last seen */
     VEC(bool) withdrawn;      /* of each run */
     VEC(uint32_t) input_runs; /* each input's number in `runs`, if it is a bundle */
     VEC(SideFile) side_files;

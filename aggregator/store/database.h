@@ -32,8 +32,7 @@ Query query_begin(Store *store, const char *sql);
 /* Each binds the next parameter. The bytes must last until query_end. */
 void query_bind_int(Query *query, int64_t value);
 void query_bind_blob(Query *query, const void *bytes, size_t size);
-void query_bind_text(Query *query, const char *text);
-void query_bind_null(Query *query);
+void query_bind_text(Query *query, const char *text); /* NULL binds null */
 
 /* Whether there is another row. */
 bool query_step(Query *query);

@@ -62,12 +62,6 @@ void query_bind_text(Query *query, const char *text)
             sqlite3_bind_text(query->statement, ++query->bound, text, -1, SQLITE_STATIC);
 }
 
-void query_bind_null(Query *query)
-{
-    if (query->status == SQLITE_OK)
-        query->status = sqlite3_bind_null(query->statement, ++query->bound);
-}
-
 bool query_step(Query *query)
 {
     if (query->status == NOT_STEPPED || query->status == SQLITE_ROW)

@@ -116,7 +116,7 @@ static bool insert(Store *store, const Entry *entry, const DigestHead *head, boo
     if (entry->type == INPUT_BUNDLE)
         query_bind_int(&query, run_hash(&head->key, &head->run_id));
     else
-        query_bind_null(&query);
+        query_bind_text(&query, NULL);
     query_bind_blob(&query, buf_text(&entry->bytes), entry->bytes.size);
     if (!query_end(&query, err))
         return false;
