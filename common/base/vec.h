@@ -29,7 +29,8 @@
 
 /* Whether there was room for the value. */
 #define vec_append(vec, ...)                                                                       \
-    (vec_push(vec) && ((vec)->items[(vec)->count - 1] = (__VA_ARGS__), true))
+    (((vec)->count < (vec)->capacity ? ++(vec)->count > 0 : !!vec_push(vec)) &&                    \
+     ((vec)->items[(vec)->count - 1] = (__VA_ARGS__), true))
 
 /* Whether there was room. `to` must be empty. */
 #define vec_copy(to, from)                                                                         \
