@@ -28,7 +28,6 @@ static const cJSON *need_items(const cJSON *json, const char *name, int max, Err
 
 static bool decode_sample(const cJSON *pair, PowerTrace *trace, Error *err)
 {
-    const PowerSample *previous = trace->count ? &trace->items[trace->count - 1] : NULL;
     const cJSON *watts = cJSON_IsArray(pair) ? cJSON_GetArrayItem(pair, 1) : NULL;
     PowerSample sample = {.watts = cJSON_GetNumberValue(watts)};
 
@@ -36,7 +35,7 @@ static bool decode_sample(const cJSON *pair, PowerTrace *trace, Error *err)
         return error_set(err, MALFORMED, "a power sample must be [nanoseconds, watts]");
     if (!decode_time(pair->child, &sample.at_s, err))
         return false;
-    if (previous && sample.at_s <= previous->at_s)
+    if (trace->count > 0 && sample.at_s <= trace->items[trace->count - 1].at_s)
         return error_set(err, MALFORMED, "the power samples are not in order of time");
 
     return vec_append(trace, sample) || error_no_memory(err);
