@@ -12,7 +12,7 @@ static bool fetch(Renderer *renderer, const Id *id, Buf *bytes, Error *err)
     if (!store_get(renderer->store, id, &type, bytes, err))
         return false;
     if (type == INPUT_BUNDLE)
-        return moderation_admit_stored(renderer->store, id, type, bytes, err);
+        return moderation_admit_stored(&renderer->log, renderer->store, id, type, bytes, err);
     return type == INPUT_WITHDRAWAL || error_set(err, "not_found", "that input is no bundle");
 }
 
@@ -96,5 +96,6 @@ bool renderer_start(Renderer *renderer, const char *db, Error *err)
 
 void renderer_free(Renderer *renderer)
 {
+    moderation_free(&renderer->log);
     store_close(renderer->store);
 }

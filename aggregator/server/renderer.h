@@ -16,6 +16,7 @@ typedef struct {
 
     QueueThread thread;
     Store *store;
+    Moderation log;
     bool failing;
 } Renderer;
 

@@ -103,27 +103,13 @@ static bool put(Writer *writer, Request *request, uint64_t store_bytes, int64_t 
     return true;
 }
 
-/* Another process may have written a ruling. */
-static bool refresh_log(Writer *writer, Error *err)
-{
-    int64_t version;
-
-    if (!store_data_version(writer->store, &version, err))
-        return false;
-    if (writer->has_log && version == writer->log_version)
-        return true;
-    moderation_free(&writer->log);
-    writer->log_version = version;
-    return writer->has_log = moderation_load(&writer->log, writer->store, err);
-}
-
 static bool commit(Writer *writer, Request *requests, Error *err)
 {
     uint64_t store_bytes;
     int64_t added = 0;
     Error why;
 
-    if (!store_begin(writer->store, err) || !refresh_log(writer, err) ||
+    if (!store_begin(writer->store, err) || !moderation_refresh(&writer->log, writer->store, err) ||
         !store_size(writer->store, &store_bytes, err))
         return false;
     log_change("keeping within --max-store",

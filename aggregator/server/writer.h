@@ -15,8 +15,6 @@ typedef struct {
     Metrics *metrics;
     Store *store;
     Moderation log;
-    int64_t log_version; /* the store's, when the log was read */
-    bool has_log;
     Limiter *key_rate;
     bool failing, full;
 } Writer;

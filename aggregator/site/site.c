@@ -130,6 +130,7 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
                       Error *err)
 {
     const Input *input = catalog_input(site, id);
+    Moderation log = {0};
 
     if (!store_get(store, id, type, bytes, err)) {
         if (error_is(err, "withdrawn"))
@@ -141,8 +142,10 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
     if (input && !catalog_has_page(site, input))
         return gone(err);
     /* An exclusion must take effect at once, not when the table is next made. */
-    return !site->settings.live || moderation_admit_stored(store, id, *type, bytes, err) ||
-           (error_is(err, "excluded") && gone(err));
+    const bool ok =
+        !site->settings.live || moderation_admit_stored(&log, store, id, *type, bytes, err);
+    moderation_free(&log);
+    return ok || (error_is(err, "excluded") && gone(err));
 }
 
 static void forward_to_run(Page page, const Id *id)

@@ -164,6 +164,19 @@ bool moderation_load(Moderation *log, Store *store, Error *err)
     return ok;
 }
 
+bool moderation_refresh(Moderation *log, Store *store, Error *err)
+{
+    int64_t version;
+
+    if (!store_data_version(store, &version, err))
+        return false;
+    if (log->refreshed && version == log->version)
+        return true;
+    moderation_free(log);
+    log->version = version;
+    return log->refreshed = moderation_load(log, store, err);
+}
+
 void moderation_free(Moderation *log)
 {
     vec_free(&log->rulings);
@@ -238,17 +251,15 @@ bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key,
 }
 
 /* Only a ruling on a key needs the signer, and finding that means verifying. */
-bool moderation_admit_stored(Store *store, const Id *id, InputType type, const Buf *bytes,
-                             Error *err)
+bool moderation_admit_stored(Moderation *log, Store *store, const Id *id, InputType type,
+                             const Buf *bytes, Error *err)
 {
-    Moderation log = {0};
     Bundle bundle = {0};
-    bool ok = moderation_load(&log, store, err);
-    const bool by_key = type == INPUT_BUNDLE && log.in_force.count > 0;
+    bool ok = moderation_refresh(log, store, err);
+    const bool by_key = type == INPUT_BUNDLE && log->in_force.count > 0;
 
     ok = ok && (!by_key || bundle_open(&bundle, bytes->data, bytes->size, err)) &&
-         moderation_admit(&log, id, by_key ? &bundle.signer : NULL, err);
+         moderation_admit(log, id, by_key ? &bundle.signer : NULL, err);
     bundle_free(&bundle);
-    moderation_free(&log);
     return ok;
 }

@@ -26,12 +26,17 @@ typedef struct {
 typedef struct {
     VEC(Ruling) rulings;          /* in order */
     VEC(const Ruling *) in_force; /* the earliest of each subject and action, sorted */
+    bool refreshed;
+    int64_t version; /* the store's, at the last refresh */
 } Moderation;
 
 /* Zero it first, and free it whether or not these work. Both fail with `bad_moderation_log`. */
 MUST_CHECK bool moderation_load(Moderation *log, Store *store, Error *err);
 MUST_CHECK bool moderation_parse(Moderation *log, const char *lines, Error *err);
 void moderation_free(Moderation *log);
+
+/* Loads it again if another connection has changed the store. Give it the same Store each time. */
+MUST_CHECK bool moderation_refresh(Moderation *log, Store *store, Error *err);
 
 /* Checks a new ruling against the log, numbers it and appends it. */
 MUST_CHECK bool moderation_append(Moderation *log, const Ruling *ruling, Error *err);
@@ -52,10 +57,10 @@ void moderation_write(const Moderation *log, Buf *out);
 const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key);
 bool moderation_is_reviewed(const Moderation *log, const PublicKey *key);
 
-/* Each fails with `excluded` if there is such a ruling. The second reads the store's log afresh. */
+/* Each fails with `excluded` if there is such a ruling. The second refreshes the log first. */
 MUST_CHECK bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key,
                                  Error *err);
-MUST_CHECK bool moderation_admit_stored(Store *store, const Id *id, InputType type,
+MUST_CHECK bool moderation_admit_stored(Moderation *log, Store *store, const Id *id, InputType type,
                                         const Buf *bytes, Error *err);
 
 #endif
