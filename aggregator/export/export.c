@@ -159,9 +159,11 @@ static bool add_lines(Export *export, FlatTable table, const Input *input, FlatT
 {
     const bool has_samples = input->type == INPUT_BUNDLE || input->type == INPUT_PROFILER;
     StoredRun stored = {0};
+    InputType type;
 
     const bool ok = table != FLAT_SAMPLES || !has_samples ||
-                    stored_run_open(&stored, export->store, &input->id, err);
+                    (fetch(export, &input->id, &type, err) &&
+                     stored_run_open(&stored, type, &export->bytes, err));
     if (ok)
         flat_lines(table, export->fleet, input, &stored.run, text);
     stored_run_close(&stored);

@@ -178,7 +178,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
     } else if (ok && !text_equal(ending, ".html")) {
         ok = not_found(err);
     } else if (ok && text_equal(path, paths_run(&id).text)) {
-        ok = run_page(page, store, &id, type, err);
+        ok = run_page(page, &id, type, &bytes, err);
     } else if (ok) {
         forward_to_run(*page, &id);
     } else if (error_is(err, "ambiguous")) {

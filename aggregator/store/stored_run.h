@@ -11,7 +11,8 @@ typedef struct {
     cJSON *record; /* if it is not */
 } StoredRun;
 
-MUST_CHECK bool stored_run_open(StoredRun *stored, Store *store, const Id *id, Error *err);
+/* From what store_get gave. */
+MUST_CHECK bool stored_run_open(StoredRun *stored, InputType type, const Buf *bytes, Error *err);
 
 void stored_run_close(StoredRun *stored);
 

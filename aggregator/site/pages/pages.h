@@ -15,8 +15,8 @@ void list_page(Page *page, List list, size_t number);
 /* By position in Site.versions; `from` is the older. */
 MUST_CHECK bool comparison_page(Page *page, size_t from, size_t to, Error *err);
 
-/* Of a bundle or a profiler record in the store. */
-MUST_CHECK bool run_page(Page *page, Store *store, const Id *id, InputType type, Error *err);
+/* `bytes` are those of a bundle or of a profiler record, as the store holds them. */
+MUST_CHECK bool run_page(Page *page, const Id *id, InputType type, const Buf *bytes, Error *err);
 
 /* The Atom feed of confirmed changes. */
 void feed_page(Page *page);

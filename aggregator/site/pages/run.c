@@ -219,11 +219,11 @@ static void add_page(Page *page, const RunView *view, InputType type)
     page_end(page);
 }
 
-bool run_page(Page *page, Store *store, const Id *id, InputType type, Error *err)
+bool run_page(Page *page, const Id *id, InputType type, const Buf *bytes, Error *err)
 {
     RunView view = {.id = id, .input = catalog_input(page->site, id)};
 
-    const bool ok = stored_run_open(&view.stored, store, id, err) &&
+    const bool ok = stored_run_open(&view.stored, type, bytes, err) &&
                     assessment_make(&view.assessment, &view.stored.run, err);
 
     if (ok && (!view.input || !isnan(run_status(&page->site->table->fleet, view.input).ratio)))

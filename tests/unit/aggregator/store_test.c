@@ -125,7 +125,11 @@ Test(store, a_stored_run_decodes_in_full)
         StoredRun stored = {0};
 
         pile_put(store, entries[i]);
-        must(stored_run_open(&stored, store, &entries[i]->id, &err), &err);
+        Buf *bytes = scratch_buf();
+        InputType type;
+        must(store_get(store, &entries[i]->id, &type, bytes, &err) &&
+                 stored_run_open(&stored, type, bytes, &err),
+             &err);
         cr_expect_eq(stored.run.from_profiler, i == 1);
         expect_number(stored.run.scans[0].arms[1].sample_count, 36);
         stored_run_close(&stored);
