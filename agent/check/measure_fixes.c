@@ -64,7 +64,7 @@ static Failure find_failure(const Scan *timed, Shape shape)
     return timed->ok ? (Failure){.step = "scan", .code = NAN} : timed->failure;
 }
 
-static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
+static void read_arm(const Scan *timed, const Arm *original, const Chip *chip, MeasuredArm *arm)
 {
     const Arm *own = find_timed(timed, arm->conv.shape);
 
@@ -74,16 +74,19 @@ static void read_arm(const Scan *timed, const Arm *original, MeasuredArm *arm)
         return;
     }
     arm->median_ns = own->median_ns;
-    if (own->wrong_output || original->wrong_output)
-        error_format(&arm->error, "wrong_output", "%s output was wrong",
+
+    const Objection objection = pair_objection_to_timings(timed, original, own, chip);
+    if (objection == OBJECTION_WRONG_OUTPUT)
+        error_format(&arm->error, pair_objection_code(objection), "%s output was wrong",
                      own->wrong_output ? "its" : "the original's");
-    else if (timed->conditions.slept > 0)
-        error_format(&arm->error, "slept", "the Mac slept meanwhile");
+    else if (objection != OBJECTION_NONE)
+        error_format(&arm->error, pair_objection_code(objection), "%s",
+                     pair_objection_text(objection));
     else if (own != original)
         arm->speedup = pair_ratio(original, own);
 }
 
-static bool measure_scan(Fallbacks *fallbacks, MeasuredShape *scan, Error *err)
+static bool measure_scan(Fallbacks *fallbacks, const Chip *chip, MeasuredShape *scan, Error *err)
 {
     Buf text = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&text, 0);
@@ -95,7 +98,7 @@ static bool measure_scan(Fallbacks *fallbacks, MeasuredShape *scan, Error *err)
     const bool ok = document && scan_decode(&decoder, document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
         if (!scan->arms[i].error.code[0])
-            read_arm(&timed, find_timed(&timed, scan->layer->shape), &scan->arms[i]);
+            read_arm(&timed, find_timed(&timed, scan->layer->shape), chip, &scan->arms[i]);
     scan_free(&timed);
     cJSON_Delete(document);
     buf_free(&text);
@@ -124,7 +127,8 @@ static bool measure_scans(MeasuredFixes *timed, PrivateRun *local, Error *err)
             continue;
         progress_stage(&progress, fallbacks_expected_s(preset, fallbacks.protocol),
                        "Shape %zu of %zu, %s", i + 1, timed->scans.count, preset->name);
-        ok = measure_scan(&fallbacks, &timed->scans.items[i], err) && interrupt_check(err);
+        ok = measure_scan(&fallbacks, &timed->mac.chip, &timed->scans.items[i], err) &&
+             interrupt_check(err);
     }
     progress_clear(&progress);
     return ok;

@@ -102,16 +102,26 @@ static Confidence confidence_of(const Pair *pair)
     return CONFIDENCE_NOISY;
 }
 
+Objection pair_objection_to_timings(const Scan *scan, const Arm *a, const Arm *b, const Chip *chip)
+{
+    if (a->wrong_output || b->wrong_output)
+        return OBJECTION_WRONG_OUTPUT;
+    if (scan->conditions.slept > 0)
+        return OBJECTION_SLEPT;
+    if (is_host_dominated(a) || is_host_dominated(b))
+        return OBJECTION_HOST_DOMINATED;
+    if (pair_is_too_fast(a, chip) || pair_is_too_fast(b, chip))
+        return OBJECTION_TOO_FAST;
+    return OBJECTION_NONE;
+}
+
 static Objection objection_to(const Pair *pair, const Run *run)
 {
-    if (pair->control->wrong_output || pair->probe->wrong_output)
-        return OBJECTION_WRONG_OUTPUT;
-    if (pair->scan->conditions.slept > 0)
-        return OBJECTION_SLEPT;
-    if (pair->notch_class == CLASS_HOST_DOMINATED)
-        return OBJECTION_HOST_DOMINATED;
-    if (pair_is_too_fast(pair->control, &run->chip) || pair_is_too_fast(pair->probe, &run->chip))
-        return OBJECTION_TOO_FAST;
+    const Objection to_timings =
+        pair_objection_to_timings(pair->scan, pair->control, pair->probe, &run->chip);
+
+    if (to_timings != OBJECTION_NONE)
+        return to_timings;
     if (pair->ratio.value < VERDICT_LOWEST_RATIO)
         return OBJECTION_RATIO_TOO_LOW;
     if (pair->confidence == CONFIDENCE_NOISY)

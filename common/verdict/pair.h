@@ -67,6 +67,9 @@ bool pair_is_sound(const Pair *pair);
 /* Whether the arm's weights moved faster than the chip's memory could have given them. */
 bool pair_is_too_fast(const Arm *arm, const Chip *chip);
 
+/* Why the times of two arms of a scan cannot be believed, whatever their ratio. */
+Objection pair_objection_to_timings(const Scan *scan, const Arm *a, const Arm *b, const Chip *chip);
+
 /* The public names. OBJECTION_NONE gives NULL. */
 
 const char *pair_confidence_name(Confidence confidence);

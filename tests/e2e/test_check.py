@@ -225,5 +225,17 @@ def test_measure_names_what_it_could_not_time(table):
 
 
 @needs_linux
+@pytest.mark.parametrize("mac, reason", [
+    (mac_faults("output-wrong"), "wrong_output"),
+    (mac_faults("sleep"), "slept"),
+    (("--slow", "50"), "host_dominated"),
+    (("--set=timing.gbps=5000", "--set=timing.floor_us=1"), "implausible_bandwidth"),
+])
+def test_measure_believes_no_timings_that_a_run_would_not(table, mac, reason):
+    (arms,) = measured("m4-pro", "--shape", "4096x2048", *table, mac=mac, status=1)
+    assert {(arm["error"]["code"], arm["speedup"]) for arm in arms.values()} == {(reason, None)}
+
+
+@needs_linux
 def test_measure_needs_a_mac(table):
     assert "Mac" in agent("check", DECODER, "--measure", *table, status=1).stderr
