@@ -64,6 +64,16 @@ static Failure find_failure(const Scan *timed, Shape shape)
     return timed->ok ? (Failure){.step = "scan", .code = NAN} : timed->failure;
 }
 
+/* Scripts may match the first two, which 0.1.0 prints. */
+static const char *objection_text(Objection objection, const Arm *own)
+{
+    if (objection == OBJECTION_WRONG_OUTPUT)
+        return own->wrong_output ? "its output was wrong" : "the original's output was wrong";
+    if (objection == OBJECTION_SLEPT)
+        return "the Mac slept meanwhile";
+    return pair_objection_text(objection);
+}
+
 static void read_arm(const Scan *timed, const Arm *original, const Chip *chip, MeasuredArm *arm)
 {
     const Arm *own = find_timed(timed, arm->conv.shape);
@@ -76,12 +86,9 @@ static void read_arm(const Scan *timed, const Arm *original, const Chip *chip, M
     arm->median_ns = own->median_ns;
 
     const Objection objection = pair_objection_to_timings(timed, original, own, chip);
-    if (objection == OBJECTION_WRONG_OUTPUT)
-        error_format(&arm->error, pair_objection_code(objection), "%s output was wrong",
-                     own->wrong_output ? "its" : "the original's");
-    else if (objection != OBJECTION_NONE)
+    if (objection != OBJECTION_NONE)
         error_format(&arm->error, pair_objection_code(objection), "%s",
-                     pair_objection_text(objection));
+                     objection_text(objection, own));
     else if (own != original)
         arm->speedup = pair_ratio(original, own);
 }

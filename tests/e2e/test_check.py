@@ -237,5 +237,14 @@ def test_measure_believes_no_timings_that_a_run_would_not(table, mac, reason):
 
 
 @needs_linux
+@pytest.mark.parametrize("fault, words", [("output-wrong", "its output was wrong"),
+                                          ("sleep", "the Mac slept meanwhile")])
+def test_measure_keeps_its_released_reasons(table, fault, words):
+    done = on_virtual_mac("m4-pro", "check", "--measure", "--shape", "4096x2048", *table,
+                          mac=mac_faults(fault), status=1)
+    assert f"no result: {words}\n" in done.stdout
+
+
+@needs_linux
 def test_measure_needs_a_mac(table):
     assert "Mac" in agent("check", DECODER, "--measure", *table, status=1).stderr
