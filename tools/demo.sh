@@ -1,13 +1,14 @@
 #!/bin/sh
 # demo.sh BIN FOLDER
-# The whole loop on loopback: the real agent on virtual Macs, the real aggregator, a macOS update,
-# and the site. Every figure that it prints is simulated.
+# The whole loop on loopback: the real agent on virtual Macs, the real aggregator, a beta, its
+# release, a late adopter, and the site. Every figure that it prints is simulated.
 set -eu
 
 bin=$1
 folder=$2
-before=27.0.1/26A434
-after=27.2.1/26B131
+before=27.2.1/26B131
+beta=27.3/26C5047e
+after=27.3/26C71
 seed=0
 
 say() {
@@ -52,28 +53,44 @@ say "Six virtual Macs measure and upload to $url"
 for chip in m1 m1-max m3-ultra m4-pro m5 m5-max; do
     volunteer "$chip" 1 "$before" run
 done
-say "GET /v1/table.md"
-curl -fsS --noproxy 127.0.0.1 "$url/v1/table.md"
 
 say "One of them maps the notch and tries the workarounds"
 volunteer m4-pro 1 "$before" "run --preset sweep"
 volunteer m4-pro 1 "$before" "run --preset fixes"
 
-say "An invented macOS update, with three Macs of each chip on both sides of it"
-for number in 2 3; do
-    volunteer m4-pro "$number" "$before" run
-    volunteer m1-max "$number" "$before" run
-done
+say "More Macs join, so that three of each chip will be on both sides of an invented update"
 for number in 2 3 4; do
+    volunteer m4-pro "$number" "$before" run
     volunteer m5 "$number" "$before" run --set timing.notch_depth=2.46
 done
+for number in 2 3; do
+    volunteer m1-max "$number" "$before" run
+done
+
+say "The beta: three M4 Pros try it and are flat. The verdict stays, and names the beta"
+for number in 1 2 3; do
+    volunteer m4-pro "$number" "$beta" run --set timing.notch_depth=1
+done
+echo
+aggregator table --brief --only "M4 Pro"
+
+say "The release: M4 Pro is fixed, M1 Max only loses its fast control, and M5 barely moves"
 for number in 1 2 3; do
     volunteer m4-pro "$number" "$after" run --set timing.notch_depth=1
     volunteer m1-max "$number" "$after" run --set timing.notch_depth=1 --set timing.gbps=14.1
     volunteer m5 $((number + 1)) "$after" run --set timing.notch_depth=2.34
 done
-say "All three change class. M4 Pro is fixed, M1 Max only lost its fast control, and M5 barely moved"
+echo
 aggregator compare
 
-aggregator site --out "$folder/site"
+say "A late adopter: one M4 Pro sends a last run from the old macOS, and then updates"
+volunteer m4-pro 4 "$before" run
+volunteer m4-pro 4 "$after" run --set timing.notch_depth=1
+echo
+aggregator explain "M4 Pro"
+
 say "The site, simulated, is at $folder/site/index.html, and \`make serve\` serves it"
+aggregator site --out "$folder/site"
+
+say "The table to paste: GET /v1/brief"
+curl -fsS --noproxy 127.0.0.1 "$url/v1/brief?format=text"

@@ -96,6 +96,9 @@ static bool add_headline(FleetTable *table, const cJSON *json, Error *err)
         chip->notch_class = CLASS_UNKNOWN;
     chip->source = json_get_text(json, "source");
     chip->disputed = json_get_bool(json, "disputed", false);
+    chip->elsewhere = cJSON_IsObject(json_get(json, "elsewhere"));
+    chip->since = json_get_text(json, "since");
+    chip->remarks = json_get_text(json, "remarks");
     return true;
 }
 
@@ -171,7 +174,8 @@ static bool add_row(FleetTable *table, const cJSON *row, Error *err)
     const char *kind = json_get_text(row, "kind");
     Measurement measurement;
 
-    if ((kind && kind_named(kind) != KIND_FP16) ||
+    /* A row that is not current is of a beta or an earlier era, or was outvoted. */
+    if ((kind && kind_named(kind) != KIND_FP16) || !json_get_bool(row, "current", true) ||
         verdict_class_named(json_get_text(row, "class")) == CLASS_HOST_DOMINATED)
         return true;
 

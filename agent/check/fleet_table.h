@@ -21,6 +21,10 @@ typedef struct {
     NotchClass notch_class; /* CLASS_UNKNOWN if the table has no verdict */
     const char *source;     /* of that verdict; may be NULL */
     bool disputed;
+    bool elsewhere;    /* flat on its lattice, and still slow at another shape */
+    const char *since; /* the macOS that gave it that verdict; may be NULL */
+    const char
+        *remarks; /* its timeline in words, if there is more to say than the class; or NULL */
     VEC(Measurement) measurements; /* the most trusted one of each shape */
 } ChipEvidence;
 

@@ -102,6 +102,24 @@ static const Measurement *find_cost(const ChipEvidence *chip)
     return best;
 }
 
+/* Whether shapes with as many MiB a core were measured, and none of them was slow. */
+static bool is_mended(const ChipEvidence *chip, Shape shape, uint32_t cores)
+{
+    const long multiple = lround(lattice_mib_per_core(shape, cores));
+    bool measured = false;
+
+    for (size_t i = 0; i < chip->measurements.count; i++) {
+        const Measurement *measurement = &chip->measurements.items[i];
+        if (!lattice_on_notch(measurement->shape, cores) ||
+            lround(lattice_mib_per_core(measurement->shape, cores)) != multiple)
+            continue;
+        if (verdict_is_affected(measurement->ratio))
+            return false;
+        measured = true;
+    }
+    return measured;
+}
+
 static Outcome decide(const ChipEvidence *chip, Shape shape, const Forecast *forecast)
 {
     const Measurement *nearby = forecast->basis;
@@ -115,6 +133,8 @@ static Outcome decide(const ChipEvidence *chip, Shape shape, const Forecast *for
         return slow ? OUTCOME_PREDICTED_HIT : OUTCOME_CLEAR;
     if (chip->notch_class == CLASS_UNKNOWN)
         return OUTCOME_UNKNOWN;
+    if (chip->elsewhere)
+        return is_mended(chip, shape, forecast->cores) ? OUTCOME_CLEAR : OUTCOME_PREDICTED_HIT;
     return chip->notch_class == CLASS_NO_NOTCH ? OUTCOME_CLEAR : OUTCOME_PREDICTED_HIT;
 }
 

@@ -132,6 +132,8 @@ static void write_chip(const CheckResult *result, const ChipEvidence *chip, Json
     json_put_text(json, "class", verdict_class_name(chip->notch_class));
     json_put_text(json, "source", chip->source);
     json_put_bool(json, "disputed", chip->disputed);
+    json_put_text(json, "since", chip->since);
+    json_put_text(json, "remarks", chip->remarks);
     json_put_bool(json, "hit", result_hits(result, chip));
     json_put_fixed(json, "lost_us_per_token", result_lost_ns(result, chip) / NS_PER_US, 1);
     json_close(json);

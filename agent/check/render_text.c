@@ -180,6 +180,22 @@ static void add_outcomes(CheckText *page)
         add_unjudged(page);
 }
 
+static void add_timelines(CheckText *page)
+{
+    const FleetTable *table = page->result->table;
+    size_t shown = 0;
+
+    for (const ChipEvidence *chip = table->chips.items;
+         chip < table->chips.items + table->chips.count; chip++) {
+        if (!chip->remarks)
+            continue;
+        if (shown++ == 0)
+            buf_add_text(page->out, "\nOver macOS updates:\n");
+        buf_add_printable(&page->line, chip->remarks);
+        end_paragraph(page, label_format("  %s ", chip->name).text, LABEL_COLUMNS + 2);
+    }
+}
+
 static void add_cost(CheckText *page, const ChipEvidence *chip)
 {
     const double lost_ns = result_lost_ns(page->result, chip);
@@ -356,6 +372,7 @@ void check_render_text(const CheckResult *result, const MeasuredFixes *timed, Bu
         buf_add_text(out, RUN_TEXT_SIMULATED);
     add_layers(result, out);
     add_outcomes(&page);
+    add_timelines(&page);
     if (result->hit)
         add_costs(&page);
     add_fixes(&page);

@@ -1,25 +1,5 @@
 #include "aggregator/analysis/dots.h"
 
-#include "aggregator/analysis/machine_verdicts.h"
-
-static bool add_dots(Dots *dots, const MachineVerdicts *machines, Source source, Error *err)
-{
-    const MachineVerdict *all = machines->items;
-
-    for (size_t start = 0, end = 0; start < machines->count; start = end) {
-        while (end < machines->count && all[end].host == all[start].host)
-            end++;
-
-        const int best = machine_verdicts_best_grade(all + start, end - start);
-        for (size_t i = start; i < end; i++) {
-            const Dot dot = {all[i].host, all[i].ratio, source};
-            if (machine_verdicts_grade(&all[i]) == best && !vec_append(&dots->dots, dot))
-                return error_no_memory(err);
-        }
-    }
-    return true;
-}
-
 static int compare_dots(const void *a, const void *b)
 {
     const Dot *first = a, *second = b;
@@ -44,18 +24,18 @@ static bool add_strips(Dots *dots, Error *err)
     return true;
 }
 
-bool dots_build(Dots *dots, const Table *table, size_t first, size_t end, Error *err)
+bool dots_build(Dots *dots, const Timeline *timeline, Error *err)
 {
-    MachineVerdicts machines = {0};
-    bool ok = true;
+    for (size_t i = 0; i < timeline->votes.count; i++) {
+        const MachineVerdict *vote = &timeline->votes.items[i];
+        const Dot dot = {vote->row->host, vote->ratio, vote->row->source};
 
-    for (Source source = 0; ok && first < end && source < SOURCE_NONE; source++)
-        ok = machine_verdicts_gather(&machines, &table->fleet, &table->rows.items[first],
-                                     end - first, source, true, err) &&
-             add_dots(dots, &machines, source, err);
-    vec_free(&machines);
+        if ((vote->scope != SCOPE_NONE || vote->replaced) && !isnan(vote->ratio) &&
+            !vec_append(&dots->dots, dot))
+            return error_no_memory(err);
+    }
     vec_sort(&dots->dots, compare_dots);
-    return ok && add_strips(dots, err);
+    return add_strips(dots, err);
 }
 
 void dots_free(Dots *dots)

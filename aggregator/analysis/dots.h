@@ -2,7 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_DOTS_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_DOTS_H
 
-#include "aggregator/analysis/table.h"
+#include "aggregator/analysis/timeline/timeline.h"
 
 typedef struct {
     const Platform *host;
@@ -22,9 +22,8 @@ typedef struct {
     VEC(Strip) strips; /* the oldest build first; none is empty */
 } Dots;
 
-/* From the table's rows `first` up to `end`, which are one chip's. Zero it first, and call
- * dots_free either way. */
-MUST_CHECK bool dots_build(Dots *dots, const Table *table, size_t first, size_t end, Error *err);
+/* Zero it first, and call dots_free either way. */
+MUST_CHECK bool dots_build(Dots *dots, const Timeline *timeline, Error *err);
 void dots_free(Dots *dots);
 
 /* NULL if no machine has a figure on that build. */

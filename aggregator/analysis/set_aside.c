@@ -1,11 +1,12 @@
-/* What the table says of single inputs: why one is set aside, or a note on one that is used. */
-#include "aggregator/analysis/table_internal.h"
+#include "aggregator/analysis/set_aside.h"
+
 #include "common/base/text.h"
 
-static bool add(InputNotes *list, const Input *input, const char *reason, const char *detail,
-                Error *err)
+static bool add(InputNotes *list, const Fleet *fleet, const Input *input, const char *reason,
+                const char *detail, Error *err)
 {
-    return vec_append(list, (InputNote){input, reason, detail}) || error_no_memory(err);
+    return vec_append(list, (InputNote){input, fleet_host(fleet, input), reason, detail}) ||
+           error_no_memory(err);
 }
 
 /* One line for each reason: the first scan that has it stands for the rest. */
@@ -23,14 +24,14 @@ static bool add_input(Table *table, const Input *input, bool run_has_more, Error
     const Fleet *fleet = &table->fleet;
 
     if (input->status == STATUS_SET_ASIDE)
-        return add(&table->set_aside, input, fleet_text(fleet, input->reason),
+        return add(&table->set_aside, fleet, input, fleet_text(fleet, input->reason),
                    fleet_text(fleet, input->detail), err);
     for (size_t i = 0; input->status == STATUS_USED && i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
         if (finding->reason && finding->status != STATUS_DUPLICATE &&
             !(finding->only_if_alone && run_has_more) &&
             is_first_with_its_reason(fleet, input, finding) &&
-            !add(&table->set_aside, input, fleet_text(fleet, finding->reason),
+            !add(&table->set_aside, fleet, input, fleet_text(fleet, finding->reason),
                  fleet_text(fleet, finding->detail), err))
             return false;
     }
@@ -73,13 +74,13 @@ bool notes_build(Table *table, Error *err)
     for (size_t i = 0; ok && i < fleet->findings.count; i++) {
         const Finding *finding = &fleet->findings.items[i];
         if (finding->detail && !finding->reason && fleet_counts(fleet, finding))
-            ok = add(&table->notes, &fleet->inputs.items[finding->input], "class_differs",
+            ok = add(&table->notes, fleet, &fleet->inputs.items[finding->input], "class_differs",
                      fleet_text(fleet, finding->detail), err);
     }
     for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
         const Input *input = &fleet->inputs.items[i];
         if (input->translated && input->status == STATUS_USED)
-            ok = add(&table->notes, input, "translated", "It ran under Rosetta.", err);
+            ok = add(&table->notes, fleet, input, "translated", "It ran under Rosetta.", err);
     }
     vec_sort(&table->notes, compare_notes);
     return ok;

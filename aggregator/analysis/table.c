@@ -3,11 +3,14 @@
 void table_free(Table *table)
 {
     fleet_free(&table->fleet);
+    for (size_t i = 0; i < table->chips.count; i++)
+        timeline_free(&table->chips.items[i]);
     vec_free(&table->chips);
-    vec_free(&table->versions);
-    vec_free(&table->unversioned);
+    vec_free(&table->steps);
     vec_free(&table->rows);
     vec_free(&table->builds);
+    vec_free(&table->cells);
+    vec_free(&table->failures);
     vec_free(&table->credits);
     vec_free(&table->set_aside);
     vec_free(&table->notes);
@@ -15,20 +18,32 @@ void table_free(Table *table)
     table->row_findings = NULL;
 }
 
-static int compare_versions(const void *a, const void *b)
+static int compare_with_chip(const void *chip, const void *timeline)
 {
-    const Headline *left = a, *right = b;
-    int order = chip_compare_names(left->chip, right->chip);
-
-    return THEN_BY(order, macos_compare_versions(left->os_version, right->os_version));
+    return chip_compare_names(chip, ((const Timeline *)timeline)->headline.chip);
 }
 
-const Headline *table_find_version(const Table *table, const char *chip, const char *os_version)
+const Timeline *table_find_chip(const Table *table, const char *chip)
 {
-    const Headline wanted = {.chip = chip, .os_version = os_version};
-    const Headlines *list = os_version[0] ? &table->versions : &table->unversioned;
-
-    if (list->count == 0)
+    if (table->chips.count == 0)
         return NULL;
-    return bsearch(&wanted, list->items, list->count, sizeof wanted, compare_versions);
+    return bsearch(chip, table->chips.items, table->chips.count, sizeof(Timeline),
+                   compare_with_chip);
+}
+
+static const Timeline *chip_of(const Table *table, const Input *input)
+{
+    return table_find_chip(table, fleet_host(&table->fleet, input)->chip);
+}
+
+const MachineVerdict *table_vote_of(const Table *table, const Input *input)
+{
+    const Timeline *chip = chip_of(table, input);
+
+    return chip ? machine_verdicts_find(&chip->votes, &table->fleet, input) : NULL;
+}
+
+Role table_role_of(const Table *table, const Input *input)
+{
+    return role_of(chip_of(table, input), table_vote_of(table, input));
 }

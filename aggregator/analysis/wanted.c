@@ -1,20 +1,57 @@
 #include "aggregator/analysis/wanted.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "common/base/text.h"
+#include "common/verdict/verdict.h"
 
-static Want want(WantReason reason, const char *chip, uint32_t cores, const char *os,
-                 uint32_t machines, const char *detail)
+typedef struct {
+    Wanted *wanted;
+    const char *newest_release; /* what a Mac that updates today gets */
+    const char *chip;
+    uint32_t ane_cores;
+    const Step *newest_beta; /* of this chip, or NULL */
+    Want spare;              /* stands in for one that there was no room for */
+    bool failed;
+} Asking;
+
+/* `step` is NULL for any macOS. The result is good until the next call. */
+static Want *PRINTF_LIKE(5) ask(Asking *asking, WantReason reason, const Step *step,
+                                uint32_t machines, const char *format, ...)
 {
-    Want made = {.reason = reason,
-                 .preset = cores >= LATTICE_DUAL_CORES ? "dual" : "stock",
-                 .machines = machines};
+    Want *want = vec_push(asking->wanted);
+    char detail[sizeof want->detail];
+    va_list values;
 
-    text_copy(made.chip, sizeof made.chip, chip);
-    text_copy(made.to, sizeof made.to, os);
-    text_copy(made.detail, sizeof made.detail, detail);
-    return made;
+    asking->failed = asking->failed || !want;
+    want = want ? want : &asking->spare;
+    *want = (Want){.reason = reason,
+                   .preset = asking->ane_cores >= LATTICE_DUAL_CORES ? "dual" : "stock",
+                   .to = step ? step->os : (MacOS){"", ""},
+                   .machines = machines};
+    va_start(values, format);
+    vsnprintf(detail, sizeof detail, format, values);
+    va_end(values);
+    text_copy(want->chip, sizeof want->chip, asking->chip);
+    text_copy(want->detail, sizeof want->detail, detail);
+    return want;
+}
+
+/* Whether a volunteer can still update to it. */
+static bool is_offered(const Asking *asking, const Step *step)
+{
+    const int age = macos_compare_versions(asking->newest_release, step->os.version);
+
+    if (step->place >= PLACE_TOO_NEW)
+        return false;
+    return macos_is_beta(&step->os) ? step == asking->newest_beta && age < 0 : age <= 0;
+}
+
+/* Any macOS will do in place of one that is superseded, since an update brings a later one. */
+static const Step *if_offered(const Asking *asking, const Step *step)
+{
+    return is_offered(asking, step) ? step : NULL;
 }
 
 static uint32_t short_of_quorum(uint32_t machines)
@@ -22,76 +59,161 @@ static uint32_t short_of_quorum(uint32_t machines)
     return machines < VERDICT_QUORUM ? VERDICT_QUORUM - machines : 1;
 }
 
-static bool add_changes(Wanted *wanted, const Comparison *changes)
+/* A superseded release is asked for only of machines that have the first half of the pair. */
+static void ask_to_confirm(Asking *asking, const Cell *cell)
 {
-    for (size_t i = 0; i < changes->cells.count; i++) {
-        const Cell *cell = &changes->cells.items[i];
-        if (cell->change == CHANGE_UNCHANGED || cell->evidence == EVIDENCE_CONFIRMED ||
-            experiment_lattice_index(&cell->experiment, cell->ane_cores) < 0)
+    if (cell->change == CHANGE_UNCHANGED || cell->more_needed == 0 ||
+        !(is_offered(asking, cell->step) || (!cell->beta && cell->waiting >= cell->more_needed)))
+        return;
+    ask(asking, WANT_CONFIRM_CHANGE, cell->step, cell->more_needed,
+        "It seems that %s. Run on the same Mac before and after the update.",
+        change_text(cell->change))
+        ->from = cell->from.os;
+}
+
+static const MacOS *newest_sweep(const Timeline *chip)
+{
+    const MacOS *newest = NULL;
+
+    for (const Row *row = chip->rows; row < chip->rows + chip->row_count; row++)
+        if (row->experiment.topic == TOPIC_POINT && row->source != SOURCE_PUBLISHED &&
+            timeline_step(chip, &row->host->os)->place < PLACE_TOO_NEW &&
+            (!newest || macos_compare(&row->host->os, newest) > 0))
+            newest = &row->host->os;
+    return newest;
+}
+
+static bool is_standing_fix(const Asking *asking, const Timeline *chip, const Cell *cell)
+{
+    return cell->change == CHANGE_FIXED && cell_is_news(cell) &&
+           (step_is_in_timeline(cell->step) ? cell->step->stretch + 1 >= chip->era_count
+                                            : is_offered(asking, cell->step));
+}
+
+static void ask_about_cells(Asking *asking, const Timeline *chip)
+{
+    const MacOS *swept = newest_sweep(chip);
+
+    for (const Cell *cell = chip->cells; cell < chip->cells + chip->cell_count; cell++) {
+        if (!cell_is_of_lattice(cell))
             continue;
-        Want made = want(WANT_CONFIRM_CHANGE, cell->chip, cell->ane_cores, cell->to.name,
-                         cell->more_needed, NULL);
-        text_copy(made.from, sizeof made.from, cell->from.name);
-        snprintf(made.detail, sizeof made.detail,
-                 "It seems that %s. Run on the same Mac before and after the update.",
-                 change_text(cell->change));
-        if (!vec_append(wanted, made))
-            return false;
+        ask_to_confirm(asking, cell);
+        if (is_standing_fix(asking, chip, cell) &&
+            (!swept || macos_compare(swept, &cell->step->os) < 0))
+            ask(asking, WANT_SWEEP_AFTER_FIX, if_offered(asking, cell->step), 1,
+                "The fix in %s is confirmed. A sweep would show whether the notch is gone or has "
+                "only moved.",
+                cell->to.name.text)
+                ->preset = "sweep";
     }
-    return true;
 }
 
-static bool add_chip(Wanted *wanted, const Headline *headline)
+static void ask_about_step(Asking *asking, const Step *step)
 {
-    const Verdict *verdict = &headline->verdict;
-    const bool is_signed = verdict->source <= SOURCE_OPEN;
-    const Verdict *keys = is_signed ? verdict : &headline->other;
-    WantReason reason = WANT_DISPUTED;
-    const char *detail = "One source finds it flat and another finds it affected.";
+    const Verdict *verdict = &step->headline.verdict;
 
-    if (verdict->source == SOURCE_NONE) {
-        reason = WANT_NO_VERDICT;
-        detail = "No run so far could tell.";
-    } else if (!headline->disputed && !is_signed) {
-        reason = WANT_NO_SIGNED_RUN;
-        detail = "Only published figures or profiler files exist.";
-    } else if (!headline->disputed) {
-        return true;
-    }
+    if (step_is_broken(step))
+        ask(asking, WANT_FAILING, step, 1,
+            "Every run failed, at the step %s: %s. Send the output of `anefleet doctor`, or a run "
+            "of a newer agent.",
+            text_or(step->failure->step, "unknown"),
+            text_or(step->failure->error, "no error was given"));
+    else if (step_has_votes(step) && step->headline.dispute != DISPUTE_NONE)
+        ask(asking, WANT_DISPUTED, step, short_of_quorum(verdict->machines),
+            "Some machines are flat and others are affected.");
+    else if (step_has_votes(step) && verdict->machines < VERDICT_QUORUM)
+        ask(asking, WANT_FEW_MACHINES, step, short_of_quorum(verdict->machines),
+            "It takes three machines to outvote a faulty one.");
+}
+
+static void ask_for_review(Asking *asking, const Timeline *chip)
+{
+    const Stretch *era = timeline_newest_era(chip);
+    const Step *reviewed = NULL;
+
+    for (const Step *step = chip->steps; step < chip->steps + chip->step_count; step++)
+        if (step_is_in_timeline(step) && step->headline.verdict.source == SOURCE_REVIEWED)
+            reviewed = step;
+    if (reviewed && era && reviewed < era->from)
+        ask(asking, WANT_REVIEWED_RERUN, if_offered(asking, era->to), 1,
+            "The verdict changed at %s, and no reviewed machine has run since %s.",
+            era->from->os.version, reviewed->os.version);
+    else if (chip->pending && chip->pending->place == PLACE_NOT_KNOWN)
+        ask(asking, WANT_REVIEWED_RERUN, if_offered(asking, chip->pending), 1,
+            "Open machines report a change on %s, which no reviewed machine has run.",
+            chip->pending->os.version);
+}
+
+/* `offered` says whether a step of the chip has had its own say. */
+static void ask_about_headline(Asking *asking, const Timeline *chip, bool offered)
+{
+    const Headline *headline = &chip->headline;
+    const Verdict *verdict = chip->pending ? &chip->pending_verdict : &headline->verdict;
+    const Verdict *keys = verdict->source <= SOURCE_OPEN ? verdict : &headline->other;
     const uint32_t machines = short_of_quorum(keys->source <= SOURCE_OPEN ? keys->machines : 0);
-    return vec_append(wanted,
-                      want(reason, headline->chip, headline->ane_cores, "", machines, detail));
+
+    if (headline->verdict.source == SOURCE_NONE)
+        ask(asking, WANT_NO_VERDICT, NULL, machines, "No run so far could tell.");
+    else if (headline->dispute != DISPUTE_NONE)
+        ask(asking, WANT_DISPUTED, NULL, machines,
+            "Some find it flat and others find it affected.");
+    else if (verdict->source > SOURCE_OPEN)
+        ask(asking, WANT_NO_SIGNED_RUN, NULL, machines,
+            "Only published figures or profiler files give its verdict.");
+    else if (!offered && verdict->machines < VERDICT_QUORUM)
+        ask(asking, WANT_FEW_MACHINES, NULL, machines,
+            "It takes three machines to outvote a faulty one.");
 }
 
-static bool add_version(Wanted *wanted, const Headline *headline)
+static void ask_about_chip(Asking *asking, const Timeline *chip)
 {
-    const Verdict *verdict = &headline->verdict;
-    const bool split =
-        verdict_is_affected(verdict->ratio_min) != verdict_is_affected(verdict->ratio_max);
+    const Step *end = chip->steps + chip->step_count;
+    bool offered = false;
 
-    if (verdict->source > SOURCE_LEGACY || (!split && verdict->machines >= VERDICT_QUORUM))
-        return true;
-    return vec_append(wanted, want(split ? WANT_DISPUTED : WANT_FEW_MACHINES, headline->chip,
-                                   headline->ane_cores, headline->os_version,
-                                   short_of_quorum(verdict->machines),
-                                   split ? "Some machines are flat and others are affected."
-                                         : "It takes three machines to outvote a faulty one."));
-}
-
-static bool add_unmeasured(Wanted *wanted, const Table *table)
-{
-    Chip chip;
-
-    for (size_t index = 0; (chip = chip_known(index)).family != CHIP_UNNAMED; index++) {
-        size_t i = 0;
-        while (i < table->chips.count && !text_equal(table->chips.items[i].chip, chip.name))
-            i++;
-        if (i == table->chips.count &&
-            !vec_append(wanted, want(WANT_NEVER_MEASURED, chip.name, chip.ane_cores, "",
-                                     VERDICT_QUORUM, "The table has no result for this chip.")))
-            return false;
+    asking->chip = chip->headline.chip;
+    asking->ane_cores = chip->headline.ane_cores;
+    asking->newest_beta = NULL;
+    for (const Step *step = chip->steps; step < end; step++)
+        if (step->place == PLACE_BETA)
+            asking->newest_beta = step;
+    for (const Step *step = chip->steps; step < end; step++) {
+        if (!is_offered(asking, step))
+            continue;
+        ask_about_step(asking, step);
+        offered = offered ||
+                  (step_has_votes(step) && (step_is_in_timeline(step) || chip->rule == RULE_BETA));
     }
-    return true;
+    ask_about_cells(asking, chip);
+    ask_for_review(asking, chip);
+    ask_about_headline(asking, chip, offered);
+}
+
+static void ask_for_unmeasured(Asking *asking, const Table *table)
+{
+    for (size_t index = 0; chip_known(index).family != CHIP_UNNAMED; index++) {
+        const Chip chip = chip_known(index);
+
+        asking->chip = chip.name;
+        asking->ane_cores = chip.ane_cores;
+        if (!table_find_chip(table, chip.name))
+            ask(asking, WANT_NEVER_MEASURED, NULL, VERDICT_QUORUM,
+                "The table has no result for this chip.");
+    }
+    asking->chip = NULL;
+}
+
+static const char *newest_release(const Table *table)
+{
+    const char *newest = macos_newest_known(false);
+
+    for (size_t i = 0; i < table->steps.count; i++) {
+        const Step *step = &table->steps.items[i];
+
+        if (step_is_in_timeline(step) && step->quorum &&
+            macos_compare_versions(step->os.version, newest) > 0)
+            newest = step->os.version;
+    }
+    return newest;
 }
 
 static int compare_requests(const void *first, const void *second)
@@ -100,9 +222,8 @@ static int compare_requests(const void *first, const void *second)
     int order = ORDER_OF(a->reason, b->reason);
 
     THEN_BY(order, chip_compare_names(a->chip, b->chip));
-    THEN_BY(order, macos_compare_versions(b->to, a->to));
-    THEN_BY(order, macos_compare_versions(b->from, a->from));
-    return order;
+    THEN_BY(order, macos_compare(&b->to, &a->to));
+    return THEN_BY(order, macos_compare(&b->from, &a->from));
 }
 
 static int compare_wants(const void *a, const void *b)
@@ -115,24 +236,25 @@ static int compare_wants(const void *a, const void *b)
     return THEN_BY(order, text_compare(left->detail, right->detail));
 }
 
-bool wanted_build(Wanted *wanted, const Table *table, const Comparison *changes, Error *err)
+bool wanted_build(Wanted *wanted, const Table *table, Error *err)
 {
+    Asking asking = {.wanted = wanted, .newest_release = newest_release(table)};
+
     *wanted = (Wanted){0};
-    bool ok = add_changes(wanted, changes) && add_unmeasured(wanted, table);
-    for (size_t i = 0; ok && i < table->chips.count; i++)
-        ok = add_chip(wanted, &table->chips.items[i]);
-    for (size_t i = 0; ok && i < table->versions.count; i++)
-        ok = add_version(wanted, &table->versions.items[i]);
+    ask_for_unmeasured(&asking, table);
+    for (size_t i = 0; i < table->chips.count; i++)
+        ask_about_chip(&asking, &table->chips.items[i]);
 
     /* One run answers for all of a chip's pairs, so ask once. */
     vec_sort(wanted, compare_wants);
     vec_unique(wanted, compare_requests);
-    return ok || error_no_memory(err);
+    return !asking.failed || error_no_memory(err);
 }
 
 const char *want_reason_name(WantReason reason)
 {
-    static const char *const names[] = {"confirm_change", "disputed",      "never_measured",
-                                        "no_verdict",     "no_signed_run", "few_machines"};
+    static const char *const names[] = {"confirm_change", "failing",         "disputed",
+                                        "reviewed_rerun", "sweep_after_fix", "never_measured",
+                                        "no_verdict",     "no_signed_run",   "few_machines"};
     return names[reason];
 }

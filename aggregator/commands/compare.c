@@ -5,15 +5,25 @@
 #include "aggregator/render/report.h"
 #include "common/base/file.h"
 
-enum { OPTION_FORMAT = SOURCES_OPTION_COUNT, OPTION_FROM, OPTION_TO, OPTION_BY_BUILD, OPTION_FAIL };
+enum {
+    OPTION_FORMAT = SOURCES_OPTION_COUNT,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_BY_BUILD,
+    OPTION_FAIL_ON_REGRESSION,
+    OPTION_FAIL_ON_SLOWDOWN,
+    OPTION_ONLY,
+};
 
 static const CliOption options[] = {
     SOURCES_OPTIONS,
-    {"format", REPORT_FORMATS, "how to print it; text by default"},
-    {"from", "OS", "the earlier macOS: a version, a build or VERSION/BUILD"},
-    {"to", "OS", "the later macOS"},
-    {"by-build", NULL, "compare consecutive builds instead of consecutive versions"},
+    SOURCES_FORMAT_OPTION,
+    {"from", "OS", "one macOS: a release, a build or VERSION/BUILD"},
+    {"to", "OS", "the other macOS"},
+    {"by-build", NULL, "compare consecutive builds instead of releases"},
     {"fail-on-regression", NULL, "exit with 3 if a regression is confirmed"},
+    {"fail-on-slowdown", NULL, "the same, and also if a slower control is confirmed"},
+    SOURCES_ONLY_OPTION,
     {0},
 };
 
@@ -29,7 +39,7 @@ static bool read_request(const CliArgs *args, CompareRequest *request, Error *er
     if (!sources_parse_os("from", from, &request->from, err) ||
         !sources_parse_os("to", to, &request->to, err))
         return false;
-    return compare_has_two_ends(request) ||
+    return comparison_has_two_ends(request) ||
            error_set(err, ERROR_USAGE, "--from and --to are both %s", from);
 }
 
@@ -37,18 +47,23 @@ static bool read_request(const CliArgs *args, CompareRequest *request, Error *er
 static void note_if_unseen(const Table *table, const MacOS *os, const char *typed)
 {
     for (size_t i = 0; i < table->rows.count; i++)
-        if (compare_is_on(&table->rows.items[i], os))
+        if (table->rows.items[i].source != SOURCE_PUBLISHED &&
+            macos_matches(&table->rows.items[i].host->os, os))
             return;
     fprintf(stderr, "Note: no result is from exactly %s; `table --by-os` lists those there are.\n",
             typed);
 }
 
-static bool has_regression(const Comparison *comparison)
+static bool has_finding(const CliArgs *args, const Cells *cells)
 {
-    for (size_t i = 0; i < comparison->cells.count; i++)
-        if (comparison->cells.items[i].change == CHANGE_REGRESSED &&
-            comparison->cells.items[i].evidence == EVIDENCE_CONFIRMED)
+    for (size_t i = 0; i < cells->count; i++) {
+        const Cell *cell = &cells->items[i];
+
+        if (cell_is_news(cell) &&
+            ((args->values[OPTION_FAIL_ON_REGRESSION] && cell->change == CHANGE_REGRESSED) ||
+             (args->values[OPTION_FAIL_ON_SLOWDOWN] && cell_is_slowdown(cell))))
             return true;
+    }
     return false;
 }
 
@@ -58,21 +73,26 @@ static CliStatus run(const CliArgs *args, Error *err)
     Sources sources = {0};
     Comparison comparison = {0};
     CompareRequest request;
+    Filter filter;
+    const Filter *only;
     int format = FORMAT_TEXT;
 
     bool ok = cli_choice(args, OPTION_FORMAT, &format, err) && read_request(args, &request, err) &&
+              sources_read_filter(args, OPTION_ONLY, &filter, &only, err) &&
               sources_open(&sources, args, err) &&
-              compare_build(&comparison, &sources.table, &request, err);
+              comparison_build(&comparison, &sources.table, &request, only, err);
     if (ok && request.chosen) {
         note_if_unseen(&sources.table, &request.from, args->values[OPTION_FROM]);
         note_if_unseen(&sources.table, &request.to, args->values[OPTION_TO]);
     }
     if (ok) {
-        report_comparison(&sources.table, &comparison, (Format)format, &out);
-        ok = file_print(stdout, &out, err);
+        sources_note_unmatched(&sources.table, only);
+        ok = report_comparison(&(Report){&sources.table, (Format)format, NULL, &out}, &comparison,
+                               err) &&
+             file_print(stdout, &out, err);
     }
-    const bool finding = ok && args->values[OPTION_FAIL] && has_regression(&comparison);
-    compare_free(&comparison);
+    const bool finding = ok && has_finding(args, &comparison.cells);
+    comparison_free(&comparison);
     sources_close(&sources);
     buf_free(&out);
     return finding ? CLI_FINDING : cli_status(ok);
@@ -82,8 +102,10 @@ const CliCommand command_compare = {
     .name = "compare",
     .operands = "[PATH..]",
     .summary = "say what macOS updates changed",
-    .description = "Compares like runs across macOS updates, by default each chip's consecutive "
-                   "versions. A change is confirmed only by machines that ran on both sides.",
+    .description = "Compares runs across macOS updates: by default between each chip's eras, at "
+                   "each later release, and at each current beta. A change is confirmed only by "
+                   "machines that ran on both sides.",
     .options = options,
+    .newer_options = OPTION_FAIL_ON_SLOWDOWN,
     .run = run,
 };

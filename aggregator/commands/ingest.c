@@ -7,23 +7,21 @@ static const CliOption options[] = {SOURCES_OPTIONS, {0}};
 
 static CliStatus run(const CliArgs *args, Error *err)
 {
-    IntakeSettings settings;
     IntakeCounts counts;
 
-    if (!cli_require(args, SOURCES_DB, err) || !sources_settings(args, &settings, err))
+    if (!cli_require(args, SOURCES_DB, err) || !sources_check(args, err))
         return CLI_USAGE;
     if (args->operand_count == 0)
         return cli_status(error_set(err, ERROR_USAGE, "give a PATH to take in"));
 
     Store *store = store_open(args->values[SOURCES_DB], STORE_MAY_CREATE, err);
-    const bool ok =
-        store && intake_paths(store, args->operands, args->operand_count, &settings, &counts, err);
+    const bool ok = store && sources_take_in(store, args, false, &counts, err);
     store_close(store);
     if (ok)
         printf("%zu added, %zu already held, %zu withdrawn, %zu refused, %zu other files passed "
                "over%s\n",
                counts.added, counts.already_held, counts.withdrawn, counts.refused, counts.ignored,
-               settings.allow_simulated ? " (simulated runs allowed)" : "");
+               args->values[SOURCES_ALLOW_SIMULATED] ? " (simulated runs allowed)" : "");
     return cli_status(ok && counts.refused == 0);
 }
 

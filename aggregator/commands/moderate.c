@@ -8,26 +8,33 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 
-enum { OPTION_DB, OPTION_LOG, OPTION_REASON };
+enum { OPTION_DB, OPTION_LOG, OPTION_REASON, OPTION_AGENT };
 
 static const CliOption options[] = {
     {"db", "FILE", "the SQLite store"},
     {"log", "FILE", "a log file, such as results/" MODERATION_FILE "; with --db, both get all"},
     {"reason", "TEXT", "why, for the public; an exclusion needs one"},
+    {"agent", "VERSION", "with exclude: all runs of that version of the agent, later ones too"},
     {0},
 };
 
+/* For the input whose id starts with `prefix`, or else for any run of `agent`. */
 typedef struct {
-    const char *prefix;
+    const char *prefix, *agent;
     Id id;
     bool found;
-} IdSearch;
+} Search;
 
-static bool match_id(const Digest *digest, void *context, Error *err)
+static bool match(const Digest *digest, void *context, Error *err)
 {
-    IdSearch *search = context;
+    Search *search = context;
     const DigestHead *head = &digest->head;
 
+    if (search->agent) {
+        search->found =
+            search->found || text_equal(digest_text(digest, head->agent), search->agent);
+        return true;
+    }
     if (!id_starts_with(id_format(&head->id).text, search->prefix) &&
         !(head->type == INPUT_BUNDLE &&
           id_starts_with(run_id_format(&head->run_id).text, search->prefix)))
@@ -40,29 +47,64 @@ static bool match_id(const Digest *digest, void *context, Error *err)
     return true;
 }
 
-/* Looks in the store, in the PATHs that follow the id, and in the log's folder if that is like
- * results/. */
-static bool complete_id(const CliArgs *args, Id *id, Error *err)
+/* Looks in the store, in the PATHs from the operand `first_path` on, and in the log's folder if
+ * that is like results/. */
+static bool look_up(const CliArgs *args, size_t first_path, Search *search, Error *err)
 {
     const IntakeSettings settings = {.allow_simulated = true, .keep_refusals = true};
     const char *log = text_or(args->values[OPTION_LOG], "");
-    IdSearch search = {.prefix = args->operands[1]};
     IntakeCounts counts;
     Path folder;
 
     Store *store = store_open_in_memory(args->values[OPTION_DB], err);
-    const bool ok =
-        store && path_format(&folder, err, "%.*s.", (int)(path_name(log) - log), log) &&
-        (!*log || !file_is_in(folder.text, PUBLISHED_FILE) ||
-         intake_paths(store, &(char *){folder.text}, 1, &settings, &counts, err)) &&
-        intake_paths(store, args->operands + 2, args->operand_count - 2, &settings, &counts, err) &&
-        store_each_digest(store, &(int64_t){0}, match_id, &search, err);
+    const bool ok = store && path_format(&folder, err, "%.*s.", (int)(path_name(log) - log), log) &&
+                    (!*log || !file_is_in(folder.text, PUBLISHED_FILE) ||
+                     intake_paths(store, &(char *){folder.text}, 1, &settings, &counts, err)) &&
+                    intake_paths(store, args->operands + first_path,
+                                 args->operand_count - first_path, &settings, &counts, err) &&
+                    store_each_digest(store, &(int64_t){0}, match, search, err);
     store_close(store);
-    *id = search.id;
-    return ok && (search.found ||
-                  error_set(err, "not_found",
-                            "no input has the id %s; after it, give the PATH that holds the input",
-                            search.prefix));
+    return ok;
+}
+
+/* A whole id may be excluded before its input arrives, but more often it is mistyped. */
+static bool read_input(const CliArgs *args, const char *digits, Ruling *ruling, Error *err)
+{
+    Search search = {.prefix = digits};
+
+    if (!look_up(args, 2, &search, err))
+        return false;
+    ruling->input = search.id;
+    if (search.found)
+        return true;
+    if (!id_parse(digits, &ruling->input))
+        return error_set(err, "not_found",
+                         "no input has the id %s; after it, give the PATH that holds the input",
+                         digits);
+    fprintf(stderr,
+            "Warning: no input that is held has the id %s. The ruling will apply if one "
+            "arrives.\n",
+            id_short(&ruling->input).text);
+    return true;
+}
+
+static bool read_agent(const CliArgs *args, Ruling *ruling, Error *err)
+{
+    Search search = {.agent = args->values[OPTION_AGENT]};
+
+    if (ruling->action != ACTION_EXCLUDE)
+        return error_set(err, ERROR_USAGE, "--agent goes only with `exclude`");
+    if (!moderation_name_agent(ruling, search.agent))
+        return error_set(err, ERROR_USAGE, "--agent takes a version, such as 0.1.0, not \"%s\"",
+                         search.agent);
+    if (!look_up(args, 1, &search, err))
+        return false;
+    if (!search.found)
+        fprintf(stderr,
+                "Warning: no run that is held is from agent %s. The ruling will apply to "
+                "any that arrive.\n",
+                ruling->agent);
+    return true;
 }
 
 /* A key is two words unless it was quoted. */
@@ -81,11 +123,15 @@ static bool read_subject(const CliArgs *args, Ruling *ruling, Error *err)
         ruling->undoes = (uint32_t)number;
         return true;
     }
-    if (count > 0 && id_is_prefix(words[0]))
-        return id_parse(words[0], &ruling->subject) || complete_id(args, &ruling->subject, err);
-    ruling->about_key = signature_key_parse(text, (PublicKey *)&ruling->subject);
-    return (count <= 2 && ruling->about_key) ||
-           error_set(err, ERROR_USAGE,
+    if (count <= 2 && signature_key_parse(text, &ruling->key)) {
+        ruling->about = ABOUT_KEY;
+        return true;
+    }
+    const IdText digits = id_pasted(count > 0 ? words[0] : "");
+    return digits.text[0]
+               ? read_input(args, digits.text, ruling, err)
+               : error_set(
+                     err, ERROR_USAGE,
                      "give one key (ssh-ed25519 AAAA..), or one id or its first %d or more digits, "
                      "not \"%s\"",
                      ID_LEAST_DIGITS, text);
@@ -104,7 +150,7 @@ static bool read_ruling(const CliArgs *args, Ruling *ruling, Error *err)
     text_copy(ruling->reason, sizeof ruling->reason, args->values[OPTION_REASON]);
     if (ruling->action == ACTION_EXCLUDE && !cli_require(args, OPTION_REASON, err))
         return false;
-    return read_subject(args, ruling, err);
+    return (args->values[OPTION_AGENT] ? read_agent : read_subject)(args, ruling, err);
 }
 
 /* Under the store's write lock, so that two maintainers cannot take the same number. */
@@ -156,14 +202,16 @@ static CliStatus run(const CliArgs *args, Error *err)
 
 const CliCommand command_moderate = {
     .name = "moderate",
-    .operands = "review KEY | exclude KEY|ID [PATH..] | undo N | list",
-    .summary = "review or exclude a key, exclude an input, or undo either",
+    .operands = "review KEY | exclude KEY|ID|--agent VERSION [PATH..] | undo N | list",
+    .summary = "review or exclude a key, exclude an input or an agent, or undo",
     .description =
         "Appends an entry to the moderation log, and prints it. `review` vouches for a "
-        "key, `exclude` sets aside an input or all of a key's runs, and `undo` cancels "
+        "key, `exclude` sets aside an input, all of a key's runs or all of an agent's, and `undo` "
+        "cancels "
         "an earlier entry. Nothing is ever removed from the log. A running server "
         "follows at once. A short ID is looked up in the store, in the results folder that "
         "holds the log, and in the PATHs.",
     .options = options,
+    .newer_options = OPTION_AGENT,
     .run = run,
 };

@@ -105,16 +105,13 @@ static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicU
 /* Makes the store if there is none. A refused file is named, and is no reason not to serve. */
 static bool fill_store(const CliArgs *args, Error *err)
 {
-    IntakeSettings settings = {0};
-    IntakeCounts counts = {0};
+    IntakeCounts counts;
 
-    if (!sources_settings(args, &settings, err))
+    if (!sources_check(args, err))
         return false;
 
     Store *store = store_open(args->values[SOURCES_DB], STORE_MAY_CREATE, err);
-    const bool ok = store && (args->operand_count == 0 ||
-                              intake_paths(store, args->operands, args->operand_count, &settings,
-                                           &counts, err));
+    const bool ok = store && sources_take_in(store, args, false, &counts, err);
     store_close(store);
     return ok;
 }

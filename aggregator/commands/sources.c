@@ -12,20 +12,49 @@ void sources_report_refusal(const char *path, const Error *why)
     fprintf(stderr, "%s: refused (%s): %s\n", printable, why->code, why->message);
 }
 
-bool sources_settings(const CliArgs *args, IntakeSettings *settings, Error *err)
+static bool read_os(const CliArgs *args, MacOS *os, Error *err)
 {
-    const char *os = args->values[SOURCES_OS];
+    return !args->values[SOURCES_OS] || sources_parse_os("os", args->values[SOURCES_OS], os, err);
+}
 
-    *settings = (IntakeSettings){
-        .hints.chip = args->values[SOURCES_CHIP],
+bool sources_check(const CliArgs *args, Error *err)
+{
+    return read_os(args, &(MacOS){0}, err);
+}
+
+/* Both look like filters. */
+static void note_unused(const char *option, const char *what)
+{
+    fprintf(stderr,
+            "Note: no file used --%s. It is no filter: it names the %s of profiler files that name "
+            "none. To filter, use --only.\n",
+            option, what);
+}
+
+bool sources_take_in(Store *store, const CliArgs *args, bool keep_refusals, IntakeCounts *counts,
+                     Error *err)
+{
+    const char *chip = args->values[SOURCES_CHIP];
+    HintsUsed used = {false, false};
+    IntakeSettings settings = {
+        .hints = {.chip = chip, .used = &used},
         .allow_simulated = args->values[SOURCES_ALLOW_SIMULATED] != NULL,
+        .keep_refusals = keep_refusals,
         .refused = sources_report_refusal,
     };
-    if (os && !sources_parse_os("os", os, &settings->hints.os, err))
+
+    *counts = (IntakeCounts){0};
+    if (!read_os(args, &settings.hints.os, err) ||
+        (args->operand_count > 0 &&
+         !intake_paths(store, args->operands, args->operand_count, &settings, counts, err)))
         return false;
-    if (settings->hints.chip && chip_named(settings->hints.chip).ane_cores == 0)
+    if (chip && !used.chip)
+        note_unused("chip", "chip");
+    else if (chip && chip_named(chip).ane_cores == 0)
         fprintf(stderr, "Note: the chip table has no \"%s\"; it is taken as a new chip.\n",
-                chip_named(settings->hints.chip).name);
+                chip_named(chip).name);
+    if (args->values[SOURCES_OS] && !used.os)
+        note_unused("os", "macOS");
     return true;
 }
 
@@ -40,20 +69,17 @@ bool sources_parse_os(const char *option, const char *text, MacOS *os, Error *er
 
 bool sources_open(Sources *sources, const CliArgs *args, Error *err)
 {
-    IntakeSettings settings;
     IntakeCounts counts;
 
     *sources = (Sources){0};
     if (!args->values[SOURCES_DB] && args->operand_count == 0)
         return error_set(err, ERROR_USAGE, "give a PATH, such as results, or --db FILE");
-    if (!sources_settings(args, &settings, err))
+    if (!sources_check(args, err))
         return false;
-    settings.keep_refusals = true;
     sources->store = store_open_in_memory(args->values[SOURCES_DB], err);
-    return sources->store &&
-           intake_paths(sources->store, args->operands, args->operand_count, &settings, &counts,
-                        err) &&
-           table_build(&sources->table, sources->store, settings.allow_simulated, err);
+    return sources->store && sources_take_in(sources->store, args, true, &counts, err) &&
+           table_build(&sources->table, sources->store,
+                       args->values[SOURCES_ALLOW_SIMULATED] != NULL, err);
 }
 
 void sources_close(Sources *sources)
@@ -62,16 +88,43 @@ void sources_close(Sources *sources)
     store_close(sources->store);
 }
 
-bool sources_print(const CliArgs *args, ReportKind kind, int format, Error *err)
+bool sources_read_filter(const CliArgs *args, int only, Filter *filter, const Filter **chosen,
+                         Error *err)
+{
+    *chosen = args->values[only] ? filter : NULL;
+    return !*chosen || filter_parse(filter, args->values[only], err);
+}
+
+void sources_note_unmatched(const Table *table, const Filter *only)
+{
+    const Fleet *fleet = &table->fleet;
+
+    for (size_t i = 0; only && i < only->count; i++) {
+        const Platform *term = &only->terms[i];
+        size_t host = 0;
+
+        while (
+            host < fleet->hosts.count &&
+            !filter_term_matches(term, fleet->hosts.items[host].chip, &fleet->hosts.items[host].os))
+            host++;
+        if (host == fleet->hosts.count)
+            fprintf(stderr,
+                    "Note: no result is from \"%s\"; `table --by-os` lists those there are.\n",
+                    text_or(term->chip, macos_name(&term->os).text));
+    }
+}
+
+bool sources_print(const CliArgs *args, ReportRequest request, int format, Error *err)
 {
     Buf out = buf_new(REPORT_MAX_BYTES);
     Sources sources = {0};
     int choice = FORMAT_TEXT;
-    const bool ok =
-        cli_choice(args, format, &choice, err) && sources_open(&sources, args, err) &&
-        report_write(&sources.table, &(ReportRequest){kind, .format = (Format)choice}, &out, err) &&
-        file_print(stdout, &out, err);
+    bool ok = cli_choice(args, format, &choice, err) && sources_open(&sources, args, err);
 
+    request.format = (Format)choice;
+    if (ok)
+        sources_note_unmatched(&sources.table, request.only);
+    ok = ok && report_write(&sources.table, &request, &out, err) && file_print(stdout, &out, err);
     sources_close(&sources);
     buf_free(&out);
     return ok;

@@ -18,7 +18,22 @@ enum { SOURCES_DB, SOURCES_CHIP, SOURCES_OS, SOURCES_ALLOW_SIMULATED, SOURCES_OP
     {"allow-simulated", NULL, "accept runs from the virtual Mac, and mark the output"}
 /* clang-format on */
 
-MUST_CHECK bool sources_settings(const CliArgs *args, IntakeSettings *settings, Error *err);
+#define SOURCES_FORMAT_OPTION                                                                      \
+    {                                                                                              \
+        "format", REPORT_FORMATS, "how to print it; text by default"                               \
+    }
+#define SOURCES_ONLY_OPTION                                                                        \
+    {                                                                                              \
+        "only", "LIST", "show only these chips or macOS, such as \"M4 Pro,M5 Max,27.2.1\""         \
+    }
+
+/* Takes the PATHs into the store, as the options say. It tells on standard error of files that are
+ * refused, and of a --chip or --os that no file needed. */
+MUST_CHECK bool sources_take_in(Store *store, const CliArgs *args, bool keep_refusals,
+                                IntakeCounts *counts, Error *err);
+
+/* Fails with `usage` if sources_take_in would. */
+MUST_CHECK bool sources_check(const CliArgs *args, Error *err);
 
 /* Fails with `usage`, naming the option. */
 MUST_CHECK bool sources_parse_os(const char *option, const char *text, MacOS *os, Error *err);
@@ -36,7 +51,14 @@ typedef struct {
 MUST_CHECK bool sources_open(Sources *sources, const CliArgs *args, Error *err);
 void sources_close(Sources *sources);
 
+/* Reads the option `only`, and leaves `*chosen` NULL if it was not given. */
+MUST_CHECK bool sources_read_filter(const CliArgs *args, int only, Filter *filter,
+                                    const Filter **chosen, Error *err);
+
+/* Says on standard error which terms match no run. `only` may be NULL. */
+void sources_note_unmatched(const Table *table, const Filter *only);
+
 /* Opens the sources, and prints that report in the format that the option `format` names. */
-MUST_CHECK bool sources_print(const CliArgs *args, ReportKind kind, int format, Error *err);
+MUST_CHECK bool sources_print(const CliArgs *args, ReportRequest request, int format, Error *err);
 
 #endif

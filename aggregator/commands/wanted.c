@@ -6,13 +6,14 @@ enum { OPTION_FORMAT = SOURCES_OPTION_COUNT };
 
 static const CliOption options[] = {
     SOURCES_OPTIONS,
-    {"format", REPORT_FORMATS, "how to print it; text by default"},
+    SOURCES_FORMAT_OPTION,
     {0},
 };
 
 static CliStatus run(const CliArgs *args, Error *err)
 {
-    return cli_status(sources_print(args, REPORT_WANTED, OPTION_FORMAT, err));
+    return cli_status(
+        sources_print(args, (ReportRequest){.kind = REPORT_WANTED}, OPTION_FORMAT, err));
 }
 
 const CliCommand command_wanted = {

@@ -12,9 +12,9 @@
 #include "common/base/version.h"
 #include "common/verdict/compiler_flag.h"
 
-_Static_assert(sizeof(DigestFinding) == sizeof(Experiment) + 12 + sizeof(Figures) + 32,
+_Static_assert(sizeof(DigestFinding) == sizeof(Experiment) + 20 + sizeof(Figures) + 32,
                "DigestFinding has padding");
-_Static_assert(sizeof(DigestHead) == 80 + sizeof(Platform) + 8 + 28 + 8, "DigestHead has padding");
+_Static_assert(sizeof(DigestHead) == 80 + sizeof(Platform) + 8 + 36 + 8, "DigestHead has padding");
 
 int64_t digest_version(void)
 {
@@ -92,6 +92,11 @@ DigestText digest_add_text(DigestDraft *draft, const char *format, ...)
     buf_add_printable(&draft->text, text);
     buf_add_char(&draft->text, '\0');
     return place;
+}
+
+DigestText digest_add_name(DigestDraft *draft, const char *name)
+{
+    return text_or(name, NULL) ? digest_add_text(draft, "%s", label_format("%s", name).text) : 0;
 }
 
 DigestText digest_add_scrubbed(DigestDraft *draft, const char *text)

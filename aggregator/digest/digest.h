@@ -31,6 +31,7 @@ typedef uint32_t DigestText;
 typedef struct {
     Experiment experiment;
     DigestText reason, detail; /* why it is set aside. A detail alone disputes its file's class */
+    DigestText step, error;    /* what broke, if a step failed or an output was wrong */
     uint8_t scan;              /* its scan's position in the run */
     uint8_t say;               /* a Say */
     /* The reason is listed only if the run has nothing else, and a pair still joins its row. */
@@ -55,6 +56,7 @@ typedef struct {
     uint8_t unused;
     DigestText reason, detail; /* why the whole input is set aside, if it is */
     DigestText anec_text;
+    DigestText agent, hw_model;
     DigestText credit; /* for published figures */
     uint32_t finding_count, withdrawn_count;
     float floor_ns;
@@ -71,7 +73,7 @@ typedef struct {
 } Digest;
 
 /* Raise it with any change to what goes into a digest. A test pins the digests to it. */
-enum { DIGEST_RULES = 3 };
+enum { DIGEST_RULES = 4 };
 
 /* Changes with the release, the layout, the rules and the embedded tables. It is above zero. */
 int64_t digest_version(void);
@@ -91,6 +93,9 @@ typedef struct {
 
 DigestDraft digest_draft(InputType type, const Id *id);
 DigestText digest_add_text(DigestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+/* A submitter's name for something, cut to a Label's length. NULL and "" give no text. */
+DigestText digest_add_name(DigestDraft *draft, const char *name);
 
 /* Whatever wrote a text may have left paths in it. This takes them out, and only then cuts the text
  * to length, since "<path>" can be longer than what it stands for. */

@@ -105,6 +105,7 @@ bool digest_from_published(DigestDraft *draft, const cJSON *run, Error *err)
     head->host.os =
         macos_identify(json_get_text(run, "os_version"), json_get_text(run, "os_build"));
     head->credit = digest_add_text(draft, "%s", credit);
+    head->hw_model = digest_add_name(draft, json_get_text(run, "hw_model"));
     head->probed = json_get(run, "anec") != NULL;
     head->anec = (uint8_t)compiler_flag_named(json_get_text(run, "anec"));
     head->floor_ns = NAN;

@@ -73,6 +73,18 @@ static DigestFinding finding_of(const Run *run, const Pair *pair, Topic topic, c
     return finding;
 }
 
+/* With no `failure`, it was the output that was wrong. */
+static void note_failure(DigestDraft *draft, DigestFinding *finding, const Failure *failure)
+{
+    Error quoted = {.message = "The output was not the expected one."};
+
+    if (failure)
+        assessment_quote(failure, &quoted);
+    finding->step = digest_add_scrubbed(
+        draft, label_format("%.40s", failure ? text_or(failure->step, "unknown") : "check").text);
+    finding->error = digest_add_scrubbed(draft, quoted.message);
+}
+
 static void object_to(DigestDraft *draft, DigestFinding *finding, Objection objection)
 {
     if (objection == OBJECTION_NONE)
@@ -92,6 +104,8 @@ static void add_pair(DigestDraft *draft, const Assessment *assessment, const Pai
 
     finding.say = pair == assessment->deciding ? SAY_DECIDES : pair->votes ? SAY_VOTES : SAY_NONE;
     object_to(draft, &finding, pair->objection);
+    if (pair->objection == OBJECTION_WRONG_OUTPUT)
+        note_failure(draft, &finding, NULL);
     /* Whoever sent a profiler's file has seen its class, and will wonder at a different one. */
     if (!finding.reason && stored != CLASS_UNKNOWN && stored != pair->notch_class)
         finding.detail =
@@ -146,6 +160,7 @@ static void add_scan(DigestDraft *draft, const Assessment *assessment, const Sca
         draft->head.failed |= !scan->ok;
         finding.reason = digest_add_text(draft, "%s", scan->ok ? why.code : DIGEST_FAILED);
         finding.detail = digest_add_sentence(draft, "scan %.60s: %s", scan->name, why.message);
+        note_failure(draft, &finding, scan->ok ? NULL : &scan->failure);
     } else {
         finding.only_if_alone = true;
         finding.reason = digest_add_text(draft, "no_pair");
@@ -155,14 +170,17 @@ static void add_scan(DigestDraft *draft, const Assessment *assessment, const Sca
     digest_add_finding(draft, &finding);
 }
 
-/* A reason that belongs to no scan. */
-static void add_reason(DigestDraft *draft, const char *code, const char *clause)
+/* A reason that belongs to no scan. `failure` may be NULL. */
+static void add_reason(DigestDraft *draft, const char *code, const char *clause,
+                       const Failure *failure)
 {
     DigestFinding finding = {
         .experiment.topic = TOPIC_NONE, .scan = RUN_MAX_SCANS, .figures = FIGURES_UNKNOWN};
 
     finding.reason = digest_add_text(draft, "%s", code);
     finding.detail = digest_add_sentence(draft, "%s", clause);
+    if (failure)
+        note_failure(draft, &finding, failure);
     digest_add_finding(draft, &finding);
 }
 
@@ -190,7 +208,7 @@ static void add_findings(DigestDraft *draft, const Assessment *assessment)
     const Error *rejection = &assessment->energy_rejection;
 
     if (rejection->code[0])
-        add_reason(draft, rejection->code, rejection->message);
+        add_reason(draft, rejection->code, rejection->message, NULL);
     for (size_t i = 0; i < assessment->energy.arm_count; i++)
         if (assessment->energy.arms[i].shape.kind != KIND_UNKNOWN)
             add_energy_arm(draft, assessment, &assessment->energy.arms[i]);
@@ -204,7 +222,7 @@ static void add_findings(DigestDraft *draft, const Assessment *assessment)
         add_scan(draft, assessment, &run->scans[i]);
     if (run->failure.step && !draft->head.failed && !assessment->set_aside) {
         draft->head.failed = true;
-        add_reason(draft, DIGEST_FAILED, assessment->failure.message);
+        add_reason(draft, DIGEST_FAILED, assessment->failure.message, &run->failure);
     }
 }
 
@@ -223,6 +241,8 @@ static void fill_head(DigestDraft *draft, const Assessment *assessment)
     head->translated = run->translated;
     head->started_s = run->started_s;
     head->floor_ns = (float)run_floor_ns(run);
+    head->agent = digest_add_name(draft, run->agent_version);
+    head->hw_model = digest_add_name(draft, run->hw_model);
     head->probed = run->probed;
     head->anec = (uint8_t)assessment->compiler_flag;
     text_copy(options, sizeof options, run->compiler_options);

@@ -134,9 +134,11 @@ static bool write_tables(Export *export, const Table *table, Buf *text, Error *e
     for (size_t i = 0; ok && i < table->set_aside.count; i++)
         if (is_exported(export->fleet, table->set_aside.items[i].input))
             ok = vec_append(&own.set_aside, table->set_aside.items[i]) || error_no_memory(err);
-    report_table(&own, FORMAT_MARKDOWN, text);
+    report_brief(&(Report){&own, FORMAT_MARKDOWN, NULL, text});
+    buf_add_char(text, '\n');
+    report_table(&(Report){&own, FORMAT_MARKDOWN, NULL, text});
     ok = ok && write_text(export, "TABLE.md", text, err);
-    report_table(&own, FORMAT_JSON, text);
+    report_table(&(Report){&own, FORMAT_JSON, NULL, text});
     ok = ok && write_text(export, "table.json", text, err);
     vec_free(&own.set_aside);
     return ok;

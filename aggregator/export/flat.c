@@ -131,7 +131,7 @@ static void write_line(FlatTable table, const Line *line, FlatText *out)
 
     fill_record(table, line, &record);
     record_write_csv(&record, &out->order, &out->csv);
-    record_write_json(&record, &json);
+    record_write_json(&record, NULL, &json);
     buf_add_char(&out->jsonl, '\n');
 }
 

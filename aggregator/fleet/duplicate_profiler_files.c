@@ -1,5 +1,7 @@
 #include "aggregator/fleet/duplicates.h"
 
+#include "common/base/text.h"
+
 /* One file's account of one scan. */
 typedef struct {
     uint64_t scan_hash;
@@ -53,10 +55,73 @@ static bool add_accounts(const Fleet *fleet, Input *input, ScanAccounts *account
     return true;
 }
 
+static bool differ(const char *a, const char *b)
+{
+    return a[0] && b[0] && !text_equal(a, b);
+}
+
+/* What --chip and --os do to a file that is taken in twice. */
+static bool contradict(const Platform *a, const Platform *b)
+{
+    return differ(a->chip, b->chip) || differ(a->os.version, b->os.version) ||
+           differ(a->os.build, b->os.build);
+}
+
+static void fill(char *known, size_t capacity, const char *more)
+{
+    if (!known[0])
+        text_copy(known, capacity, more);
+}
+
+/* Whether the fullest accounts that are in use put these times on two chips or on two builds. */
+static bool has_conflict(const Fleet *fleet, const ScanAccount *accounts, size_t count)
+{
+    Platform known = {.chip = ""};
+
+    for (size_t i = 0; i < count && accounts[i].input->form == accounts->input->form; i++) {
+        const Platform *host = fleet_host(fleet, accounts[i].input);
+
+        if (accounts[i].failed || accounts[i].input->status != STATUS_USED)
+            continue;
+        if (contradict(&known, host))
+            return true;
+        fill(known.chip, sizeof known.chip, host->chip);
+        fill(known.os.version, sizeof known.os.version, host->os.version);
+        fill(known.os.build, sizeof known.os.build, host->os.build);
+    }
+    return false;
+}
+
+static bool set_conflict_aside(Fleet *fleet, const ScanAccount *accounts, size_t count, Error *err)
+{
+    TextId reason, detail;
+
+    if (!fleet_add_text(fleet, "conflict", &reason, err) ||
+        !fleet_add_text(fleet,
+                        "Another input has the same times on another chip or macOS. Neither counts "
+                        "until the wrong one is excluded.",
+                        &detail, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Input *input = accounts[i].input;
+
+        if (input->status == STATUS_USED) {
+            input->status = STATUS_SET_ASIDE;
+            input->reason = reason;
+            input->detail = detail;
+        }
+    }
+    return true;
+}
+
 /* Two reports, or two summaries, are two runs even if they agree. A log seldom names its Mac. */
-static bool repeats(const ScanAccount *account, const ScanAccount *fuller)
+static bool repeats(const Fleet *fleet, const ScanAccount *account, const ScanAccount *fuller)
 {
     if (account->input == fuller->input)
+        return false;
+    /* Of a conflict, each side stays as it is: listed, excluded, or at last in use. */
+    if (account->input->form == fuller->input->form && !account->failed &&
+        contradict(fleet_host(fleet, account->input), fleet_host(fleet, fuller->input)))
         return false;
     return account->input->form == FORM_LOG ||
            (account->rank < fuller->rank && account->input->host == fuller->input->host);
@@ -80,7 +145,8 @@ static void mark_repeated(Fleet *fleet, const ScanAccount *account)
 }
 
 /* A file with several scans shows that the reports of those scans are one run. */
-static void claim_a_report(const ScanAccount *account, ScanAccount *fuller, size_t count)
+static void claim_a_report(const Fleet *fleet, const ScanAccount *account, ScanAccount *fuller,
+                           size_t count)
 {
     if (account->failed || account->input->finding_count < 2)
         return;
@@ -89,7 +155,7 @@ static void claim_a_report(const ScanAccount *account, ScanAccount *fuller, size
             return;
     for (size_t i = 0; i < count; i++) {
         if (fuller[i].input->form == FORM_REPORT && !fuller[i].claimed &&
-            repeats(account, &fuller[i])) {
+            repeats(fleet, account, &fuller[i])) {
             fuller[i].claimed = true;
             fuller[i].input->run = account->input->run;
             fuller[i].input->machine = account->input->machine;
@@ -103,11 +169,11 @@ static void join(Fleet *fleet, ScanAccount *accounts, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         size_t fuller = 0;
-        while (fuller < i && !repeats(&accounts[i], &accounts[fuller]))
+        while (fuller < i && !repeats(fleet, &accounts[i], &accounts[fuller]))
             fuller++;
         if (fuller < i) {
             mark_repeated(fleet, &accounts[i]);
-            claim_a_report(&accounts[i], accounts, i);
+            claim_a_report(fleet, &accounts[i], accounts, i);
         }
     }
 }
@@ -125,6 +191,8 @@ bool duplicates_join_profiler_runs(Fleet *fleet, Error *err)
         while (end < accounts.count &&
                accounts.items[end].scan_hash == accounts.items[start].scan_hash)
             end++;
+        if (has_conflict(fleet, accounts.items + start, end - start))
+            ok = set_conflict_aside(fleet, accounts.items + start, end - start, err);
         join(fleet, accounts.items + start, end - start);
     }
     vec_free(&accounts);

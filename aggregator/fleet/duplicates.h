@@ -6,7 +6,8 @@
 #include "aggregator/fleet/fleet.h"
 
 /* One profiler run leaves a report for each scan, a summary and logs. This keeps the fullest
- * account of each scan, and gives the files of one run one machine. */
+ * account of each scan, and gives the files of one run one machine. Files that put the same
+ * times on two chips or builds are set aside. */
 MUST_CHECK bool duplicates_join_profiler_runs(Fleet *fleet, Error *err);
 
 /* Of identical samples, keeps the most trusted source's, else the smallest id's. Then sets aside

@@ -21,6 +21,7 @@ typedef uint32_t TextId;
 
 typedef struct {
     Id id;
+    RunId run_id;      /* zero unless our agent made it */
     int64_t started_s; /* 0 unless it is a bundle */
     float floor_ns;
     uint32_t host;    /* in Fleet.hosts */
@@ -28,7 +29,7 @@ typedef struct {
     uint32_t run;     /* in Fleet.inputs: itself, or the file that stands for its profiler run */
     uint32_t first_finding, finding_count;
     TextId reason, detail; /* if the whole input is set aside */
-    TextId anec_text, credit;
+    TextId anec_text, credit, agent, hw_model;
     uint8_t type;   /* an InputType, never INPUT_WITHDRAWAL */
     uint8_t source; /* a Source */
     uint8_t status; /* an InputStatus. A used input may still have findings that are set aside */
@@ -49,6 +50,12 @@ typedef struct {
     bool only_if_alone, sampled;
 } Finding;
 
+/* A step that failed in a run, or an output that was wrong. */
+typedef struct {
+    uint32_t finding; /* in Fleet.findings */
+    TextId step, error;
+} Breakage;
+
 /* Findings may be pooled only if they have the same key. */
 typedef struct {
     uint32_t host;
@@ -60,6 +67,7 @@ typedef struct {
 typedef struct {
     VEC(Input) inputs;
     VEC(Finding) findings;
+    VEC(Breakage) breakages;
     VEC(Platform) hosts;
     VEC(RowKey) row_keys;
     VEC(Id) withdrawals;
@@ -81,6 +89,12 @@ const PublicKey *fleet_key(const Fleet *fleet, uint32_t machine);
 
 const Platform *fleet_host(const Fleet *fleet, const Input *input);
 bool fleet_counts(const Fleet *fleet, const Finding *finding);
+
+/* The input whose id or run id is, or starts with, what id_pasted finds in `text`. Fails with
+ * `not_found`, `ambiguous` or `withdrawn`. */
+MUST_CHECK bool fleet_find(const Fleet *fleet, const char *text, const Input **found, Error *err);
+
+bool input_has_run_id(const Input *input);
 
 /* The public names. SOURCE_NONE gives NULL. */
 const char *source_name(Source source);

@@ -84,7 +84,8 @@ bool fleet_load(Fleet *fleet, Store *store, bool allow_simulated, Error *err)
 static bool copy_loaded(Fleet *to, const Fleet *from, Error *err)
 {
     return (vec_copy(&to->inputs, &from->inputs) && vec_copy(&to->findings, &from->findings) &&
-            vec_copy(&to->hosts, &from->hosts) && vec_copy(&to->row_keys, &from->row_keys) &&
+            vec_copy(&to->breakages, &from->breakages) && vec_copy(&to->hosts, &from->hosts) &&
+            vec_copy(&to->row_keys, &from->row_keys) &&
             vec_copy(&to->withdrawals, &from->withdrawals) &&
             interner_copy(&to->machines, &from->machines) &&
             interner_copy(&to->texts, &from->texts)) ||

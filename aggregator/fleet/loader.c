@@ -21,6 +21,14 @@ static bool copy_text(Loader *loader, const Digest *digest, DigestText text, Tex
     return fleet_add_text(&loader->fleet, digest_text(digest, text), id, err);
 }
 
+/* For texts that seldom differ from the last on their host, where comparing beats hashing. */
+static bool renew_text(Loader *loader, const Digest *digest, DigestText text, TextId *id,
+                       Error *err)
+{
+    return text_equal(fleet_text(&loader->fleet, *id), digest_text(digest, text)) ||
+           copy_text(loader, digest, text, id, err);
+}
+
 static bool find_host(Loader *loader, const Platform *host, uint32_t *number, Error *err)
 {
     Fleet *fleet = &loader->fleet;
@@ -28,12 +36,10 @@ static bool find_host(Loader *loader, const Platform *host, uint32_t *number, Er
     *number = interner_add(&loader->hosts, host, sizeof *host);
     if (*number < fleet->hosts.count)
         return true;
-    TextId *chip = *number != INTERNER_NONE && vec_append(&fleet->hosts, *host)
-                       ? vec_push(&loader->chips)
-                       : NULL;
-    if (!chip || !vec_push(&loader->options))
-        return error_no_memory(err);
-    return fleet_add_text(fleet, host->chip, chip, err);
+    HostTexts *texts = *number != INTERNER_NONE && vec_append(&fleet->hosts, *host)
+                           ? vec_push(&loader->last_texts)
+                           : NULL;
+    return texts ? fleet_add_text(fleet, host->chip, &texts->chip, err) : error_no_memory(err);
 }
 
 static bool find_row_key(Loader *loader, const Input *input, const DigestFinding *finding,
@@ -60,6 +66,17 @@ static bool find_run(Loader *loader, const PublicKey *key, const RunId *run_id, 
            (*number != INTERNER_NONE && vec_push(&loader->withdrawn)) || error_no_memory(err);
 }
 
+/* Of the finding that was added last. */
+static bool add_breakage(Loader *loader, const Digest *digest, const DigestFinding *stored,
+                         Error *err)
+{
+    Breakage breakage = {.finding = (uint32_t)loader->fleet.findings.count - 1};
+
+    return copy_text(loader, digest, stored->step, &breakage.step, err) &&
+           copy_text(loader, digest, stored->error, &breakage.error, err) &&
+           (vec_append(&loader->fleet.breakages, breakage) || error_no_memory(err));
+}
+
 static bool add_finding(Loader *loader, const Input *input, const Digest *digest, size_t index,
                         Error *err)
 {
@@ -84,7 +101,8 @@ static bool add_finding(Loader *loader, const Input *input, const Digest *digest
     };
     return find_row_key(loader, input, &stored, &finding->row_key, err) &&
            copy_text(loader, digest, stored.reason, &finding->reason, err) &&
-           copy_text(loader, digest, stored.detail, &finding->detail, err);
+           copy_text(loader, digest, stored.detail, &finding->detail, err) &&
+           (!stored.step || add_breakage(loader, digest, &stored, err));
 }
 
 static Source source_of(const Moderation *log, const DigestHead *head)
@@ -101,15 +119,17 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
     const DigestHead *head = &digest->head;
     const Ruling *exclusion = moderation_exclusion(loader->log, &head->id,
                                                    head->type == INPUT_BUNDLE ? &head->key : NULL);
+    const Ruling *recall =
+        moderation_agent_exclusion(loader->log, digest_text(digest, head->agent));
     const char *reason = digest_text(digest, head->reason);
     const char *detail = digest_text(digest, head->detail);
 
-    if (exclusion) {
-        reason = "excluded";
-        detail = exclusion->reason;
-    } else if (head->simulated && !loader->allow_simulated) {
+    if (!exclusion && head->simulated && !loader->allow_simulated) {
         reason = "simulated";
         detail = "It is simulated, not measured; only --allow-simulated takes it.";
+    } else if (exclusion || recall) {
+        reason = "excluded";
+        detail = (exclusion ? exclusion : recall)->reason;
     }
     input->status = reason ? STATUS_SET_ASIDE : STATUS_USED;
     return fleet_add_text(&loader->fleet, reason, &input->reason, err) &&
@@ -118,8 +138,7 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
 
 static bool identify(Loader *loader, const DigestHead *head, Input *input, Error *err)
 {
-    static const RunId no_run_id;
-    MachineKey machine = {head->key, loader->chips.items[input->host]};
+    MachineKey machine = {head->key, loader->last_texts.items[input->host].chip};
     uint32_t *run = vec_push(&loader->input_runs);
 
     if (input->type != INPUT_BUNDLE) {
@@ -131,7 +150,7 @@ static bool identify(Loader *loader, const DigestHead *head, Input *input, Error
         return error_no_memory(err);
     if (input->type == INPUT_BUNDLE)
         return find_run(loader, &head->key, &head->run_id, run, err);
-    if (memcmp(&head->run_id, &no_run_id, sizeof no_run_id) == 0)
+    if (!input_has_run_id(input))
         return true;
     const SideFile side = {head->run_id, input->run};
     return vec_append(&loader->side_files, side) || error_no_memory(err);
@@ -147,6 +166,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
         return error_no_memory(err);
     *input = (Input){
         .id = head->id,
+        .run_id = head->run_id,
         .started_s = head->started_s,
         .floor_ns = head->floor_ns,
         .run = (uint32_t)fleet->inputs.count - 1,
@@ -164,13 +184,15 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     if (!find_host(loader, &head->host, &input->host, err))
         return false;
 
-    /* The options are long and seldom differ on one host, so comparing beats hashing them. */
-    TextId *options = &loader->options.items[input->host];
+    HostTexts *last = &loader->last_texts.items[input->host];
     bool ok = judge_input(loader, digest, input, err) &&
               copy_text(loader, digest, head->credit, &input->credit, err) &&
-              (text_equal(fleet_text(fleet, *options), digest_text(digest, head->anec_text)) ||
-               copy_text(loader, digest, head->anec_text, options, err));
-    input->anec_text = *options;
+              renew_text(loader, digest, head->anec_text, &last->anec_text, err) &&
+              renew_text(loader, digest, head->agent, &last->agent, err) &&
+              renew_text(loader, digest, head->hw_model, &last->hw_model, err);
+    input->anec_text = last->anec_text;
+    input->agent = last->agent;
+    input->hw_model = last->hw_model;
     for (size_t i = 0; ok && i < head->finding_count; i++)
         ok = add_finding(loader, input, digest, i, err);
     return ok && identify(loader, head, input, err);
@@ -228,8 +250,7 @@ void loader_free(Loader *loader)
     interner_free(&loader->hosts);
     interner_free(&loader->row_keys);
     interner_free(&loader->runs);
-    vec_free(&loader->chips);
-    vec_free(&loader->options);
+    vec_free(&loader->last_texts);
     vec_free(&loader->withdrawn);
     vec_free(&loader->input_runs);
     vec_free(&loader->side_files);

@@ -16,15 +16,18 @@ typedef struct {
     uint32_t input;
 } SideFile;
 
+typedef struct {
+    TextId chip, anec_text, agent, hw_model;
+} HostTexts;
+
 /* Zero is empty. Unless they are allowed, simulated inputs are set aside. */
 typedef struct {
     bool allow_simulated;
     Fleet fleet; /* without its moderation log, and with every duplicate still in use */
     Interner hosts, row_keys, runs;
-    VEC(TextId)
-    chips, options;           /* of each host: its name, and its compiler's options as last seen */
-    VEC(bool) withdrawn;      /* of each run */
-    VEC(uint32_t) input_runs; /* each input's number in `runs`, if it is a bundle */
+    VEC(HostTexts) last_texts; /* of each host */
+    VEC(bool) withdrawn;       /* of each run */
+    VEC(uint32_t) input_runs;  /* each input's number in `runs`, if it is a bundle */
     VEC(SideFile) side_files;
     const Moderation *log; /* during a read */
     size_t ruling_count;   /* in the log by which the inputs were judged */

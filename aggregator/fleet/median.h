@@ -30,6 +30,15 @@ static inline double median_take(Medians *column)
     return stats_median(column->values.items, count);
 }
 
+/* Likewise, for the two middle values. */
+static inline Middle median_take_middle(Medians *column)
+{
+    const size_t count = column->values.count;
+
+    column->values.count = 0;
+    return stats_middle(column->values.items, count);
+}
+
 /* Sets `result` to the median of `expression`, which may use `i`, for each i below `count`. */
 #define MEDIAN_OF(result, column, count, expression)                                               \
     do {                                                                                           \

@@ -1,81 +1,97 @@
 #include <inttypes.h>
 
-#include "aggregator/render/columns.h"
 #include "aggregator/render/document.h"
-#include "aggregator/render/report.h"
+#include "aggregator/render/timeline_columns.h"
+#include "aggregator/render/words.h"
 #include "common/base/text.h"
 
 #define RELEASED_CSV                                                                               \
     "chip,os_version,os_build,runs,failed_runs,anec,anec_flag_found,anec_none_found,anec_unknown," \
     "anec_options,class,ratio,ratio_min,ratio_max,source,machines,simulated"
 
-enum { VERSIONS_IN_A_MATRIX = 6 };
+enum { RELEASES_IN_A_MATRIX = 6, BETAS_IN_A_MATRIX = 3 };
 
-typedef VEC(const char *) Versions;
+typedef VEC(MacOS) Systems;
 
-static int compare_versions(const void *a, const void *b)
+static int compare_systems(const void *a, const void *b)
 {
-    return macos_compare_versions(*(const char *const *)a, *(const char *const *)b);
+    return macos_compare(a, b);
 }
 
-static bool list_versions(const Table *table, Versions *versions)
+static void matrix_cell(TextTable *grid, const MacOS *os, const Step *step)
 {
-    for (size_t i = 0; i < table->versions.count; i++)
-        if (!vec_append(versions, table->versions.items[i].os_version))
-            return false;
-    if (table->unversioned.count > 0 && !vec_append(versions, ""))
-        return false;
-    vec_sort(versions, compare_versions);
-    vec_unique(versions, text_compare_items);
-    return true;
-}
+    const Label title = words_os(os);
 
-static void matrix_cell(TextTable *grid, const char *version, const Headline *headline)
-{
-    const char *title = text_or(version, "not recorded");
-    const char *label =
-        headline ? verdict_class_label(verdict_class(headline->verdict.ratio)) : "-";
-
-    if (!headline || headline->verdict.source == SOURCE_NONE)
-        text_table_cell(grid, title, "%s", label);
+    if (!step) {
+        text_table_cell(grid, title.text, "-");
+        return;
+    }
+    const Headline *headline = &step->headline;
+    const bool apart = step_is_doubted(step);
+    if (headline->verdict.source == SOURCE_NONE)
+        text_table_cell(grid, title.text, "%s",
+                        step_is_broken(step) ? "failed" : words_headline(headline));
     else
-        text_table_cell(grid, title, "%s %.2f (%" PRIu32 " %s%s)", label, headline->verdict.ratio,
-                        headline->verdict.machines, source_name(headline->verdict.source),
-                        headline->disputed ? ", disputed" : "");
+        text_table_cell(grid, title.text, "%s %s (%" PRIu32 " %s%s%s%s)", words_headline(headline),
+                        words_ratio(&headline->verdict).text, headline->verdict.machines,
+                        source_name(headline->verdict.source),
+                        headline->dispute != DISPUTE_NONE ? ", disputed" : "", apart ? ", " : "",
+                        apart ? words_place(step->place) : "");
 }
 
-static void write_matrix(const Table *table, const char *const *versions, size_t count,
-                         Format format, Buf *out)
+static void write_matrix(const Report *report, const MacOS *systems, size_t count,
+                         const char *heading)
 {
-    TextTable grid = text_table_new(out);
+    TextTable grid = text_table_new(report->out);
 
-    for (size_t i = 0; i < table->chips.count; i++) {
-        const Headline *cells[VERSIONS_IN_A_MATRIX];
+    for (size_t i = 0; i < report->table->chips.count; i++) {
+        const Timeline *chip = &report->table->chips.items[i];
         bool any = false;
-        for (size_t v = 0; v < count; v++) {
-            cells[v] = table_find_version(table, table->chips.items[i].chip, versions[v]);
-            any |= cells[v] != NULL;
-        }
-        if (!any)
-            continue;
-        text_table_cell(&grid, "Chip", "%s", table->chips.items[i].chip);
+
         for (size_t v = 0; v < count; v++)
-            matrix_cell(&grid, versions[v], cells[v]);
+            any = any || timeline_step(chip, &systems[v]);
+        if (!any || !filter_admits(report->only, chip->headline.chip, NULL))
+            continue;
+        text_table_cell(&grid, "Chip", "%s", chip->headline.chip);
+        for (size_t v = 0; v < count; v++)
+            matrix_cell(&grid, &systems[v], timeline_step(chip, &systems[v]));
         text_table_end_row(&grid, NULL);
     }
-    document_table(&grid, NULL, format, out);
+    document_table(report, &grid, heading);
+}
+
+static void write_matrices(const Report *report, bool betas)
+{
+    const size_t width = betas ? BETAS_IN_A_MATRIX : RELEASES_IN_A_MATRIX;
+    Systems systems = {0};
+
+    for (size_t i = 0; i < report->table->builds.count; i++) {
+        const Build *build = &report->table->builds.items[i];
+
+        if (macos_is_beta(&build->step->os) == betas &&
+            filter_admits(report->only, build->host->chip, &build->host->os) &&
+            !vec_append(&systems, build->step->os))
+            report->out->state = BUF_NO_MEMORY;
+    }
+    vec_sort(&systems, compare_systems);
+    vec_unique(&systems, compare_systems);
+    for (size_t first = 0; first < systems.count; first += width)
+        write_matrix(report, systems.items + first, MIN_OF(systems.count - first, width),
+                     betas && first == 0 ? "Betas" : NULL);
+    vec_free(&systems);
 }
 
 /* The options are compared with those of the chip's last earlier build that has any. */
-static void write_builds(const Table *table, Format format, Buf *out)
+static void write_builds(const Report *report)
 {
-    TextTable grid = text_table_new(out);
+    const Builds *builds = &report->table->builds;
+    TextTable grid = text_table_new(report->out);
     Buf change = buf_new(4 * (size_t)COMPILER_FLAG_MAX_TEXT);
     const char *options = NULL;
+    Record record;
 
-    for (size_t i = 0; i < table->builds.count; i++) {
-        const Build *build = &table->builds.items[i];
-        Record record = {.count = 0};
+    for (size_t i = 0; i < builds->count; i++) {
+        const Build *build = &builds->items[i];
 
         if (i > 0 && !text_equal(build->host->chip, build[-1].host->chip))
             options = NULL;
@@ -85,14 +101,16 @@ static void write_builds(const Table *table, Format format, Buf *out)
             compiler_flag_add_difference(&change, options, build->anec_text);
         options = text_or(build->anec_text, options);
 
+        record_begin(&record, report->table);
         columns_of_build(&record, build);
         record_text(&record, NULL, "Change in its options",
                     comparable ? text_or(buf_text(&change), "none") : NULL);
-        record_write_row(&record, &grid);
+        if (filter_admits(report->only, record.chip, record.os))
+            record_write_row(&record, TABLE_PLAIN, &grid);
     }
-    document_table(&grid, "Failed runs and the compiler probe, by build", format, out);
+    document_table(report, &grid, "Failed runs and the compiler probe, by build");
     if (change.state != BUF_OK)
-        out->state = change.state;
+        report->out->state = change.state;
     buf_free(&change);
 }
 
@@ -101,31 +119,38 @@ static void csv_columns(Record *record, const void *item)
     const Build *build = item;
 
     columns_of_build(record, build);
-    columns_verdict(record, &build->verdict);
+    columns_verdict(record, &build->step->headline.verdict);
 }
 
-void report_table_by_os(const Table *table, Format format, Buf *out)
+static bool is_broken(const void *item, const void *context)
 {
-    Versions versions = {0};
+    (void)context;
+    return step_is_broken(item);
+}
 
-    if (format == FORMAT_JSON) {
-        report_table(table, format, out);
+void report_table_by_os(const Report *report)
+{
+    const Table *table = report->table;
+    const RecordList builds = {RECORD_LIST(table->builds, csv_columns)};
+
+    if (report->format == FORMAT_JSON) {
+        report_table(report);
         return;
     }
-    if (format == FORMAT_CSV) {
-        document_csv(table, &(RecordList){RECORD_LIST(table->builds, csv_columns)},
-                     &(Build){.host = &(Platform){.chip = ""}}, RELEASED_CSV, out);
+    if (report->format == FORMAT_CSV) {
+        document_csv(report, &builds,
+                     &(Build){.host = &(Platform){.chip = ""}, .step = &(Step){.runs = 0}},
+                     RELEASED_CSV);
         return;
     }
-    if (!list_versions(table, &versions))
-        out->state = BUF_NO_MEMORY;
-    document_title(table, "The ANE notch, by chip and macOS version", format, out);
-    document_paragraph(versions.count > 0 ? "Each cell gives the class, the ratio and the machines."
-                                          : "There are no results to show.",
-                       format, out);
-    for (size_t first = 0; first < versions.count; first += VERSIONS_IN_A_MATRIX)
-        write_matrix(table, versions.items + first,
-                     MIN_OF(versions.count - first, VERSIONS_IN_A_MATRIX), format, out);
-    write_builds(table, format, out);
-    vec_free(&versions);
+    document_title(report, "The ANE notch, by chip and macOS version");
+    document_line(report, document_has_any(report, &builds)
+                              ? "Each cell gives the class, the ratio and the machines."
+                              : "There are no results to show.");
+    write_matrices(report, false);
+    write_matrices(report, true);
+    document_list(report,
+                  &(RecordList){RECORD_LIST(table->steps, columns_of_broken_step), is_broken},
+                  "Where every run failed");
+    write_builds(report);
 }

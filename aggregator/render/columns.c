@@ -1,7 +1,11 @@
 #include "aggregator/render/columns.h"
 
+#include <inttypes.h>
+
+#include "aggregator/analysis/run_status.h"
 #include "common/base/text.h"
 #include "common/verdict/fix.h"
+#include "common/verdict/verdict.h"
 
 enum { JOULE_DECIMALS = 6 };
 
@@ -10,19 +14,36 @@ static double known(uint32_t number)
     return number > 0 ? (double)number : (double)NAN;
 }
 
-static void range_column(Record *record, const char *title, double low, double high)
+void columns_range(Record *record, const char *title, double low, double high)
 {
     record_printf(record, NULL, title, "%s", low < high ? label_interval(low, high, 2).text : "");
 }
 
-static void os_columns(Record *record, const MacOS *os)
+void columns_chip(Record *record, const char *chip)
 {
+    record->chip = text_or(chip, "");
+    record_text(record, "chip", "Chip", chip);
+}
+
+void columns_os(Record *record, const MacOS *os)
+{
+    const bool beta = macos_is_beta(os);
+
+    record->os = os;
     record_text(record, "os_version", NULL, os->version);
     record_text(record, "os_build", NULL, os->build);
+    record_bool(record, "beta", beta);
     if (os->build[0])
-        record_printf(record, NULL, "macOS", "%s (%s)", os->version, os->build);
+        record_printf(record, NULL, "macOS", "%s%s (%s)", os->version, beta ? " beta" : "",
+                      os->build);
     else
         record_text(record, NULL, "macOS", os->version);
+}
+
+void columns_id(Record *record, const char *key, const char *title, const Id *id)
+{
+    record_printf(record, key, NULL, "%s", id_format(id).text);
+    record_printf(record, NULL, title, "%s", id_short(id).text);
 }
 
 void columns_arms(Record *record, const Experiment *experiment, const char *title)
@@ -56,45 +77,7 @@ void columns_method(Record *record, const Experiment *experiment)
                   experiment->scheduled ? " scheduled" : "");
 }
 
-static void class_column(Record *record, double ratio)
-{
-    record_text(record, "class", "Class", verdict_class_name(verdict_class(ratio)));
-}
-
-void columns_verdict(Record *record, const Verdict *verdict)
-{
-    class_column(record, verdict->ratio);
-    record_number(record, "ratio", ">Ratio", verdict->ratio, RATIO_DECIMALS);
-    record_number(record, "ratio_min", NULL, verdict->ratio_min, RATIO_DECIMALS);
-    record_number(record, "ratio_max", NULL, verdict->ratio_max, RATIO_DECIMALS);
-    range_column(record, ">Range", verdict->ratio_min, verdict->ratio_max);
-    record_number(record, "machines", ">Machines", verdict->machines, 0);
-    record_text(record, "source", "Source", source_name(verdict->source));
-}
-
-void columns_of_headline(Record *record, const void *item)
-{
-    const Headline *headline = item;
-    const Verdict *other = &headline->other;
-
-    record_text(record, "chip", "Chip", headline->chip);
-    record_number(record, "ane_cores", ">Cores", headline->ane_cores, 0);
-    columns_verdict(record, &headline->verdict);
-    record_text(record, "os_version", "macOS",
-                text_or(headline->os_version, headline->verdict.os_version));
-    record_bool(record, "disputed", headline->disputed);
-    if (!headline->disputed) {
-        record_text(record, "other", "Disputed by", NULL);
-        return;
-    }
-    record_printf(record, NULL, "Disputed by", "%s: %.2f, %s", source_name(other->source),
-                  other->ratio, verdict_class_label(verdict_class(other->ratio)));
-    record_begin_object(record, "other");
-    columns_verdict(record, other);
-    record_end_object(record);
-}
-
-static void us_column(Record *record, const char *key, const char *title, double ns)
+void columns_microseconds(Record *record, const char *key, const char *title, double ns)
 {
     record_number(record, key, title, ns / NS_PER_US, US_DECIMALS);
 }
@@ -110,14 +93,24 @@ static void spread_columns(Record *record, const Row *row)
 static void pair_columns(Record *record, const Row *row)
 {
     columns_arms(record, &row->experiment, "Pair");
-    us_column(record, "off_us", ">Control µs", row->figures.control_ns);
+    columns_microseconds(record, "off_us", ">Control µs", row->figures.control_ns);
     record_number(record, "off_gbps", ">GB/s", row->off_gbps, GBPS_DECIMALS);
-    us_column(record, "on_us", ">Probe µs", row->figures.probe_ns);
+    columns_microseconds(record, "on_us", ">Probe µs", row->figures.probe_ns);
     record_number(record, "on_gbps", ">GB/s", row->on_gbps, GBPS_DECIMALS);
     record_number(record, "ratio", ">Ratio", row->figures.ratio, RATIO_DECIMALS);
     spread_columns(record, row);
-    class_column(record, row->figures.ratio);
+    record_text(record, "class", "Class", verdict_class_name(verdict_class(row->figures.ratio)));
     record_text(record, "credit", NULL, row->credit);
+    record_bool(record, "current", row->current);
+}
+
+static void split_columns(Record *record, const Row *row)
+{
+    columns_arms(record, &row->experiment, "Pair");
+    record_number(record, "split_low", ">One side", row->split.low, RATIO_DECIMALS);
+    record_number(record, "split_high", ">The other", row->split.high, RATIO_DECIMALS);
+    record_number(record, "min", NULL, row->ratio_min, RATIO_DECIMALS);
+    record_number(record, "max", NULL, row->ratio_max, RATIO_DECIMALS);
 }
 
 static void fix_columns(Record *record, const Row *row)
@@ -128,11 +121,11 @@ static void fix_columns(Record *record, const Row *row)
     record_text(record, "fix", NULL, kind_info(experiment->off.kind)->fix_name);
     record_printf(record, NULL, "Fix", "%s",
                   shape_fix_label(experiment->off, experiment->on, SHAPE_TIMES).text);
-    us_column(record, "probe_us", NULL, row->figures.probe_ns);
-    us_column(record, "fix_us", NULL, row->figures.fix_ns);
+    columns_microseconds(record, "probe_us", NULL, row->figures.probe_ns);
+    columns_microseconds(record, "fix_us", NULL, row->figures.fix_ns);
     record_number(record, "speedup", ">Speed-up", row->figures.speedup, RATIO_DECIMALS);
     spread_columns(record, row);
-    range_column(record, ">95% interval", row->figures.low, row->figures.high);
+    columns_range(record, ">95% interval", row->figures.low, row->figures.high);
     record_bool(record, "works", fix_works(row->figures.speedup));
     record_text(record, NULL, "Outcome", fix_outcome(row->figures.speedup));
     record_text(record, "credit", NULL, row->credit);
@@ -141,7 +134,7 @@ static void fix_columns(Record *record, const Row *row)
 static void point_columns(Record *record, const Row *row)
 {
     columns_arms(record, &row->experiment, NULL);
-    us_column(record, "us", NULL, row->figures.point_ns);
+    columns_microseconds(record, "us", NULL, row->figures.point_ns);
     record_number(record, "slowdown", NULL, row->figures.slowdown, RATIO_DECIMALS);
 }
 
@@ -176,9 +169,9 @@ void columns_of_row(Record *record, const void *item)
     };
     const Row *row = item;
 
-    record_text(record, "chip", "Chip", row->host->chip);
-    of_topic[row->experiment.topic](record, row);
-    os_columns(record, &row->host->os);
+    columns_chip(record, row->host->chip);
+    (row_is_split(row) ? split_columns : of_topic[row->experiment.topic])(record, row);
+    columns_os(record, &row->host->os);
     columns_method(record, &row->experiment);
     record_text(record, "source", "Source", source_name(row->source));
     record_number(record, "machines", ">Machines", row->machines, 0);
@@ -189,8 +182,8 @@ void columns_of_build(Record *record, const void *item)
 {
     const Build *build = item;
 
-    record_text(record, "chip", "Chip", build->host->chip);
-    os_columns(record, &build->host->os);
+    columns_chip(record, build->host->chip);
+    columns_os(record, &build->host->os);
     record_number(record, "runs", ">Runs", build->runs, 0);
     record_number(record, "failed_runs", ">Failed", build->failed_runs, 0);
     record_text(record, "anec", "Compiler flag", compiler_flag_name(build->anec));
@@ -201,12 +194,90 @@ void columns_of_build(Record *record, const void *item)
     record_text(record, "anec_options", NULL, build->anec_text);
 }
 
+static void day_column(Record *record, const char *title, const Input *input)
+{
+    record_printf(record, "day", title, "%.10s",
+                  input->started_s > 0 ? timestamp_format(input->started_s).text : "");
+}
+
 void columns_of_note(Record *record, const void *item)
 {
     const InputNote *note = item;
 
-    record_printf(record, "input", NULL, "%s", id_format(&note->input->id).text);
-    record_printf(record, NULL, "Input", "%s", id_short(&note->input->id).text);
+    record->chip = note->host->chip;
+    record->os = &note->host->os;
+    columns_id(record, "input", "Input", &note->input->id);
     record_text(record, "reason", "Reason", note->reason);
     record_text(record, "detail", "Detail", note->detail);
+    record_text(record, "chip", NULL, note->host->chip);
+    day_column(record, NULL, note->input);
+    record_text(record, "os_version", NULL, note->host->os.version);
+    record_text(record, "os_build", NULL, note->host->os.build);
+}
+
+void columns_of_run(Record *record, const void *item)
+{
+    static const Input no_input;
+    static const Platform no_host;
+    const Table *table = record->context;
+    const Fleet *fleet = &table->fleet;
+    const Input *given = *(const Input *const *)item, *input = given ? given : &no_input;
+    const Platform *host = given ? fleet_host(fleet, input) : &no_host;
+    const RunStatus status = run_status(fleet, input);
+
+    columns_id(record, "input", "Run", &input->id);
+    record_printf(record, "run_id", NULL, "%s",
+                  input_has_run_id(input) ? run_id_format(&input->run_id).text : "");
+    day_column(record, "Day", input);
+    columns_chip(record, host->chip);
+    columns_os(record, &host->os);
+    record_text(record, "class", NULL, verdict_class_name(verdict_class(status.ratio)));
+    record_number(record, "ratio", ">Ratio", status.ratio, RATIO_DECIMALS);
+    record_text(record, "source", "Source", source_name(input->source));
+    record_text(record, "agent", "Agent", fleet_text(fleet, input->agent));
+    record_text(record, "standing", "Standing", standing_name(status.standing));
+    record_text(record, "reason", NULL, fleet_text(fleet, status.reason));
+    record_text(record, "vote", NULL, given ? role_name(table_role_of(table, input)) : NULL);
+    record_text(
+        record, "key", NULL,
+        record_keep(record, input->type == INPUT_BUNDLE
+                                ? signature_key_format(fleet_key(fleet, input->machine)).text
+                                : NULL));
+}
+
+static void subject_columns(Record *record, const Ruling *ruling)
+{
+    const bool undo = ruling->action == ACTION_UNDO;
+    const char *key = record_keep(record, !undo && ruling->about == ABOUT_KEY
+                                              ? signature_key_format(&ruling->key).text
+                                              : NULL);
+    const bool input = !undo && ruling->about == ABOUT_INPUT;
+    const char *agent = !undo && ruling->about == ABOUT_AGENT ? ruling->agent : NULL;
+
+    record_text(record, "key", NULL, key);
+    record_printf(record, "input", NULL, "%s", input ? id_format(&ruling->input).text : "");
+    record_text(record, "agent", NULL, agent);
+    record_number(record, "undoes", NULL, known(ruling->undoes), 0);
+    if (undo)
+        record_printf(record, NULL, "Subject", "entry %" PRIu32, ruling->undoes);
+    else if (agent)
+        record_printf(record, NULL, "Subject", "agent %s", agent);
+    else
+        record_printf(record, NULL, "Subject", "%s", input ? id_short(&ruling->input).text : key);
+}
+
+void columns_of_ruling(Record *record, const void *item)
+{
+    const Ruling *ruling = item;
+
+    record_number(record, "number", ">Entry", ruling->number, 0);
+    record_text(record, "date", "Day", ruling->date.text);
+    record_text(record, "action", "Action", moderation_action_name(ruling->action));
+    subject_columns(record, ruling);
+    record_bool(record, "undone", ruling->undone);
+    record_text(record, NULL, "In force",
+                ruling->action == ACTION_UNDO ? NULL
+                : ruling->undone              ? "no"
+                                              : "yes");
+    record_note(record, "reason", "Reason", ruling->reason);
 }

@@ -7,13 +7,27 @@
 
 enum { RATIO_DECIMALS = 3, US_DECIMALS = 1, GBPS_DECIMALS = 1 };
 
-/* Each is a Columns: of a Headline, a Row of any topic, a Build and an InputNote. */
-void columns_of_headline(Record *record, const void *item);
+/* Each is a Columns: of a Row of any topic, a Build and an InputNote. */
 void columns_of_row(Record *record, const void *item);
 void columns_of_build(Record *record, const void *item);
 void columns_of_note(Record *record, const void *item);
 
-void columns_verdict(Record *record, const Verdict *verdict);
+/* Of a pointer to an Input, which is NULL for a header. */
+void columns_of_run(Record *record, const void *item);
+
+/* Of a Ruling. */
+void columns_of_ruling(Record *record, const void *item);
+
+/* These two also tell a filter what the record is about. */
+void columns_chip(Record *record, const char *chip);
+void columns_os(Record *record, const MacOS *os);
+
+/* A column for programs with the whole id, and one for people with its start. */
+void columns_id(Record *record, const char *key, const char *title, const Id *id);
+
+/* Nothing for people if `low` is not below `high`. */
+void columns_range(Record *record, const char *title, double low, double high);
+void columns_microseconds(Record *record, const char *key, const char *title, double ns);
 
 /* The two arms. People see them as one cell under `title`, if that is not NULL. */
 void columns_arms(Record *record, const Experiment *experiment, const char *title);

@@ -1,10 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
-#include "aggregator/render/columns.h"
 #include "aggregator/render/document.h"
-#include "aggregator/render/report.h"
+#include "aggregator/render/timeline_columns.h"
+#include "aggregator/render/words.h"
 
 #define RELEASED_CSV                                                                               \
     "chip,cout,cin_off,cin_on,kind,route,dialect,protocol,scheduled,from,to,change,evidence,"      \
@@ -33,14 +32,12 @@ static void cell_columns(Record *record, const void *item)
 
     record_text(record, "chip", "Chip", cell->chip);
     columns_arms(record, &cell->experiment, "Pair");
-    record_text(record, "from", "From", from->name);
-    record_text(record, "to", "To", to->name);
+    record_text(record, "from", "From", from->name.text);
+    record_text(record, "to", "To", to->name.text);
     record_text(record, "change", "Change", change_name(cell->change));
     record_text(record, "evidence", NULL, evidence_name(cell->evidence));
     record_printf(record, NULL, "Evidence", "%s%s", evidence_name(cell->evidence),
-                  cell->more_needed > 0
-                      ? label_format(", needs %" PRIu32 " more", cell->more_needed).text
-                      : "");
+                  words_doubts(cell).text);
     record_number(record, "paired_machines", NULL, cell->paired, 0);
     record_number(record, "agreeing_machines", NULL, cell->agreeing, 0);
     record_number(record, "more_machines_needed", NULL, cell->more_needed, 0);
@@ -59,58 +56,84 @@ static void cell_columns(Record *record, const void *item)
     record_number(record, "to_machines", NULL, to->machines, 0);
     columns_method(record, &cell->experiment);
     record_text(record, "source", "Source", source_name(cell->source));
+    record_bool(record, "beta", cell->beta);
+    record_bool(record, "like_for_like", cell->like_for_like);
+    record_bool(record, "drift", cell->drift);
 }
 
-static void write_json(const Table *table, const Comparison *comparison, const RecordList *cells,
-                       Buf *out)
+static void broken_columns(Record *record, const void *item)
 {
-    JsonWriter json = document_open_json(table, "anefleet.compare/1", out);
+    columns_of_broken_step(record, *(const Step *const *)item);
+}
 
-    json_put_number(&json, "margin", COMPARE_MARGIN);
+static void put_moves(JsonWriter *json, const Moves *moves)
+{
+    json_put_fixed(json, "median", moves->median, SHARE_DECIMALS);
+    json_put_fixed(json, "p95", moves->p95, SHARE_DECIMALS);
+    json_put_fixed(json, "over_margin", moves->over_margin, SHARE_DECIMALS);
+}
+
+static JsonWriter open_json(const Report *report, const RerunSpread *spread)
+{
+    JsonWriter json = document_open_json(report, "anefleet.compare/1");
+
+    json_put_number(&json, "margin", SIDES_MARGIN);
     json_open_object(&json, "rerun_spread");
-    json_put_uint(&json, "reruns", comparison->spread.reruns);
-    json_put_fixed(&json, "median", comparison->spread.median, SHARE_DECIMALS);
-    json_put_fixed(&json, "p95", comparison->spread.p95, SHARE_DECIMALS);
-    json_put_fixed(&json, "over_margin", comparison->spread.over_margin, SHARE_DECIMALS);
+    json_put_uint(&json, "reruns", spread->reruns);
+    put_moves(&json, &spread->ratio);
+    json_open_object(&json, "times");
+    put_moves(&json, &spread->times);
     json_close(&json);
-    document_json_list(&json, "cells", cells);
     json_close(&json);
+    return json;
 }
 
-static void write_spread(const RerunSpread *spread, Format format, Buf *out)
+static void write_spread(const Report *report, const RerunSpread *spread)
 {
-    char text[256];
+    const Moves *ratio = &spread->ratio, *times = &spread->times;
+    Words words = {""};
 
     if (spread->reruns == 0)
-        snprintf(text, sizeof text,
-                 "No machine has run twice on one build, so the margin of %.0f%% is unchecked.",
-                 100 * COMPARE_MARGIN);
+        words_add(&words,
+                  "No machine has run twice on one build, so the margin of %.0f%% is unchecked.",
+                  100 * SIDES_MARGIN);
     else
-        snprintf(text, sizeof text,
-                 "Same-build reruns: %" PRIu32
-                 ". The ratio moved by %.1f%% at the median and %.1f%% "
-                 "at the 95th percentile; %.1f%% crossed the margin of %.0f%%.",
-                 spread->reruns, 100 * spread->median, 100 * spread->p95, 100 * spread->over_margin,
-                 100 * COMPARE_MARGIN);
-    document_paragraph(text, format, out);
+        words_add(&words,
+                  "Same-build reruns: %" PRIu32 ". The ratio moved by %.1f%% at the median and "
+                  "%.1f%% at the 95th percentile; %.1f%% crossed the margin of %.0f%%.",
+                  spread->reruns, 100 * ratio->median, 100 * ratio->p95, 100 * ratio->over_margin,
+                  100 * SIDES_MARGIN);
+    if (spread->reruns > 0 && !isnan(times->median))
+        words_add(&words, " The times moved by %.1f%% and %.1f%%; %.1f%% crossed it.",
+                  100 * times->median, 100 * times->p95, 100 * times->over_margin);
+    document_line(report, words.text);
 }
 
-void report_comparison(const Table *table, const Comparison *comparison, Format format, Buf *out)
+bool report_comparison(const Report *report, const Comparison *comparison, Error *err)
 {
     const RecordList cells = {RECORD_LIST(comparison->cells, cell_columns)};
+    const RecordList broken = {RECORD_LIST(comparison->broken, broken_columns)};
+    RerunSpread spread;
 
-    if (format == FORMAT_JSON) {
-        write_json(table, comparison, &cells, out);
-    } else if (format == FORMAT_CSV) {
-        document_csv(table, &cells, &(Cell){0}, RELEASED_CSV, out);
-    } else {
-        document_title(table, "What macOS updates changed", format, out);
-        document_paragraph(cells.count > 0
-                               ? "Agree counts the machines that ran both, and those of "
-                                 "them that show the same change."
-                               : "No chip has like runs on both sides of an update.",
-                           format, out);
-        document_list(&cells, NULL, format, out);
-        write_spread(&comparison->spread, format, out);
+    if (report->format == FORMAT_CSV) {
+        document_csv(report, &cells, &(Cell){0}, RELEASED_CSV);
+        return true;
     }
+    if (!spread_measure(&spread, &report->table->fleet, &report->table->rows, err))
+        return false;
+    if (report->format == FORMAT_JSON) {
+        JsonWriter json = open_json(report, &spread);
+        document_json_list(report, &json, "cells", &cells);
+        document_json_list(report, &json, "failures", &broken);
+        json_close(&json);
+        return true;
+    }
+    document_title(report, "What macOS updates changed");
+    document_line(report, cells.count > 0 ? "Agree counts the machines that ran both, and those of "
+                                            "them that show the same change."
+                                          : "No chip has like runs on both sides of an update.");
+    document_list(report, &cells, NULL);
+    write_spread(report, &spread);
+    document_list(report, &broken, "Where every run failed, so that nothing can be compared");
+    return true;
 }

@@ -10,6 +10,15 @@
 
 enum { MOST_DECIMALS_FOR_PEOPLE = 2 };
 
+void record_begin(Record *record, const void *context)
+{
+    record->count = 0;
+    record->context = context;
+    record->chip = NULL;
+    record->os = NULL;
+    record->write_nested = NULL;
+}
+
 static Field *add_field(Record *record, const char *key, const char *title)
 {
     assert(record->count < RECORD_MAX_FIELDS);
@@ -53,14 +62,16 @@ void record_bool(Record *record, const char *key, bool value)
     field->number = value;
 }
 
-void record_begin_object(Record *record, const char *key)
+void record_note(Record *record, const char *key, const char *title, const char *text)
 {
-    add_field(record, key, NULL)->type = FIELD_OBJECT;
+    record_text(record, key, title, text);
+    record->fields[record->count - 1].type = FIELD_NOTE;
 }
 
-void record_end_object(Record *record)
+const char *record_keep(Record *record, const char *text)
 {
-    add_field(record, "", NULL)->type = FIELD_END;
+    text_copy(record->kept, sizeof record->kept, text);
+    return record->kept;
 }
 
 const char *record_cell(const Field *field, Label *scratch)
@@ -73,46 +84,40 @@ const char *record_cell(const Field *field, Label *scratch)
     return scratch->text;
 }
 
-void record_write_row(const Record *record, TextTable *table)
+void record_write_row(const Record *record, TableStyle style, TextTable *table)
 {
+    const char *note = NULL;
     Label scratch;
-    bool nested = false;
 
     for (const Field *field = record->fields; field < record->fields + record->count; field++) {
-        nested = field->type == FIELD_OBJECT || (nested && field->type != FIELD_END);
-        if (field->title && !nested)
+        if (field->type == FIELD_NOTE && style != TABLE_MARKDOWN)
+            note = field->text;
+        else if (field->title)
             text_table_cell(table, field->title, "%s", text_or(record_cell(field, &scratch), "-"));
     }
-    text_table_end_row(table, NULL);
+    text_table_end_row(table, note);
 }
 
-static void write_member(const Field *field, JsonWriter *json)
+void record_write_members(const Record *record, JsonWriter *json)
 {
-    switch (field->type) {
-    case FIELD_TEXT:
-        json_put_text(json, field->key, field->text);
-        break;
-    case FIELD_NUMBER:
-        json_put_fixed(json, field->key, field->number, field->decimals);
-        break;
-    case FIELD_BOOL:
-        json_put_bool(json, field->key, field->number != 0);
-        break;
-    case FIELD_OBJECT:
-        json_open_object(json, field->key);
-        break;
-    case FIELD_END:
-        json_close(json);
-        break;
+    for (const Field *field = record->fields; field < record->fields + record->count; field++) {
+        if (!field->key)
+            continue;
+        if (field->type == FIELD_NUMBER)
+            json_put_fixed(json, field->key, field->number, field->decimals);
+        else if (field->type == FIELD_BOOL)
+            json_put_bool(json, field->key, field->number != 0);
+        else
+            json_put_text(json, field->key, field->text);
     }
+    if (record->write_nested)
+        record->write_nested(json, record->item);
 }
 
-void record_write_json(const Record *record, JsonWriter *json)
+void record_write_json(const Record *record, const char *name, JsonWriter *json)
 {
-    json_open_object(json, NULL);
-    for (size_t i = 0; i < record->count; i++)
-        if (record->fields[i].key)
-            write_member(&record->fields[i], json);
+    json_open_object(json, name);
+    record_write_members(record, json);
     json_close(json);
 }
 

@@ -9,23 +9,34 @@
 #include "common/base/json_writer.h"
 #include "common/base/label.h"
 #include "common/base/text_table.h"
+#include "common/hardware/macos.h"
 
 enum { RECORD_MAX_FIELDS = 48 };
 
 typedef struct {
     const char *key, *title;
-    enum { FIELD_TEXT, FIELD_NUMBER, FIELD_BOOL, FIELD_OBJECT, FIELD_END } type;
+    enum { FIELD_TEXT, FIELD_NUMBER, FIELD_BOOL, FIELD_NOTE } type;
     const char *text;
     double number;
     int decimals;
     char own_text[96];
 } Field;
 
-/* Set `count` to 0 first. It points into itself, so it must not be copied. */
+/* Call record_begin first. It points into itself, so it must not be copied. */
 typedef struct {
     Field fields[RECORD_MAX_FIELDS];
     size_t count;
+    const void *context; /* for columns that need more than their item: the Table */
+
+    /* The columns may set these. */
+    const char *chip; /* what a filter goes by; NULL passes */
+    const MacOS *os;
+    void (*write_nested)(JsonWriter *json, const void *item); /* members that only JSON can hold */
+    const void *item;
+    char kept[KIB]; /* see record_keep */
 } Record;
+
+void record_begin(Record *record, const void *context);
 
 /* Lists one item's columns, in the order in which people see them. */
 typedef void Columns(Record *record, const void *item);
@@ -39,15 +50,21 @@ void record_printf(Record *record, const char *key, const char *title, const cha
 void record_number(Record *record, const char *key, const char *title, double number, int decimals);
 void record_bool(Record *record, const char *key, bool value);
 
-/* For JSON alone: the columns up to record_end_object are the members of an object. */
-void record_begin_object(Record *record, const char *key);
-void record_end_object(Record *record);
+/* Text that is too long for a terminal's column: there it has a line of its own. A record has one
+ * at most. */
+void record_note(Record *record, const char *key, const char *title, const char *text);
+
+/* A copy that lasts as long as the record, which has room for one. */
+const char *record_keep(Record *record, const char *text);
 
 /* What people see in a cell. NULL if it is not known. `scratch` may hold the text. */
 const char *record_cell(const Field *field, Label *scratch);
 
-void record_write_row(const Record *record, TextTable *table);
-void record_write_json(const Record *record, JsonWriter *json);
+void record_write_row(const Record *record, TableStyle style, TextTable *table);
+
+/* `name` is NULL inside an array. The second writes into an object that is open. */
+void record_write_json(const Record *record, const char *name, JsonWriter *json);
+void record_write_members(const Record *record, JsonWriter *json);
 
 /* Where each column of a CSV file is in a record. */
 typedef struct {

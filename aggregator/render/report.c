@@ -1,23 +1,44 @@
 #include "aggregator/render/report.h"
 
+static bool compare(const Report *report, const CompareRequest *request, Error *err)
+{
+    Comparison comparison;
+    const bool ok = comparison_build(&comparison, report->table, request, report->only, err) &&
+                    report_comparison(report, &comparison, err);
+
+    comparison_free(&comparison);
+    return ok;
+}
+
 bool report_write(const Table *table, const ReportRequest *request, Buf *out, Error *err)
 {
-    const ReportKind kind = request->kind;
-    Comparison comparison = {0};
-    Wanted wanted = {0};
-    const bool ok =
-        (kind < REPORT_COMPARISON || compare_build(&comparison, table, &request->compare, err)) &&
-        (kind != REPORT_WANTED || wanted_build(&wanted, table, &comparison, err));
+    const Report report = {table, request->format, request->only, out};
 
-    if (ok && kind == REPORT_WANTED)
-        report_wanted(table, &wanted, request->format, out);
-    else if (ok && kind == REPORT_COMPARISON)
-        report_comparison(table, &comparison, request->format, out);
-    else if (ok)
-        (kind == REPORT_TABLE ? report_table : report_table_by_os)(table, request->format, out);
-    vec_free(&wanted);
-    compare_free(&comparison);
-    return ok;
+    switch (request->kind) {
+    case REPORT_TABLE:
+        report_table(&report);
+        break;
+    case REPORT_TABLE_BY_OS:
+        report_table_by_os(&report);
+        break;
+    case REPORT_BRIEF:
+        report_brief(&report);
+        break;
+    case REPORT_MODERATION:
+        report_moderation(&report);
+        break;
+    case REPORT_GROUPS:
+        return report_groups(&report, request->group_by, err);
+    case REPORT_COMPARISON:
+        return compare(&report, &request->compare, err);
+    case REPORT_WANTED:
+        return report_wanted(&report, err);
+    case REPORT_FAILURES:
+        return report_failures(&report, err);
+    case REPORT_RUNS:
+        return report_runs(&report, &request->runs, err);
+    }
+    return true;
 }
 
 const char *report_media_type(Format format)

@@ -1,5 +1,6 @@
+#include "aggregator/analysis/wanted.h"
+
 #include "aggregator/render/document.h"
-#include "aggregator/render/report.h"
 #include "common/base/text.h"
 
 #define RELEASED_CSV "chip,reason,preset,from,os_version,machines,detail,simulated"
@@ -7,32 +8,32 @@
 static void want_columns(Record *record, const void *item)
 {
     const Want *want = item;
+    const Label from = macos_name(&want->from), to = macos_name(&want->to);
 
     record_text(record, "chip", "Chip", want->chip);
-    record_text(record, "from", NULL, want->from);
-    record_text(record, "os_version", NULL, want->to);
-    record_printf(record, NULL, "macOS", "%s%s%s", want->from, want->from[0] ? " → " : "",
-                  text_or(want->to, "any"));
+    record_printf(record, "from", NULL, "%s", from.text);
+    record_printf(record, "os_version", NULL, "%s", to.text);
+    record_printf(record, NULL, "macOS", "%s%s%s", from.text, from.text[0] ? " → " : "",
+                  text_or(to.text, "any"));
     record_text(record, "preset", "Preset", want->preset);
     record_number(record, "machines", ">Machines", want->machines, 0);
     record_text(record, "reason", "Reason", want_reason_name(want->reason));
     record_text(record, "detail", "Why", want->detail);
 }
 
-void report_wanted(const Table *table, const Wanted *wanted, Format format, Buf *out)
+bool report_wanted(const Report *report, Error *err)
 {
-    const RecordList list = {RECORD_LIST(*wanted, want_columns)};
+    const ListDocument document = {"Runs that would settle something",
+                                   "None is needed.",
+                                   "anefleet.wanted/1",
+                                   "wanted",
+                                   &(Want){0},
+                                   RELEASED_CSV};
+    Wanted wanted;
+    const bool ok = wanted_build(&wanted, report->table, err);
 
-    if (format == FORMAT_JSON) {
-        JsonWriter json = document_open_json(table, "anefleet.wanted/1", out);
-        document_json_list(&json, "wanted", &list);
-        json_close(&json);
-    } else if (format == FORMAT_CSV) {
-        document_csv(table, &list, &(Want){0}, RELEASED_CSV, out);
-    } else {
-        document_title(table, "Runs that would settle something", format, out);
-        if (wanted->count == 0)
-            document_paragraph("None is needed.", format, out);
-        document_list(&list, NULL, format, out);
-    }
+    if (ok)
+        document_whole(report, &document, &(RecordList){RECORD_LIST(wanted, want_columns)});
+    vec_free(&wanted);
+    return ok;
 }

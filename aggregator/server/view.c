@@ -63,7 +63,7 @@ static bool read_comparison(CompareRequest *compare, struct MHD_Connection *conn
     if (!from || !to || compare->by_build)
         return error_set(err, "bad_query", "from and to go together, and without by");
     return read_os(from, &compare->from, err) && read_os(to, &compare->to, err) &&
-           (compare_has_two_ends(compare) ||
+           (comparison_has_two_ends(compare) ||
             error_set(err, "bad_query", "from and to are both %.40s", from));
 }
 

@@ -20,6 +20,7 @@ static const struct {
     {"index.html", SITE_HTML, front_page},
     {"macos.html", SITE_HTML, macos_page},
     {"method.html", SITE_HTML, method_page},
+    {"find.html", SITE_HTML, find_page},
     {"changes.atom", "application/atom+xml; charset=utf-8", feed_page},
     {"site.css", "text/css; charset=utf-8", style_sheet},
     {"site.js", "text/javascript; charset=utf-8", NULL},
@@ -40,14 +41,18 @@ static const struct {
     {"data/wanted.json", REPORT_WANTED, FORMAT_JSON},
     {"data/wanted.csv", REPORT_WANTED, FORMAT_CSV},
     {"data/wanted.md", REPORT_WANTED, FORMAT_MARKDOWN},
+    {"data/brief.md", REPORT_BRIEF, FORMAT_MARKDOWN},
+    {"data/failures.json", REPORT_FAILURES, FORMAT_JSON},
+    {"data/failures.md", REPORT_FAILURES, FORMAT_MARKDOWN},
+    {"data/moderation.json", REPORT_MODERATION, FORMAT_JSON},
+    {"data/moderation.md", REPORT_MODERATION, FORMAT_MARKDOWN},
 };
 
-/* The pages whose number depends on the data, runs apart. */
+/* The pages whose number depends on the data, runs and comparisons apart. */
 typedef struct {
-    enum { ROUTE_CHIP, ROUTE_COMPARISON, ROUTE_LIST } to;
+    enum { ROUTE_CHIP, ROUTE_LIST } to;
     SitePath path;
     const SiteChip *chip;
-    size_t older, newer;
     List list;
     size_t page_number;
 } PageRoute;
@@ -73,13 +78,9 @@ static bool each_route(const Site *site, RouteVisitor *visit, void *context)
         more = visit(&(PageRoute){ROUTE_CHIP, paths_chip(&site->chips.items[i]),
                                   .chip = &site->chips.items[i]},
                      context);
-    for (size_t newer = 1; more && newer < site->version_count; newer++)
-        for (size_t older = 0; more && older < newer; older++)
-            more = visit(&(PageRoute){ROUTE_COMPARISON, paths_comparison(site, older, newer),
-                                      .older = older, .newer = newer},
-                         context);
     more = more && each_list_page(site, (List){LIST_RUNS, NULL}, visit, context) &&
-           each_list_page(site, (List){LIST_SET_ASIDE, NULL}, visit, context);
+           each_list_page(site, (List){LIST_SET_ASIDE, NULL}, visit, context) &&
+           each_list_page(site, (List){LIST_RULINGS, NULL}, visit, context);
     for (size_t i = 0; more && i < site->chips.count; i++)
         if (site->chips.items[i].runs.count > 0)
             more = each_list_page(site, (List){LIST_RUNS, &site->chips.items[i]}, visit, context);
@@ -117,13 +118,40 @@ static bool render_route(Page *page, const char *path, Error *err)
 
     if (each_route(page->site, keep_searching, &search))
         return not_found(err);
-    if (route->to == ROUTE_COMPARISON)
-        return comparison_page(page, route->older, route->newer, err);
     if (route->to == ROUTE_CHIP)
         chip_page(page, route->chip);
     else
         list_page(page, route->list, route->page_number);
     return true;
+}
+
+static bool has_run_on(const Table *table, const MacOS *os)
+{
+    for (size_t i = 0; i < table->builds.count; i++)
+        if (macos_matches(&table->builds.items[i].host->os, os))
+            return true;
+    return false;
+}
+
+/* A server also has the pages of systems that the site does not list. */
+static bool render_comparison(Page *page, const CompareRequest *request, Error *err)
+{
+    const Table *table = page->site->table;
+
+    return comparison_has_two_ends(request) && has_run_on(table, &request->from) &&
+                   has_run_on(table, &request->to)
+               ? comparison_page(page, request, err)
+               : not_found(err);
+}
+
+static bool find_run(const Site *site, Store *store, const char *digits, Id *id, Error *err)
+{
+    if (store_find(store, digits, id, err))
+        return true;
+    if (!error_is(err, "not_found"))
+        return false;
+    *err = (Error){0};
+    return catalog_find_run(site, digits, id, err);
 }
 
 static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *type, Buf *bytes,
@@ -158,7 +186,8 @@ static void forward_to_run(Page page, const Id *id)
     page_end(&page);
 }
 
-/* The path has a run's id, or the start of it, and then says what is wanted of the run. */
+/* The path has a run's id or its run id, or the start of one, and then says what is wanted of the
+ * run. */
 static bool render_run(Page *page, Store *store, const char *path, const char **media_type,
                        Error *err)
 {
@@ -170,7 +199,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
 
     text_copy(digits.text, MIN_OF((size_t)(ending - name) + 1, sizeof digits.text), name);
     bool ok = (name + strlen(digits.text) == ending || not_found(err)) &&
-              store_find(store, digits.text, &id, err) &&
+              find_run(page->site, store, digits.text, &id, err) &&
               fetch_run(page->site, store, &id, &type, &bytes, err);
     if (ok && text_equal(ending, paths_download_ending(type))) {
         *media_type = type == INPUT_BUNDLE ? "application/zstd" : "application/json";
@@ -204,11 +233,14 @@ static bool render(Page *page, Store *store, const char *path, const char **medi
         }
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         if (text_equal(path, reports[i].path)) {
-            const ReportRequest request = {.kind = reports[i].kind, .format = reports[i].format};
-            *media_type = report_media_type(request.format);
-            return report_write(page->site->table, &request, page->out, err);
+            const ReportRequest report = {.kind = reports[i].kind, .format = reports[i].format};
+            *media_type = report_media_type(report.format);
+            return report_write(page->site->table, &report, page->out, err);
         }
+    CompareRequest request = {.chosen = true};
     *media_type = SITE_HTML;
+    if (paths_read_comparison(path, &request.from, &request.to))
+        return render_comparison(page, &request, err);
     return text_starts_with(path, PATHS_RUNS) ? render_run(page, store, path, media_type, err)
                                               : render_route(page, path, err);
 }
@@ -258,6 +290,31 @@ static bool visit_route(const PageRoute *route, void *context)
     return walk->visit(route->path.text, walk->context, walk->err);
 }
 
+static bool each_comparison(const SiteSystems *systems, SiteVisitor *visit, void *context,
+                            Error *err)
+{
+    for (const System *from = systems->items; from < systems->items + systems->count; from++)
+        for (const System *to = systems->items; to < systems->items + systems->count; to++)
+            if (systems_can_compare(from, to) &&
+                !visit(paths_comparison(&from->os, &to->os).text, context, err))
+                return false;
+    return true;
+}
+
+static bool each_run_id(const InputList *runs, SiteVisitor *visit, void *context, Error *err)
+{
+    SitePath last = {""};
+
+    for (size_t i = 0; i < runs->count; i++) {
+        const SitePath path = paths_short_run(run_id_format(&runs->items[i]->run_id).text);
+
+        if (!text_equal(path.text, last.text) && !visit(path.text, context, err))
+            return false;
+        last = path;
+    }
+    return true;
+}
+
 bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *err)
 {
     bool ok = true;
@@ -266,9 +323,11 @@ bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *
         const Input *run = site->runs.items[i];
         ok = visit(paths_download(&run->id, run->type).text, context, err) &&
              visit(paths_run(&run->id).text, context, err) &&
-             visit(paths_short_run(&run->id).text, context, err);
+             visit(paths_short_run(id_format(&run->id).text).text, context, err);
     }
-    ok = ok && each_route(site, visit_route, &(Walk){visit, context, err});
+    ok = ok && each_run_id(&site->by_run_id, visit, context, err) &&
+         each_comparison(&site->systems, visit, context, err) &&
+         each_route(site, visit_route, &(Walk){visit, context, err});
     for (size_t i = 0; ok && i < COUNT_OF(reports); i++)
         ok = visit(reports[i].path, context, err);
     for (size_t i = 0; ok && i < COUNT_OF(fixed_paths); i++)

@@ -23,7 +23,7 @@ MUST_CHECK bool site_render(const Site *site, Store *store, const char *path, Bu
 /* Appends a page of SITE_HTML that explains such a failure at `path`. Check `out` afterwards. */
 void site_render_failure(const Site *site, const char *path, const Error *why, Buf *out);
 
-/* Calls `visit` with every path that a page links to, and with each run's short one. A false from
+/* Calls `visit` with every path that a page links to, and with each run's short ones. A false from
  * it stops the walk and fails it. */
 typedef bool SiteVisitor(const char *path, void *context, Error *err);
 MUST_CHECK bool site_each_path(const Site *site, SiteVisitor *visit, void *context, Error *err);

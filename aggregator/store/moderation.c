@@ -9,6 +9,9 @@
 
 #define SCHEMA "anefleet.moderation/1"
 
+/* Of a ruling on an agent, which release 0.1.0 must refuse rather than overlook. */
+#define AGENT_SCHEMA "anefleet.moderation/2"
+
 static const char *const action_names[] = {"review", "exclude", "undo"};
 
 _Static_assert(sizeof(Id) == sizeof(PublicKey), "a ruling's subject holds either");
@@ -21,21 +24,41 @@ bool moderation_action_named(const char *name, Action *action)
     return index >= 0;
 }
 
+const char *moderation_action_name(Action action)
+{
+    return action_names[action];
+}
+
+bool moderation_name_agent(Ruling *ruling, const char *version)
+{
+    ruling->about = ABOUT_AGENT;
+    memset(ruling->agent, 0, sizeof ruling->agent);
+    text_copy(ruling->agent, sizeof ruling->agent, version);
+    return ruling->agent[0] && text_equal(ruling->agent, version);
+}
+
+static bool is_about_agent(const cJSON *entry)
+{
+    return text_equal(json_get_text(entry, "schema"), AGENT_SCHEMA);
+}
+
 static bool decode_subject(const cJSON *entry, Ruling *ruling, Error *err)
 {
     if (ruling->action == ACTION_UNDO)
         return json_need_uint(entry, "undoes", 1, UINT32_MAX, &ruling->undoes, err);
-    ruling->about_key = json_get(entry, "key") != NULL;
-    if (ruling->about_key
-            ? signature_key_parse(json_get_text(entry, "key"), (PublicKey *)&ruling->subject)
-            : id_parse(json_get_text(entry, "input"), &ruling->subject))
+    if (is_about_agent(entry))
+        return moderation_name_agent(ruling, json_get_text(entry, "agent")) ||
+               error_set(err, "bad_field", "it needs the version of an \"agent\"");
+    ruling->about = json_get(entry, "key") ? ABOUT_KEY : ABOUT_INPUT;
+    if (ruling->about == ABOUT_KEY ? signature_key_parse(json_get_text(entry, "key"), &ruling->key)
+                                   : id_parse(json_get_text(entry, "input"), &ruling->input))
         return true;
     return error_set(err, "bad_field", "it needs an ssh-ed25519 \"key\" or an \"input\" id");
 }
 
 static bool decode(const cJSON *entry, Ruling *ruling, Error *err)
 {
-    if (!json_need_schema(entry, SCHEMA, err) ||
+    if ((!is_about_agent(entry) && !json_need_schema(entry, SCHEMA, err)) ||
         !json_need_uint(entry, "number", 1, UINT32_MAX, &ruling->number, err))
         return false;
     if (!moderation_action_named(json_get_text(entry, "action"), &ruling->action))
@@ -50,23 +73,25 @@ static void encode(const Ruling *ruling, Buf *out)
     JsonWriter json = json_writer(out, 0);
 
     json_open_object(&json, NULL);
-    json_put_text(&json, "schema", SCHEMA);
+    json_put_text(&json, "schema", ruling->about == ABOUT_AGENT ? AGENT_SCHEMA : SCHEMA);
     json_put_uint(&json, "number", ruling->number);
     json_put_text(&json, "date", text_or(ruling->date.text, NULL));
     json_put_text(&json, "action", action_names[ruling->action]);
     if (ruling->action == ACTION_UNDO)
         json_put_uint(&json, "undoes", ruling->undoes);
-    else if (ruling->about_key)
-        json_put_text(&json, "key", signature_key_format((const PublicKey *)&ruling->subject).text);
+    else if (ruling->about == ABOUT_KEY)
+        json_put_text(&json, "key", signature_key_format(&ruling->key).text);
+    else if (ruling->about == ABOUT_AGENT)
+        json_put_text(&json, "agent", ruling->agent);
     else
-        json_put_text(&json, "input", id_format(&ruling->subject).text);
+        json_put_text(&json, "input", id_format(&ruling->input).text);
     json_put_text(&json, "reason", text_or(ruling->reason, NULL));
     json_close(&json);
 }
 
 static bool check(const Moderation *log, const Ruling *ruling, Error *err)
 {
-    if (ruling->action == ACTION_REVIEW && !ruling->about_key)
+    if (ruling->action == ACTION_REVIEW && ruling->about != ABOUT_KEY)
         return error_set(err, "bad_ruling", "only a key can be reviewed");
     if (ruling->action == ACTION_EXCLUDE && !ruling->reason[0])
         return error_set(err, "bad_ruling", "an exclusion needs a reason");
@@ -96,9 +121,9 @@ static bool add(Moderation *log, const Ruling *ruling, Error *err)
 static int compare_subjects(const void *a, const void *b)
 {
     const Ruling *left = *(const Ruling *const *)a, *right = *(const Ruling *const *)b;
-    int order = id_compare(&left->subject, &right->subject);
+    int order = id_compare(&left->input, &right->input);
 
-    THEN_BY(order, ORDER_OF(left->about_key, right->about_key));
+    THEN_BY(order, ORDER_OF(left->about, right->about));
     return THEN_BY(order, ORDER_OF(left->action, right->action));
 }
 
@@ -220,12 +245,13 @@ void moderation_write(const Moderation *log, Buf *out)
     }
 }
 
-static const Ruling *find(const Moderation *log, Action action, bool about_key, const void *subject)
+static const Ruling *find(const Moderation *log, Action action, RulingTarget about,
+                          const void *subject)
 {
     if (log->in_force.count == 0)
         return NULL;
-    Ruling wanted = {.action = action, .about_key = about_key};
-    memcpy(&wanted.subject, subject, sizeof wanted.subject);
+    Ruling wanted = {.action = action, .about = about};
+    memcpy(&wanted.input, subject, sizeof wanted.input);
     const Ruling *const *found =
         bsearch(&(const Ruling *){&wanted}, log->in_force.items, log->in_force.count,
                 sizeof(const Ruling *), compare_subjects);
@@ -234,20 +260,29 @@ static const Ruling *find(const Moderation *log, Action action, bool about_key, 
 
 const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key)
 {
-    const Ruling *ruling = find(log, ACTION_EXCLUDE, false, id);
-    return ruling || !key ? ruling : find(log, ACTION_EXCLUDE, true, key);
+    const Ruling *ruling = find(log, ACTION_EXCLUDE, ABOUT_INPUT, id);
+    return ruling || !key ? ruling : find(log, ACTION_EXCLUDE, ABOUT_KEY, key);
 }
 
 bool moderation_is_reviewed(const Moderation *log, const PublicKey *key)
 {
-    return find(log, ACTION_REVIEW, true, key) != NULL;
+    return find(log, ACTION_REVIEW, ABOUT_KEY, key) != NULL;
+}
+
+const Ruling *moderation_agent_exclusion(const Moderation *log, const char *version)
+{
+    Ruling wanted;
+
+    return log->in_force.count > 0 && moderation_name_agent(&wanted, version)
+               ? find(log, ACTION_EXCLUDE, ABOUT_AGENT, wanted.agent)
+               : NULL;
 }
 
 bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key, Error *err)
 {
     const Ruling *ruling = moderation_exclusion(log, id, key);
     return !ruling || error_set(err, "excluded", "a maintainer excluded this %s: %s",
-                                ruling->about_key ? "key" : "bundle", ruling->reason);
+                                ruling->about == ABOUT_KEY ? "key" : "bundle", ruling->reason);
 }
 
 /* Only a ruling on a key needs the signer, and finding that means verifying. */

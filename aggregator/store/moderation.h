@@ -12,11 +12,17 @@
 
 typedef enum { ACTION_REVIEW, ACTION_EXCLUDE, ACTION_UNDO } Action;
 
+typedef enum { ABOUT_INPUT, ABOUT_KEY, ABOUT_AGENT } RulingTarget;
+
 typedef struct {
     uint32_t number; /* from 1 */
     Action action;
-    bool about_key; /* else about an input */
-    Id subject;     /* the input's id, or the key's bytes */
+    RulingTarget about;
+    union {
+        Id input;
+        PublicKey key;
+        char agent[sizeof(Id)]; /* a version; unused bytes are zero */
+    };
     uint32_t undoes;
     bool undone;
     Timestamp date; /* the day, for people; no result depends on it */
@@ -50,12 +56,22 @@ MUST_CHECK bool moderation_merge_file(Store *store, const char *path, Error *err
 /* "review", "exclude" or "undo". */
 MUST_CHECK bool moderation_action_named(const char *name, Action *action);
 
+const char *moderation_action_name(Action action);
+
+/* Makes it a ruling about the runs of that version of the agent, unless that is too long to be one.
+ */
+MUST_CHECK bool moderation_name_agent(Ruling *ruling, const char *version);
+
 /* Appends the log as its file holds it. */
 void moderation_write(const Moderation *log, Buf *out);
 
 /* The ruling that excludes this input or its key, or NULL. `key` may be NULL. */
 const Ruling *moderation_exclusion(const Moderation *log, const Id *id, const PublicKey *key);
 bool moderation_is_reviewed(const Moderation *log, const PublicKey *key);
+
+/* The ruling on that version of the agent, or NULL. Its runs are set aside, but they are still
+ * taken in and shown: their senders did nothing wrong. `version` may be NULL. */
+const Ruling *moderation_agent_exclusion(const Moderation *log, const char *version);
 
 /* Each fails with `excluded` if there is such a ruling. The second refreshes the log first. */
 MUST_CHECK bool moderation_admit(const Moderation *log, const Id *id, const PublicKey *key,

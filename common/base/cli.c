@@ -15,17 +15,22 @@ static bool is_help(const char *word)
     return text_equal(word, "-h") || text_equal(word, "--help");
 }
 
-static bool find_option(const CliOption *options, const char *name, size_t length, int *found,
+static bool find_option(const CliCommand *command, const char *name, size_t length, int *found,
                         Error *err)
 {
+    const CliOption *options = command->options;
     int matches = 0;
 
     for (int i = 0; options && length > 0 && options[i].name; i++) {
-        if (strncmp(options[i].name, name, length) != 0)
+        const bool is_whole = strlen(options[i].name) == length;
+        const bool yields = matches > 0 && *found < command->newer_options &&
+                            i >= command->newer_options && !is_whole;
+
+        if (strncmp(options[i].name, name, length) != 0 || yields)
             continue;
         *found = i;
         matches++;
-        if (options[i].name[length] == '\0')
+        if (is_whole)
             return true;
     }
     return matches == 1 || error_set(err, ERROR_USAGE, "the option --%.*s is %s", (int)length, name,
@@ -33,7 +38,7 @@ static bool find_option(const CliOption *options, const char *name, size_t lengt
 }
 
 /* Reads the option at `*word`, and steps over its value if that is the next word. */
-static bool parse_option(CliArgs *args, char ***word, Error *err)
+static bool parse_option(const CliCommand *command, CliArgs *args, char ***word, Error *err)
 {
     int index = 0;
 
@@ -41,7 +46,7 @@ static bool parse_option(CliArgs *args, char ***word, Error *err)
         return error_set(err, ERROR_USAGE, "the option %s is not known", **word);
     const char *name = **word + 2;
     const size_t length = strcspn(name, "=");
-    if (!find_option(args->options, name, length, &index, err))
+    if (!find_option(command, name, length, &index, err))
         return false;
 
     const CliOption *option = &args->options[index];
@@ -67,7 +72,7 @@ static bool parse(const CliCommand *command, char **words, CliArgs *args, Error 
             args->operands[args->operand_count++] = *word;
         else if (text_equal(*word, "--"))
             options_ended = true;
-        else if (!parse_option(args, &word, err))
+        else if (!parse_option(command, args, &word, err))
             return false;
     }
     if (args->operand_count > 0 && !command->operands)

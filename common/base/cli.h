@@ -47,6 +47,10 @@ typedef struct {
     const char *description;  /* a paragraph for --help and the manual page; may be NULL */
     const CliOption *options; /* ends with {0}; may be NULL */
 
+    /* The position of the first option that came after the command's release, or 0. From there on,
+     * options give way to the older ones, so that a prefix keeps its meaning. */
+    int newer_options;
+
     /* If `err` is set on return with CLI_FAILED or CLI_USAGE, it is printed. The code `usage`
      * always gives CLI_USAGE. */
     CliStatus (*run)(const CliArgs *args, Error *err);

@@ -1,6 +1,7 @@
 #include "common/base/stats.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "common/base/macros.h"
@@ -52,19 +53,32 @@ static double select_rank(double *values, size_t count, size_t rank)
     return values[rank];
 }
 
+/* The value of that rank, and with `and_next` the one after it; else the same again. */
+static Middle select_pair(double *values, size_t count, size_t rank, bool and_next)
+{
+    const double lower = select_rank(values, count, rank);
+    double upper = and_next ? values[rank + 1] : lower;
+
+    for (size_t i = rank + 2; and_next && i < count; i++)
+        upper = MIN_OF(upper, values[i]);
+    return (Middle){lower, upper};
+}
+
 double stats_quantile(double *values, size_t count, double q)
 {
     if (count == 0)
         return NAN;
     const double position = q * (double)(count - 1);
     const size_t rank = (size_t)position;
-    const double lower = select_rank(values, count, rank), weight = position - (double)rank;
-    if (weight == 0)
-        return lower;
-    double upper = values[rank + 1];
-    for (size_t i = rank + 2; i < count; i++)
-        upper = MIN_OF(upper, values[i]);
-    return lower * (1 - weight) + upper * weight;
+    const double weight = position - (double)rank;
+    const Middle around = select_pair(values, count, rank, weight > 0);
+    return weight > 0 ? around.low * (1 - weight) + around.high * weight : around.low;
+}
+
+Middle stats_middle(double *values, size_t count)
+{
+    return count > 0 ? select_pair(values, count, (count - 1) / 2, count % 2 == 0)
+                     : (Middle){NAN, NAN};
 }
 
 double stats_median(double *values, size_t count)
@@ -96,17 +110,4 @@ Estimate stats_estimate(double *values, size_t count)
         estimate.high = select_rank(values, count, count - rank);
     }
     return estimate;
-}
-
-double stats_binomial_tail(size_t trials, size_t successes, double chance)
-{
-    /* In logarithms, since the first terms underflow for a large fleet. */
-    double log_term = (double)trials * log1p(-chance), tail = 0;
-
-    for (size_t k = 0; k <= trials; k++) {
-        if (k >= successes)
-            tail += exp(log_term);
-        log_term += log((double)(trials - k) / (double)(k + 1) * chance / (1 - chance));
-    }
-    return fmin(tail, 1);
 }

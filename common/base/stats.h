@@ -10,6 +10,13 @@ typedef struct {
     double value, low, high;
 } Estimate;
 
+typedef struct {
+    double low, high;
+} Middle;
+
+/* The two middle values, or of an odd number the middle one twice. NAN for no values. */
+Middle stats_middle(double *values, size_t count);
+
 /* The quantile `q` from 0 to 1, interpolated between neighbours. NAN for no values. */
 double stats_quantile(double *values, size_t count, double q);
 
@@ -19,8 +26,5 @@ double stats_median(double *values, size_t count);
 /* The median, and the narrowest symmetric pair of sorted values that covers it 95% of the time:
  * the 3rd and 10th of 12. That needs six values, and assumes only that they are independent. */
 Estimate stats_estimate(double *values, size_t count);
-
-/* The chance of at least `successes` in `trials`, each with the given chance between 0 and 1. */
-double stats_binomial_tail(size_t trials, size_t successes, double chance);
 
 #endif

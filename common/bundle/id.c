@@ -1,5 +1,6 @@
 #include "common/bundle/id.h"
 
+#include <ctype.h>
 #include <sodium.h>
 #include <string.h>
 #include <strings.h>
@@ -35,6 +36,17 @@ bool id_is_prefix(const char *text)
     const size_t digits = strspn(text, "0123456789abcdefABCDEF");
 
     return digits >= ID_LEAST_DIGITS && digits < sizeof(IdText) && text[digits] == '\0';
+}
+
+IdText id_pasted(const char *text)
+{
+    const char *name = strrchr(text, '/') ? strrchr(text, '/') + 1 : text + strspn(text, " ");
+    const size_t length = strcspn(name, ".?# ");
+    IdText digits = {""};
+
+    for (size_t i = 0; length < sizeof digits.text && i < length; i++)
+        digits.text[i] = (char)tolower((unsigned char)name[i]);
+    return id_is_prefix(digits.text) ? digits : (IdText){""};
 }
 
 bool id_starts_with(const char *digits, const char *prefix)

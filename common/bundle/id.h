@@ -30,6 +30,10 @@ IdText id_short(const Id *id);
 /* Whether the text could be an id, or the start of one. */
 bool id_is_prefix(const char *text);
 
+/* The digits of an id, or of a run's, as people paste it: bare, or as a file's name, with or
+ * without its folder or address. In lower case, and "" if the text holds none. */
+IdText id_pasted(const char *text);
+
 /* Whether the hex digits of an id, or of a run's, start with `prefix`, in either case. */
 bool id_starts_with(const char *digits, const char *prefix);
 

@@ -133,9 +133,11 @@ static unsigned long generation(const char *name)
                                                              : ULONG_MAX;
 }
 
+static const char *const tiers[] = {" Pro", " Max", " Ultra"};
+
+/* -1 for none. */
 static int tier(const char *name)
 {
-    static const char *const tiers[] = {" Pro", " Max", " Ultra"};
     return text_index(strchr(name, ' '), tiers, COUNT_OF(tiers));
 }
 
@@ -146,4 +148,17 @@ int chip_compare_names(const char *a, const char *b)
     if (generation(a) != generation(b))
         return ORDER_OF(generation(a), generation(b));
     return tier(a) != tier(b) ? ORDER_OF(tier(a), tier(b)) : strcmp(a, b);
+}
+
+Label chip_generation(const char *name)
+{
+    return generation(name) == ULONG_MAX ? (Label){"other"}
+                                         : label_format("M%lu", generation(name));
+}
+
+Label chip_tier(const char *name)
+{
+    if (generation(name) == ULONG_MAX || (tier(name) < 0 && strchr(name, ' ')))
+        return (Label){"other"};
+    return label_format("%s", tier(name) < 0 ? "base" : tiers[tier(name)] + 1);
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/base/label.h"
+
 enum { CHIP_NAME_CAPACITY = 64 };
 
 typedef enum {
@@ -43,5 +45,9 @@ uint32_t chip_cores(const Chip *chip, uint32_t reported);
 
 /* Orders names for display: M1, M1 Pro, M1 Max, M1 Ultra, M2 .. M10, then the others. */
 int chip_compare_names(const char *a, const char *b);
+
+/* "M4" and "Pro" of "M4 Pro". The M4's tier is "base", and what is no M chip is "other". */
+Label chip_generation(const char *name);
+Label chip_tier(const char *name);
 
 #endif

@@ -7,7 +7,9 @@
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 
-/* VersionNumber numbers jumped from 15 to 26, while build prefixes went on from 24 to 25. */
+#define BETA_WORD " beta "
+
+/* Version numbers jumped from 15 to 26, while build prefixes went on from 24 to 25. */
 enum { FIRST_MAJOR = 11, FIRST_PREFIX = 20, LAST_OLD_MAJOR = 15, FIRST_NEW_MAJOR = 26 };
 
 typedef struct {
@@ -25,7 +27,8 @@ typedef struct {
     size_t count; /* 0 if malformed */
 } VersionNumber;
 
-typedef enum { STAGE_MALFORMED, STAGE_BETA, STAGE_RELEASE, STAGE_SECURITY_RESPONSE } Stage;
+/* In order. A version with no build is taken for its release. */
+typedef enum { STAGE_BETA = -1, STAGE_MALFORMED, STAGE_RELEASE, STAGE_SECURITY_RESPONSE } Stage;
 
 typedef struct {
     Stage stage;
@@ -134,17 +137,18 @@ bool macos_parse(const char *text, MacOS *os)
 
     *os = (MacOS){0};
     text_copy(copy, sizeof copy, text);
-    char *slash = strchr(copy, '/');
-    if (slash)
-        *slash = '\0';
-    const char *build = slash ? slash + 1 : copy;
+    const char *between = strstr(copy, BETA_WORD) ? BETA_WORD : "/";
+    char *cut = strstr(copy, between);
+    if (cut)
+        *cut = '\0';
+    const char *build = cut ? cut + strlen(between) : copy;
     const bool has_build = parse_build(build).stage != STAGE_MALFORMED;
     const bool has_version = is_real(parse_version(copy));
     if (has_build)
         text_copy(os->build, sizeof os->build, build);
     if (has_version)
         set_version(os, parse_version(copy));
-    return slash ? has_build && has_version : has_build || has_version;
+    return cut ? has_build && has_version : has_build || has_version;
 }
 
 int macos_compare_versions(const char *a, const char *b)
@@ -178,4 +182,56 @@ bool macos_released(const char *build, int64_t *seconds)
 {
     const KnownBuild *known = find_build(build);
     return known && timestamp_parse(known->released, seconds);
+}
+
+bool macos_is_beta(const MacOS *os)
+{
+    return parse_build(os->build).stage == STAGE_BETA;
+}
+
+MacOS macos_step(const MacOS *os)
+{
+    MacOS step = *os;
+
+    if (!os->version[0] || !macos_is_beta(os))
+        memset(step.build, 0, sizeof step.build);
+    return step;
+}
+
+Label macos_name(const MacOS *os)
+{
+    const char *between = macos_is_beta(os) ? BETA_WORD : "/";
+
+    return label_format("%s%s%s", os->version, os->version[0] && os->build[0] ? between : "",
+                        os->build);
+}
+
+bool macos_matches(const MacOS *os, const MacOS *wanted)
+{
+    return (!wanted->version[0] || text_equal(wanted->version, os->version)) &&
+           (wanted->build[0] ? text_equal(wanted->build, os->build) : !macos_is_beta(os));
+}
+
+uint32_t macos_major(const char *version)
+{
+    return parse_version(version).part[0];
+}
+
+bool macos_is_known(const char *version)
+{
+    for (size_t i = 0; i < COUNT_OF(known_builds); i++)
+        if (strcmp(known_builds[i].version, version) == 0)
+            return true;
+    return false;
+}
+
+const char *macos_newest_known(bool with_betas)
+{
+    const char *newest = "";
+
+    for (size_t i = 0; i < COUNT_OF(known_builds); i++)
+        if ((with_betas || parse_build(known_builds[i].build).stage != STAGE_BETA) &&
+            macos_compare_versions(known_builds[i].version, newest) > 0)
+            newest = known_builds[i].version;
+    return newest;
 }

@@ -22,15 +22,21 @@ static int trim_description(const char **text)
     return (int)MIN_OF(close - *text, MAX_QUOTED_BYTES);
 }
 
-void assessment_explain(const Failure *failure, Error *why)
+void assessment_quote(const Failure *failure, Error *why)
 {
     const char *text = text_or(failure->text, "no reason was given");
     const int length = trim_description(&text);
 
-    error_format(why, "run_failed", "the step \"%.40s\" failed: %.*s", failure->step, length, text);
+    error_format(why, "run_failed", "%.*s", length, text);
     if (!isnan(failure->code))
         error_format(why, why->code, "%s (%.60s, code %.0f)", why->message,
                      text_or(failure->domain, "no domain"), failure->code);
+}
+
+void assessment_explain(const Failure *failure, Error *why)
+{
+    assessment_quote(failure, why);
+    error_format(why, why->code, "the step \"%.40s\" failed: %s", failure->step, why->message);
 }
 
 bool assessment_scan_failed(const Scan *scan, Error *why)

@@ -49,4 +49,7 @@ bool assessment_scan_failed(const Scan *scan, Error *why);
 /* Puts a failure into words: the step, the message, and the domain and code if there are any. */
 void assessment_explain(const Failure *failure, Error *why);
 
+/* The same without the step. */
+void assessment_quote(const Failure *failure, Error *why);
+
 #endif

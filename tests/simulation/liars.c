@@ -22,8 +22,8 @@ double liars_move(World *world, const Noise *noise, bool reviewed, uint32_t keys
         for (uint32_t i = 0; lied && i < keys * runs; i++)
             add_run(world, noise, VERDICT_QUORUM + i % keys, 1);
         const Table *table = world_table(world);
-        ratios[lied] =
-            reviewed ? table->chips.items->verdict.ratio : table->rows.items->figures.ratio;
+        ratios[lied] = reviewed ? table->chips.items->headline.verdict.ratio
+                                : table->rows.items->figures.ratio;
     }
     world_end(world);
     return fabs(ratios[1] / ratios[0] - 1);

@@ -19,18 +19,15 @@ static void add_cell(World *world, const Updates *updates, Protocol *protocol, u
  */
 static unsigned confirmed_changes(World *world, const char *chip)
 {
-    Comparison comparison;
+    const Cells *cells = &world_table(world)->cells;
     unsigned changes = 0;
-    Error err;
 
-    world_require(compare_build(&comparison, world_table(world), &(CompareRequest){0}, &err), &err);
-    for (size_t i = 0; i < comparison.cells.count; i++) {
-        const Cell *cell = &comparison.cells.items[i];
+    for (size_t i = 0; i < cells->count; i++) {
+        const Cell *cell = &cells->items[i];
         if (cell->evidence == EVIDENCE_CONFIRMED && cell->change != CHANGE_UNCHANGED &&
             (!chip || text_equal(cell->chip, chip)))
             changes |= 1U << cell->change;
     }
-    compare_free(&comparison);
     world_end(world);
     return changes;
 }

@@ -127,10 +127,10 @@ void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os
 
 void world_review(World *world, uint32_t machine)
 {
-    Ruling ruling = {.action = ACTION_REVIEW, .about_key = true};
+    Ruling ruling = {.action = ACTION_REVIEW, .about = ABOUT_KEY};
     Error err;
 
-    memcpy(&ruling.subject, &machine, sizeof machine);
+    memcpy(&ruling.key, &machine, sizeof machine);
     world_require(moderation_append(&world->log, &ruling, &err) &&
                       moderation_save(&world->log, world->store, &err),
                   &err);

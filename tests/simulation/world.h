@@ -3,8 +3,9 @@
 #ifndef ANEFLEET_TESTS_SIMULATION_WORLD_H
 #define ANEFLEET_TESTS_SIMULATION_WORLD_H
 
-#include "aggregator/analysis/compare.h"
+#include "aggregator/analysis/table.h"
 #include "common/base/rng.h"
+#include "common/verdict/pair.h"
 
 enum { MOST_ROUNDS = 12, MOST_CALLS = 12 };
 

@@ -1,7 +1,8 @@
 # The public record: what is generated from results/.
 
 # $(call write_results,FOLDER)
-write_results = $(AGGREGATOR) table results --format md > $(1)/TABLE.md && \
+write_results = { $(AGGREGATOR) table results --brief --format md && echo && \
+                  $(AGGREGATOR) table results --format md; } > $(1)/TABLE.md && \
                 $(AGGREGATOR) table results --format json > $(1)/table.json && \
                 $(AGGREGATOR) site results --chart $(1)/chart.svg
 

@@ -108,7 +108,12 @@ static void put_host(JsonWriter *json, Draft *draft, const ProfilerHints *hints)
 
     if (declared)
         draft_name_chip(draft, hints->chip);
+    const MacOS own = draft->os;
     fill_os(&draft->os, &hints->os);
+    if (hints->used && declared)
+        hints->used->chip = true;
+    if (hints->used && macos_compare(&own, &draft->os) != 0)
+        hints->used->os = true;
 
     json_open_object(json, "host");
     json_put_text(json, "brand", text_or(draft->brand, NULL));

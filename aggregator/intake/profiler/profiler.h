@@ -3,18 +3,25 @@
  *
  * Each run in a file becomes one record: compact JSON of schemas/profiler-record.schema.json, for
  * run_decode_profiler. A record holds nothing that names a person or a path, and its bytes do not
- * depend on how the file was saved. Reading is pure, safe on any thread, and linear in the size. */
+ * depend on how the file was saved. Reading is safe on any thread, and linear in the size. */
 #ifndef ANEFLEET_AGGREGATOR_INTAKE_PROFILER_PROFILER_H
 #define ANEFLEET_AGGREGATOR_INTAKE_PROFILER_PROFILER_H
+
+#include <stdatomic.h>
 
 #include "common/base/buf.h"
 #include "common/base/vec.h"
 #include "common/hardware/macos.h"
 
+typedef struct {
+    atomic_bool chip, os;
+} HintsUsed;
+
 /* What the maintainer says of the files. It fills only what a file lacks. */
 typedef struct {
     const char *chip; /* "M3", or NULL */
     MacOS os;
+    HintsUsed *used; /* set when a file takes either; may be NULL */
 } ProfilerHints;
 
 typedef VEC(Buf) ProfilerRecords;

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "aggregator/render/words.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/charts/plot.h"
 #include "aggregator/site/common/components.h"
@@ -15,8 +16,8 @@ enum {
 
 static const Verdict *verdict_of(const SiteChip *chip)
 {
-    const Headline *headline = chip->headline;
-    return headline && headline->verdict.source != SOURCE_NONE ? &headline->verdict : NULL;
+    const Verdict *verdict = &chip->timeline->headline.verdict;
+    return verdict->source != SOURCE_NONE ? verdict : NULL;
 }
 
 static Plot lay_out(Page *page)
@@ -51,19 +52,21 @@ static void add_bar(const Plot *plot, double top, double gbps, const char *style
 
 static void add_chip(const Plot *plot, const SiteChip *chip, unsigned row)
 {
-    const Verdict *verdict = verdict_of(chip);
+    const Headline *headline = &chip->timeline->headline;
+    const Verdict *verdict = &headline->verdict;
     const double middle = PLOT_TOP + ROW_HEIGHT * (row + 0.5);
     Buf *out = plot->page->out;
 
-    html(out, "<g class='%s'>", component_class_style(verdict->ratio));
-    plot_row_label(plot, middle, chip->name, source_name(verdict->source));
+    html(out, "<g class='%s'>", component_headline_style(headline));
+    plot_row_label(plot, middle, chip->name,
+                   chip->timeline->rule == RULE_BETA ? "beta" : source_name(verdict->source));
     add_bar(plot, middle - BAR_HEIGHT - 1, verdict->off_gbps, "control", row ? NULL : "control");
     add_bar(plot, middle + 1, verdict->on_gbps, "probe", row ? NULL : "probe");
     html(out,
          "<text class='strong' x='100%%' y='%.0f' dx='28' dy='-2'>%s</text>"
          "<text class='tinted' x='100%%' y='%.0f' dx='28' dy='13'>%s%s</text></g>\n",
-         middle, label_ratio(verdict->ratio).text, middle,
-         verdict_class_label(verdict_class(verdict->ratio)), chip->headline->disputed ? "?" : "");
+         middle, label_ratio(verdict->ratio).text, middle, words_headline(headline),
+         headline->dispute != DISPUTE_NONE ? "?" : "");
 }
 
 void chart_speeds(Page *page)

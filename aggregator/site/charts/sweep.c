@@ -33,13 +33,13 @@ static int compare_points(const void *a, const void *b)
     return ORDER_OF(((const Point *)a)->offset_lines, ((const Point *)b)->offset_lines);
 }
 
-static void trace(Curve *curve, const Table *table, const SiteChip *chip, const Row *window)
+static void trace(Curve *curve, const Timeline *chip, const Row *window)
 {
     const Shape probe = window->experiment.on;
     const uint32_t cores = lattice_probe_cores(probe, window->host->ane_cores);
 
-    for (size_t i = chip->rows.first; i < chip->rows.end && curve->count < SWEEP_MAX_POINTS; i++) {
-        const Row *row = &table->rows.items[i];
+    for (size_t i = 0; i < chip->row_count && curve->count < SWEEP_MAX_POINTS; i++) {
+        const Row *row = &chip->rows[i];
         if (!is_point_of(row, window))
             continue;
         const double bytes = (double)shape_bytes(row->experiment.off) - (double)shape_bytes(probe);
@@ -59,7 +59,7 @@ void chart_sweep(Page *page, const SiteChip *chip, const Row *window)
     const char *style = component_class_style(window->figures.depth);
     Curve curve = {0};
 
-    trace(&curve, page->site->table, chip, window);
+    trace(&curve, chip->timeline, window);
     plot_begin(&plot, "curve", "Line chart of speed against distance from the notch");
     plot_band(&plot, -LATTICE_WINDOW_LINES, LATTICE_WINDOW_LINES, "none", "reported window");
     plot_y_ticks(&plot, "%");

@@ -45,13 +45,21 @@ const SiteChip *catalog_chip(const Site *site, const char *name)
     return find_chip(site, name);
 }
 
-/* A chip of our own table comes without its headline. */
-static bool add_chip(Site *site, const char *name, uint32_t ane_cores, const Headline *headline)
+static const Timeline not_measured = {
+    .headline = {.verdict = {SOURCE_NONE, .ratio = NAN, .split = {NAN, NAN}}}};
+
+bool catalog_is_measured(const SiteChip *chip)
 {
-    SiteChip chip = {.ane_cores = ane_cores, .headline = headline};
+    return chip->timeline != &not_measured;
+}
+
+static bool add_chip(Site *site, const char *name, uint32_t ane_cores, const Timeline *timeline,
+                     bool known)
+{
+    SiteChip chip = {.ane_cores = ane_cores, .timeline = timeline ? timeline : &not_measured};
 
     text_copy(chip.name, sizeof chip.name, name);
-    make_slug(&chip, !headline);
+    make_slug(&chip, known);
     return vec_append(&site->chips, chip);
 }
 
@@ -65,112 +73,35 @@ static bool choose_chips(Site *site)
     TopN unknown = {.limit = CATALOG_MAX_UNKNOWN_CHIPS};
     bool ok = true;
 
-    for (size_t i = 0; ok && chip_known(i).family != CHIP_UNNAMED; i++)
-        ok = add_chip(site, chip_known(i).name, chip_known(i).ane_cores, NULL);
+    for (size_t i = 0; ok && chip_known(i).family != CHIP_UNNAMED; i++) {
+        const Chip known = chip_known(i);
+        ok = add_chip(site, known.name, known.ane_cores, table_find_chip(site->table, known.name),
+                      true);
+    }
     for (size_t i = 0; ok && i < site->table->chips.count; i++) {
-        const Headline *headline = &site->table->chips.items[i];
-        SiteChip *known = find_chip(site, headline->chip);
-        if (known)
-            known->headline = headline;
-        else
-            top_n_offer(&unknown, headline,
-                        top_n_weight(headline->verdict.source, headline->verdict.machines));
+        const Timeline *chip = &site->table->chips.items[i];
+        const Verdict *verdict = &chip->headline.verdict;
+        if (!find_chip(site, chip->headline.chip))
+            top_n_offer(&unknown, chip, top_n_weight(verdict->source, verdict->machines));
     }
     for (size_t i = 0; ok && i < unknown.count; i++) {
-        const Headline *headline = unknown.items[i];
-        ok = add_chip(site, headline->chip, headline->ane_cores, headline);
+        const Timeline *chip = unknown.items[i];
+        ok = add_chip(site, chip->headline.chip, chip->headline.ane_cores, chip, false);
     }
     site->chips_left_out = unknown.left_out;
     vec_sort(&site->chips, compare_chips);
     return ok;
 }
 
-static void extend(Stretch *stretch, size_t index)
+static bool choose_systems(Site *site)
 {
-    if (stretch->end == 0)
-        stretch->first = index;
-    stretch->end = index + 1;
-}
+    Candidates candidates = {0};
+    bool ok = true;
 
-static void find_stretches(Site *site)
-{
-    const Table *table = site->table;
-    SiteChip *chip;
-
-    for (size_t i = 0; i < table->rows.count; i++)
-        if ((chip = find_chip(site, table->rows.items[i].host->chip)))
-            extend(&chip->rows, i);
-    for (size_t i = 0; i < table->builds.count; i++)
-        if ((chip = find_chip(site, table->builds.items[i].host->chip)))
-            extend(&chip->builds, i);
-}
-
-typedef struct {
-    const char *name;
-    Source source; /* the most trusted */
-    uint32_t machines;
-} Version;
-
-typedef VEC(Version) WeighedVersions;
-
-static int compare_versions(const void *a, const void *b)
-{
-    const char *first = ((const Version *)a)->name, *second = ((const Version *)b)->name;
-    int order = macos_compare_versions(first, second);
-    return THEN_BY(order, strcmp(first, second));
-}
-
-static void merge_equal_versions(WeighedVersions *versions)
-{
-    size_t kept = 0;
-
-    vec_sort(versions, compare_versions);
-    for (size_t i = 0; i < versions->count; i++) {
-        const Version next = versions->items[i];
-        Version *last = kept > 0 ? &versions->items[kept - 1] : NULL;
-        if (last && macos_compare_versions(last->name, next.name) == 0) {
-            last->source = MIN_OF(last->source, next.source);
-            last->machines += next.machines;
-        } else {
-            versions->items[kept++] = next;
-        }
-    }
-    versions->count = kept;
-}
-
-static bool choose_versions(Site *site)
-{
-    TopN chosen = {.limit = CATALOG_MAX_VERSIONS};
-    WeighedVersions all = {0};
-
-    for (size_t i = 0; i < site->table->versions.count; i++) {
-        const Headline *cell = &site->table->versions.items[i];
-        if (!find_chip(site, cell->chip))
-            continue;
-        const Version version = {cell->os_version, cell->verdict.source, cell->verdict.machines};
-        if (!vec_append(&all, version)) {
-            vec_free(&all);
-            return false;
-        }
-    }
-    merge_equal_versions(&all);
-    for (size_t i = 0; i < all.count; i++)
-        top_n_offer(&chosen, all.items[i].name,
-                    top_n_favour_newest(&chosen, i, all.count) +
-                        top_n_weight(all.items[i].source, all.items[i].machines));
-    for (size_t i = 0; i < chosen.count; i++)
-        site->versions[site->version_count++] = chosen.items[i];
-    site->versions_left_out = chosen.left_out;
-    vec_free(&all);
-    return true;
-}
-
-int catalog_version(const Site *site, const char *version)
-{
-    for (size_t i = 0; i < site->version_count; i++)
-        if (macos_compare_versions(site->versions[i], version) == 0)
-            return (int)i;
-    return -1;
+    for (size_t i = 0; ok && i < site->chips.count; i++)
+        ok = systems_offer(&candidates, site->chips.items[i].timeline);
+    systems_choose(&site->systems, &candidates);
+    return ok;
 }
 
 bool catalog_has_page(const Site *site, const Input *input)
@@ -184,10 +115,11 @@ bool catalog_has_page(const Site *site, const Input *input)
            !moderation_exclusion(&fleet->moderation, &input->id, key);
 }
 
-static int compare_newest_first(const void *a, const void *b)
+static int compare_run_ids(const void *a, const void *b)
 {
     const Input *first = *(const Input *const *)a, *second = *(const Input *const *)b;
-    int order = ORDER_OF(second->started_s, first->started_s);
+    int order = memcmp(&first->run_id, &second->run_id, sizeof first->run_id);
+
     return THEN_BY(order, fleet_compare_ids(a, b));
 }
 
@@ -202,12 +134,14 @@ static bool list_runs(Site *site)
              (!catalog_has_page(site, input) || vec_append(&site->runs, input));
     }
     vec_sort(&site->by_id, fleet_compare_ids);
-    vec_sort(&site->runs, compare_newest_first);
+    run_list_sort(&site->runs);
     for (size_t i = 0; ok && i < site->runs.count; i++) {
         const Input *input = site->runs.items[i];
         SiteChip *chip = find_chip(site, fleet_host(fleet, input)->chip);
-        ok = !chip || vec_append(&chip->runs, input);
+        ok = (!chip || vec_append(&chip->runs, input)) &&
+             (!input_has_run_id(input) || vec_append(&site->by_run_id, input));
     }
+    vec_sort(&site->by_run_id, compare_run_ids);
     return ok;
 }
 
@@ -222,6 +156,35 @@ const Input *catalog_input(const Site *site, const Id *id)
     return found ? *found : NULL;
 }
 
+/* Inputs may share a run id, and the one that counts stands for them. */
+bool catalog_find_run(const Site *site, const char *digits, Id *id, Error *err)
+{
+    const InputList *runs = &site->by_run_id;
+    size_t first = 0, found = 0, counting = 0;
+    Id range[2];
+
+    if (strlen(digits) >= sizeof(RunIdText) || !id_range(digits, &range[0], &range[1]))
+        return error_set(err, "not_found", "no run has that id");
+    for (size_t end = runs->count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (memcmp(&runs->items[middle]->run_id, &range[0], sizeof(RunId)) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < runs->count && counting < 2 &&
+                           memcmp(&runs->items[i]->run_id, &range[1], sizeof(RunId)) <= 0;
+         i++) {
+        const bool counts = runs->items[i]->status != STATUS_DUPLICATE;
+        if (found++ == 0 || counts)
+            *id = runs->items[i]->id;
+        counting += counts;
+    }
+    if (counting > 1)
+        return error_set(err, "ambiguous", "several runs' ids start with %s", digits);
+    return found > 0 || error_set(err, "not_found", "no run has that id");
+}
+
 size_t catalog_page_count(size_t count)
 {
     return count == 0 ? 1 : (count - 1) / CATALOG_PAGE_LENGTH + 1;
@@ -231,16 +194,15 @@ static bool fill(Site *site, Error *err)
 {
     const Table *table = site->table;
 
-    if (!choose_chips(site) || !choose_versions(site) || !list_runs(site))
+    if (!choose_chips(site) || !choose_systems(site) || !list_runs(site))
         return error_no_memory(err);
-    find_stretches(site);
     for (size_t i = 0; i < site->chips.count; i++) {
         SiteChip *chip = &site->chips.items[i];
-        if (!dots_build(&chip->dots, table, chip->rows.first, chip->rows.end, err))
+        if (!dots_build(&chip->dots, chip->timeline, err))
             return false;
     }
-    return compare_build(&site->changes, table, &(CompareRequest){0}, err) &&
-           wanted_build(&site->wanted, table, &site->changes, err);
+    return spread_measure(&site->spread, &table->fleet, &table->rows, err) &&
+           wanted_build(&site->wanted, table, err);
 }
 
 Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err)
@@ -269,6 +231,6 @@ void catalog_free(Site *site)
     vec_free(&site->runs);
     vec_free(&site->by_id);
     vec_free(&site->wanted);
-    compare_free(&site->changes);
+    vec_free(&site->by_run_id);
     free(site);
 }

@@ -1,30 +1,26 @@
-/* What a Site holds: which chips, versions and runs have pages, worked out once from the table. */
+/* What a Site holds: which chips, steps of macOS and runs have pages, worked out once from the
+ * table. */
 #ifndef ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
 #define ANEFLEET_AGGREGATOR_SITE_COMMON_CATALOG_H
 
+#include "aggregator/analysis/compare/spread.h"
 #include "aggregator/analysis/dots.h"
+#include "aggregator/analysis/run_list.h"
 #include "aggregator/analysis/wanted.h"
+#include "aggregator/site/common/systems.h"
+#include "common/verdict/pair.h"
 
 enum {
     CATALOG_MAX_UNKNOWN_CHIPS = 16, /* beyond those of presets/tables/macs.tsv */
-    CATALOG_MAX_VERSIONS = 48,      /* each two have a page */
     CATALOG_PAGE_LENGTH = 100,      /* of a list */
 };
-
-typedef VEC(const Input *) InputList;
-
-/* A stretch of one of the table's lists. */
-typedef struct {
-    size_t first, end;
-} Stretch;
 
 typedef struct {
     char name[CHIP_NAME_CAPACITY];
     char slug[48]; /* lower-case letters, digits and hyphens, and no other chip's */
     uint32_t ane_cores;
-    const Headline *headline; /* NULL if nobody has run it */
-    Stretch rows, builds;
-    InputList runs; /* the newest first */
+    const Timeline *timeline; /* an empty one if nobody has run it */
+    InputList runs;           /* the newest first */
     Dots dots;
 } SiteChip;
 
@@ -38,15 +34,15 @@ typedef struct {
 typedef struct {
     const Table *table;
     SiteSettings settings;
-    Comparison changes; /* between consecutive versions */
+    RerunSpread spread;
     Wanted wanted;
 
     VEC(SiteChip) chips; /* in display order */
     size_t chips_left_out;
-    const char *versions[CATALOG_MAX_VERSIONS]; /* the oldest first */
-    size_t version_count, versions_left_out;
-    InputList runs;  /* those with a page, the newest first */
-    InputList by_id; /* every input */
+    SiteSystems systems;
+    InputList runs;      /* those with a page, the newest first */
+    InputList by_run_id; /* those of them that our agent made */
+    InputList by_id;     /* every input */
 } Site;
 
 /* The table and the URL must outlive the site. Returns NULL when memory runs out. */
@@ -58,11 +54,15 @@ void catalog_free(Site *site);
 /* NULL if that chip has no page. */
 const SiteChip *catalog_chip(const Site *site, const char *name);
 
-/* The position in Site.versions, or -1. */
-int catalog_version(const Site *site, const char *version);
+/* Whether anyone has run it. */
+bool catalog_is_measured(const SiteChip *chip);
 
 /* NULL if the table does not have it. */
 const Input *catalog_input(const Site *site, const Id *id);
+
+/* The id of the run whose run id starts with these digits. Fails with `not_found` or `ambiguous`.
+ */
+MUST_CHECK bool catalog_find_run(const Site *site, const char *digits, Id *id, Error *err);
 
 bool catalog_has_page(const Site *site, const Input *input);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "aggregator/analysis/run_status.h"
+#include "aggregator/render/words.h"
 #include "aggregator/site/common/grid.h"
 #include "common/base/text.h"
 #include "common/verdict/fix.h"
@@ -13,9 +14,31 @@ const char *component_class_style(double ratio)
     return isnan(ratio) ? "none" : verdict_class_label(verdict_class(ratio));
 }
 
-const char *component_version(const MacOS *os)
+const char *component_headline_style(const Headline *headline)
 {
-    return text_or(os->version, "not recorded");
+    if (headline->caveat == CAVEAT_NONE)
+        return component_class_style(headline->verdict.ratio);
+    return headline->caveat == CAVEAT_ALL_SLOW ? "notch" : "milder";
+}
+
+Label component_version(const MacOS *os)
+{
+    return label_format("%s%s", text_or(os->version, "not recorded"),
+                        macos_is_beta(os) ? " beta" : "");
+}
+
+Label component_ratio(const Verdict *verdict)
+{
+    if (!verdict_is_split(verdict))
+        return label_ratio(verdict->ratio);
+    return label_format("%s or %s", label_ratio(verdict->split.low).text,
+                        label_ratio(verdict->split.high).text);
+}
+
+Label component_day(const Input *input)
+{
+    return label_format("%.10s",
+                        input->type == INPUT_BUNDLE ? timestamp_format(input->started_s).text : "");
 }
 
 const char *component_anec(CompilerFlag outcome)
@@ -32,6 +55,12 @@ void component_class(Page *page, double ratio)
 {
     html(page->out, "<span class='badge %s'>%s</span>", component_class_style(ratio),
          verdict_class_label(verdict_class(ratio)));
+}
+
+void component_headline(Page *page, const Headline *headline)
+{
+    html(page->out, "<span class='badge %s'>%s</span>", component_headline_style(headline),
+         words_headline(headline));
 }
 
 void component_gain(Page *page, double speedup)
@@ -52,7 +81,7 @@ void component_source(Page *page, Source source)
 
 void component_os(Page *page, const MacOS *os)
 {
-    html(page->out, "%s", component_version(os));
+    html(page->out, "%s", component_version(os).text);
     if (os->build[0])
         html(page->out, " <small>%s</small>", os->build);
 }
@@ -138,7 +167,8 @@ void component_stat(Page *page, const char *title, const char *figure, const cha
 
 void component_runs(Page *page, const Input *const *runs, size_t count)
 {
-    static const char *const texts[] = {"counts", "counts in part", "duplicate", "does not count"};
+    static const char *const texts[] = {"counts", "counts in part", "duplicate",
+                                        "failed", "excluded",       "does not count"};
     const Fleet *fleet = &page->site->table->fleet;
 
     grid_begin(page, "Runs");
@@ -146,19 +176,15 @@ void component_runs(Page *page, const Input *const *runs, size_t count)
         const Input *input = runs[i];
         const Platform *host = fleet_host(fleet, input);
         const RunStatus status = run_status(fleet, input);
-        const Label day = label_format("%.10s", timestamp_format(input->started_s).text);
 
         component_input(grid_row(page, "Run"), input);
-        grid_text(page, "Day", input->type == INPUT_BUNDLE ? day.text : NULL);
+        grid_text(page, "Day", component_day(input).text);
         component_chip(grid_cell(page, "Chip"), host->chip);
         component_os(grid_cell(page, "macOS"), &host->os);
         component_class(grid_cell(page, "Class"), status.ratio);
         grid_number(page, ">Ratio", label_ratio(status.ratio));
         component_source(grid_cell(page, "Source"), input->source);
-        grid_text(page, "Status",
-                  status.contribution == CONTRIBUTION_NONE && input->failed
-                      ? "failed"
-                      : texts[status.contribution]);
+        grid_text(page, "Status", texts[status.standing]);
     }
     grid_end(page, 0);
 }

@@ -9,12 +9,16 @@
 /* The style sheet's name for a ratio's class: "flat", "milder", "notch" or "none". */
 const char *component_class_style(double ratio);
 
-/* "27.2.1", or "not recorded". */
-const char *component_version(const MacOS *os);
+/* The same of a headline. One with a caveat never looks flat. */
+const char *component_headline_style(const Headline *headline);
+
+/* "27.2.1", "27.3 beta" or "not recorded". */
+Label component_version(const MacOS *os);
 
 const char *component_anec(CompilerFlag outcome);
 
 void component_class(Page *page, double ratio);
+void component_headline(Page *page, const Headline *headline);
 void component_gain(Page *page, double speedup);
 void component_source(Page *page, Source source);
 
@@ -39,6 +43,12 @@ void component_invitation(Page *page, const char *missing, const char *arguments
 
 /* One large figure, inside <dl class='stats'>. */
 void component_stat(Page *page, const char *title, const char *figure, const char *note);
+
+/* The ratio, or both figures if it is split. */
+Label component_ratio(const Verdict *verdict);
+
+/* Empty for an input that has no date. */
+Label component_day(const Input *input);
 
 /* A table of runs. */
 void component_runs(Page *page, const Input *const *runs, size_t count);

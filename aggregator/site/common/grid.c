@@ -37,11 +37,16 @@ void grid_end(Page *page, size_t left_out)
     if (page->title_count > 0)
         insert_head(page);
     html(page->out, "\n</table></div>\n");
-    if (left_out > 0)
+    grid_note_left_out(page, left_out, "row");
+}
+
+void grid_note_left_out(Page *page, size_t count, const char *noun)
+{
+    if (count > 0)
         html(page->out,
-             "<p class='note'>Not shown: %s with less behind them. The "
+             "<p class='note partial'>Not shown: %s with less behind them. The "
              "<a href='%smethod.html#downloads'>downloads</a> have everything.</p>\n",
-             label_count(left_out, "row").text, page->root);
+             label_count(count, noun).text, page->root);
 }
 
 Page *grid_column(Page *page, const char *title)
@@ -88,15 +93,24 @@ void grid_speed(Page *page, const char *title, double gbps, double elapsed_ns)
         html(page->out, " <small>%s µs</small>", label_microseconds(elapsed_ns).text);
 }
 
+static const char *column_of(const Record *record, const char *title, Label *scratch)
+{
+    for (const Field *field = record->fields; field < record->fields + record->count; field++)
+        if (text_equal(field->title, title))
+            return text_or(record_cell(field, scratch), HTML_UNKNOWN);
+    return "{{no such column}}"; /* for the tests to find, as a skipped slot is */
+}
+
 void grid_plain(Page *page, const Record *record, const char *title)
 {
     Label scratch;
 
-    for (const Field *field = record->fields; field < record->fields + record->count; field++) {
-        if (text_equal(field->title, title)) {
-            grid_text(page, title, record_cell(field, &scratch));
-            return;
-        }
-    }
-    grid_text(page, title, "{{no such column}}"); /* for the tests to find, as a skipped slot is */
+    grid_text(page, title, column_of(record, title, &scratch));
+}
+
+void grid_prose(Page *page, const Record *record, const char *title)
+{
+    Label scratch;
+
+    html(grid_column(page, title)->out, "<td class='prose'>%s", column_of(record, title, &scratch));
 }

@@ -10,6 +10,7 @@ void grid_begin(Page *page, const char *caption);
 
 /* Says so if `left_out` rows are not shown. */
 void grid_end(Page *page, size_t left_out);
+void grid_note_left_out(Page *page, size_t count, const char *noun);
 
 /* Each starts a cell for the caller to fill, and returns `page`. grid_row starts a row with its
  * heading cell, and after grid_column the caller also writes the tag. In a table that writes its
@@ -24,7 +25,8 @@ void grid_number(Page *page, const char *title, Label number);
 void grid_ratio(Page *page, const char *title, Estimate ratio);
 void grid_speed(Page *page, const char *title, double gbps, double elapsed_ns);
 
-/* The record's column of that title, as the text table has it. */
+/* The record's column of that title, as the text table has it: on one line, or wrapped. */
 void grid_plain(Page *page, const Record *record, const char *title);
+void grid_prose(Page *page, const Record *record, const char *title);
 
 #endif

@@ -15,7 +15,7 @@
  * header can say. */
 #define SITE_CONTENT_SECURITY_POLICY                                                               \
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; base-uri 'none'; "   \
-    "form-action 'none'"
+    "form-action 'self'"
 
 enum { PAGE_MAX_COLUMNS = 12 };
 

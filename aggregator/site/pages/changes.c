@@ -1,50 +1,61 @@
 #include "aggregator/site/pages/changes.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "aggregator/render/words.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
-#include "aggregator/site/pages/pages.h"
 
 enum { MOST_NEWS = 50, VERSION_WEIGHT_SHIFT = 40 };
 
-/* Whether the cell is a confirmed change, on a chip that has a page. */
-static bool is_news(const Site *site, const Cell *cell)
-{
-    return cell->evidence == EVIDENCE_CONFIRMED && cell->change != CHANGE_UNCHANGED &&
-           catalog_chip(site, cell->chip);
-}
-
-static int compare_newest_first(const void *a, const void *b)
+static int compare_cells(const void *a, const void *b)
 {
     const Cell *first = *(const void *const *)a, *second = *(const void *const *)b;
-    int order = macos_compare_versions(second->to.os.version, first->to.os.version);
+    int order = macos_compare(&second->to.os, &first->to.os);
+
+    THEN_BY(order, ORDER_OF(cell_is_slowdown(second), cell_is_slowdown(first)));
+    THEN_BY(order, ORDER_OF(cell_is_news(second), cell_is_news(first)));
     return THEN_BY(order, ORDER_OF(first, second));
 }
 
-void changes_news(const Site *site, TopN *news)
+void changes_sort(TopN *cells)
+{
+    qsort(cells->items, cells->count, sizeof cells->items[0], compare_cells);
+}
+
+void changes_news(const Site *site, bool with_retired, TopN *news)
 {
     *news = (TopN){.limit = MOST_NEWS};
-    for (size_t i = 0; i < site->changes.cells.count; i++) {
-        const Cell *cell = &site->changes.cells.items[i];
-        if (!is_news(site, cell))
+    for (size_t i = 0; i < site->table->cells.count; i++) {
+        const Cell *cell = &site->table->cells.items[i];
+
+        if (!cell_is_news(cell) || (cell_is_retired(cell) && !with_retired))
             continue;
-        const int recency = catalog_version(site, cell->to.os.version) + 1;
-        top_n_offer(news, cell,
-                    ((uint64_t)recency << VERSION_WEIGHT_SHIFT) +
-                        top_n_weight(cell->source, cell->paired));
+        if (catalog_chip(site, cell->chip))
+            top_n_offer(
+                news, cell,
+                ((uint64_t)systems_rank(&site->systems, &cell->to.os) << VERSION_WEIGHT_SHIFT) +
+                    top_n_weight(cell->source, cell->paired));
+        else
+            news->left_out++;
     }
-    qsort(news->items, news->count, sizeof news->items[0], compare_newest_first);
+    changes_sort(news);
 }
 
 SitePath changes_path(const Site *site, const Cell *cell)
 {
-    const int from = catalog_version(site, cell->from.os.version);
-    const int to = catalog_version(site, cell->to.os.version);
+    SitePath path;
 
-    return from >= 0 && to > from ? paths_comparison(site, (size_t)from, (size_t)to)
-                                  : (SitePath){"macos.html"};
+    snprintf(path.text, sizeof path.text, "%.100s#changes",
+             paths_chip(catalog_chip(site, cell->chip)).text);
+    return path;
+}
+
+const char *changes_style(const Cell *cell)
+{
+    return change_name(cell_is_slowdown(cell) ? CHANGE_REGRESSED : cell->change);
 }
 
 Label changes_label(Change change)
@@ -60,38 +71,78 @@ void changes_describe(Page *page, const Cell *cell)
 {
     html(page->out,
          "From macOS %s to %s at %s, %s. The ratio went from %s to %s, and %u of the %s that ran "
-         "both agree.",
-         cell->from.name, cell->to.name, shape_label(cell->experiment.on, HTML_TIMES).text,
-         change_text(cell->change), label_ratio(cell->from.ratio).text,
-         label_ratio(cell->to.ratio).text, cell->agreeing,
-         label_count(cell->paired, "machine").text);
+         "both agree.%s",
+         cell->from.name.text, cell->to.name.text,
+         shape_label(cell->experiment.on, HTML_TIMES).text, change_text(cell->change),
+         label_ratio(cell->from.ratio).text, label_ratio(cell->to.ratio).text, cell->agreeing,
+         label_count(cell->paired, "machine").text,
+         cell->like_for_like ? "" : " The runs before and after were not made alike.");
 }
 
-static void add_choice(Page *page, size_t version, size_t from, size_t to, bool chosen)
+/* A choice that cannot stand against the other end takes its place, and that end moves on. */
+static const System *partner_of(const SiteSystems *systems, const System *choice,
+                                const System *other, const System *old)
 {
-    html(page->out, "<a href='%s%s'", page->root, paths_comparison(page->site, from, to).text);
-    if (chosen)
-        html(page->out, " aria-current='true'");
-    html(page->out, ">%s</a>\n", page->site->versions[version]);
+    if (systems_can_compare(choice, other))
+        return other;
+    if (systems_can_compare(choice, old))
+        return old;
+    for (size_t i = systems->count; i-- > 0;)
+        if (systems_can_compare(choice, &systems->items[i]))
+            return &systems->items[i];
+    return NULL;
 }
 
-/* A choice that would cross the other end moves that end too, so any two are two clicks away. */
-void changes_picker(Page *page, size_t from, size_t to, bool current)
+/* The listed system that is this one, or else the one before it. */
+static const System *listed(const SiteSystems *systems, const MacOS *os)
 {
-    const size_t count = page->site->version_count;
+    const size_t rank = systems_rank(systems, os);
 
-    html(page->out, "<div class='picker'><nav class='pills' aria-label='From'><b>From</b>\n");
-    for (size_t i = 0; i + 1 < count; i++)
-        add_choice(page, i, i, MAX_OF(to, i + 1), current && i == from);
-    html(page->out, "</nav><nav class='pills' aria-label='To'><b>To</b>\n");
-    for (size_t i = 1; i < count; i++)
-        add_choice(page, i, MIN_OF(from, i - 1), i, current && i == to);
-    html(page->out, "</nav></div>\n");
-    if (page->site->versions_left_out > 0)
+    return &systems->items[rank > 0 ? rank - 1 : 0];
+}
+
+static void add_choices(Page *page, bool is_from, const MacOS *own, const MacOS *other,
+                        bool current)
+{
+    const SiteSystems *systems = &page->site->systems;
+    const char *title = is_from ? "From" : "To";
+
+    html(page->out, "<nav class='pills' aria-label='%s'><b>%s</b>\n", title, title);
+    for (const System *choice = systems->items; choice < systems->items + systems->count;
+         choice++) {
+        const System *partner =
+            partner_of(systems, choice, listed(systems, other), listed(systems, own));
+
+        if (!partner)
+            continue;
+        html(page->out, "<a href='%s%s'", page->root,
+             paths_comparison(is_from ? &choice->os : &partner->os,
+                              is_from ? &partner->os : &choice->os)
+                 .text);
+        if (choice->kind != SYSTEM_RELEASE)
+            html(page->out, " class='minor'");
+        if (current && macos_compare(&choice->os, own) == 0)
+            html(page->out, " aria-current='true'");
+        html(page->out, ">%s</a>\n", macos_name(&choice->os).text);
+    }
+    html(page->out, "</nav>");
+}
+
+void changes_picker(Page *page, const MacOS *from, const MacOS *to, bool current)
+{
+    const size_t *left_out = page->site->systems.left_out;
+    const size_t missing =
+        left_out[SYSTEM_RELEASE] + left_out[SYSTEM_BETA] + left_out[SYSTEM_BUILD];
+
+    html(page->out, "<div class='picker'>");
+    add_choices(page, true, from, to, current);
+    add_choices(page, false, to, from, current);
+    html(page->out, "</div>\n");
+    if (missing > 0)
         html(page->out,
              "<p class='note'>Not shown: %s that few have run. Compare those with "
              "<code>anefleet-aggregator compare --from OS --to OS</code>.</p>\n",
-             label_count(page->site->versions_left_out, "version").text);
+             label_count(missing, "version").text);
 }
 
 static void add_move(Page *page, const char *title, Label from, Label to, double factor)
@@ -110,24 +161,31 @@ static void add_time_move(Page *page, const char *title, double from_ns, double 
 
 static void add_evidence(Page *page, const Cell *cell)
 {
+    const Label doubts = words_doubts(cell);
+
     if (cell->evidence == EVIDENCE_CONFIRMED)
         html(page->out, "<b>✓ confirmed</b>");
     else
         html(page->out, "%s", evidence_name(cell->evidence));
-    if (cell->evidence == EVIDENCE_UNPAIRED)
-        html(page->out, " <small>no Mac ran both</small>");
-    else
+    if (cell->evidence != EVIDENCE_UNPAIRED)
         html(page->out, " <small>%u of %u agree</small>", cell->agreeing, cell->paired);
-    if (cell->evidence == EVIDENCE_UNCONFIRMED)
-        html(page->out, " <small>%u more needed</small>", cell->more_needed);
+    else
+        html(page->out, " <small>%s ran both</small>",
+             cell->paired > 0 ? "too few Macs" : "no Mac");
+    if (doubts.text[0])
+        html(page->out, " <small>%s</small>", doubts.text + strlen(", "));
 }
 
-static void add_cell(Page *page, const Cell *cell)
+static void add_cell(Page *page, const Cell *cell, bool by_chip)
 {
-    component_chip(grid_row(page, "Chip"), cell->chip);
+    if (by_chip)
+        component_chip(grid_row(page, "Chip"), cell->chip);
+    else
+        html(grid_row(page, "Update")->out, "%s <small>from %s</small>", cell->to.name.text,
+             cell->from.name.text);
     component_experiment(grid_cell(page, "Probe"), &cell->experiment);
-    html(grid_cell(page, "Change")->out, "<span class='badge %s'>%s</span>",
-         change_name(cell->change), changes_label(cell->change).text);
+    html(grid_cell(page, "Change")->out, "<span class='badge %s%s'>%s</span>", changes_style(cell),
+         cell->evidence == EVIDENCE_CONFIRMED ? "" : " unsure", changes_label(cell->change).text);
     add_evidence(grid_cell(page, "Evidence"), cell);
     add_move(page, ">Ratio", label_ratio(cell->from.ratio), label_ratio(cell->to.ratio),
              cell->to.ratio / cell->from.ratio);
@@ -137,65 +195,10 @@ static void add_cell(Page *page, const Cell *cell)
     component_source(grid_cell(page, "Source"), cell->source);
 }
 
-static void add_cells(Page *page, const Comparison *comparison)
+void changes_table(Page *page, const TopN *cells, bool by_chip)
 {
-    TopN cells = {.limit = TOP_N_CAPACITY};
-
-    for (size_t i = 0; i < comparison->cells.count; i++) {
-        const Cell *cell = &comparison->cells.items[i];
-        if (catalog_chip(page->site, cell->chip))
-            top_n_offer(&cells, cell, top_n_weight(cell->source, cell->paired));
-    }
-    if (cells.count == 0) {
-        component_invitation(page, "No chip has the same experiment on both of these versions.",
-                             NULL);
-        return;
-    }
-    grid_begin(page, "Changes on each chip");
-    for (size_t i = 0; i < cells.count; i++)
-        add_cell(page, cells.items[i]);
-    grid_end(page, comparison->cells.count - cells.count);
-}
-
-static void add_meanings(Page *page)
-{
-    for (Change change = CHANGE_FIXED; change <= CHANGE_UNCHANGED; change++)
-        html(page->out, "<div><dt><span class='badge %s'>%s</span></dt><dd>%s</dd></div>\n",
-             change_name(change), changes_label(change).text, change_text(change));
-}
-
-static void add_margin(Page *page)
-{
-    const RerunSpread *spread = &page->site->changes.spread;
-
-    html(page->out, "A time or a ratio has moved only if it moved by more than %.0f%%.",
-         100 * COMPARE_MARGIN);
-    if (spread->reruns > 0)
-        html(page->out,
-             " For scale: over %s of one Mac on one build, the ratio moved by a median of %.1f%%, "
-             "and by at most %.1f%% in 95%% of them.",
-             label_count(spread->reruns, "rerun").text, 100 * spread->median, 100 * spread->p95);
-}
-
-bool comparison_page(Page *page, size_t from, size_t to, Error *err)
-{
-    const char *const *versions = page->site->versions;
-    const Label title = label_format("macOS %s to %s", versions[from], versions[to]);
-    CompareRequest request = {.chosen = true};
-    Comparison comparison = {0};
-
-    if (!macos_parse(versions[from], &request.from) || !macos_parse(versions[to], &request.to))
-        return error_set(err, "not_found", "%s cannot be compared", title.text);
-    const bool ok = compare_build(&comparison, page->site->table, &request, err);
-    if (ok) {
-        page_begin(page, "comparison.html", TAB_MACOS, title.text);
-        page_text(page, "title", title.text);
-        changes_picker(page_slot(page, "picker"), from, to, true);
-        add_cells(page_slot(page, "cells"), &comparison);
-        add_margin(page_slot(page, "margin"));
-        add_meanings(page_slot(page, "meanings"));
-        page_end(page);
-    }
-    compare_free(&comparison);
-    return ok;
+    grid_begin(page, by_chip ? "Changes on each chip" : "Changes at each update");
+    for (size_t i = 0; i < cells->count; i++)
+        add_cell(page, cells->items[i], by_chip);
+    grid_end(page, cells->left_out);
 }

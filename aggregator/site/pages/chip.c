@@ -1,10 +1,10 @@
-#include <math.h>
-
+#include "aggregator/render/words.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
 #include "aggregator/site/common/top_n.h"
 #include "aggregator/site/pages/chip_sections.h"
+#include "aggregator/site/pages/chip_timeline.h"
 #include "aggregator/site/pages/pages.h"
 #include "common/base/text.h"
 
@@ -12,29 +12,30 @@ enum { MOST_BUILDS = 16, MOST_FAILURES = 5, NEWEST_RUNS = 8 };
 
 static void add_summary(Page *page, const SiteChip *chip)
 {
-    const Headline *headline = chip->headline;
+    const Verdict *verdict = &chip->timeline->headline.verdict;
+    const Words remarks = words_remarks(chip->timeline);
 
-    if (!headline || headline->verdict.source == SOURCE_NONE) {
+    if (verdict->source == SOURCE_NONE) {
         html(page->out, "<p class='lead'>%s</p>\n",
-             headline ? "Runs have come in, but none of them tells whether it has the notch."
-                      : "We have no result for this chip yet.");
+             catalog_is_measured(chip)
+                 ? "Runs have come in, but none of them tells whether it has the notch."
+                 : "We have no result for this chip yet.");
         return;
     }
-    const Verdict *verdict = &headline->verdict;
-    html(page->out, "<p class='lead'>On the notch, a layer takes %s as long as one just beside it.",
-         label_ratio(verdict->ratio).text);
-    if (headline->disputed)
-        html(page->out, " <b>This is disputed:</b> the %s figure is %s, from %s.",
-             source_name(headline->other.source), label_ratio(headline->other.ratio).text,
-             label_count(headline->other.machines, "machine").text);
-    html(page->out, "</p>\n<dl class='stats'>\n");
+    html(page->out, "<p class='lead'>");
+    if (remarks.text[0])
+        html(page->out, "<b>Verdict: %s.</b> ", remarks.text);
+    html(page->out, "On the notch, a layer takes %s as long as one just beside it. %s</p>\n",
+         component_ratio(verdict).text, words_dispute(&chip->timeline->headline).text);
+    html(page->out, "<dl class='stats'>\n");
     component_stat(page, "Ratio", label_ratio(verdict->ratio).text,
                    verdict->machines > 1 ? label_range(verdict->ratio_min, verdict->ratio_max).text
                                          : "");
     component_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
     component_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
-    html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os_version ? " on " : "",
-         text_or(verdict->os_version, ""), label_number(verdict->machines).text);
+    html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os ? " on " : "",
+         verdict->os ? component_version(verdict->os).text : "",
+         label_number(verdict->machines).text);
     component_source(page, verdict->source);
     html(page->out, "</dd></div></dl>\n");
 }
@@ -69,15 +70,14 @@ static uint32_t failures_of(const Build *build)
 }
 
 /* The chip's builds on which `count_of` is not zero. */
-static void choose_builds(TopN *builds, const Table *table, const SiteChip *chip,
-                          uint32_t (*count_of)(const Build *))
+static void choose_builds(TopN *builds, const Timeline *chip, uint32_t (*count_of)(const Build *))
 {
     *builds = (TopN){.limit = MOST_BUILDS};
-    for (size_t i = chip->builds.first; i < chip->builds.end; i++) {
-        const Build *build = &table->builds.items[i];
+    for (size_t i = 0; i < chip->build_count; i++) {
+        const Build *build = &chip->builds[i];
         if (count_of(build) > 0)
             top_n_offer(builds, build,
-                        top_n_favour_newest(builds, i, chip->builds.end) + count_of(build));
+                        top_n_favour_newest(builds, i, chip->build_count) + count_of(build));
     }
 }
 
@@ -105,14 +105,18 @@ static void add_newest_failures(Page *page, const SiteChip *chip)
         html(page->out, " %s\n", failure);
         shown++;
     }
-    html(page->out, "</ul>\n");
+    html(
+        page->out,
+        "</ul>\n<p class='note'>Those are the newest. <a href='%sdata/failures.md'>Every error</a> "
+        "is listed by build and step.</p>\n",
+        page->root);
 }
 
 static void add_failures(Page *page, const SiteChip *chip)
 {
     TopN builds;
 
-    choose_builds(&builds, page->site->table, chip, failures_of);
+    choose_builds(&builds, chip->timeline, failures_of);
     if (builds.count == 0) {
         html(page->out, "<p class='empty'>No failure has been reported. If the agent fails on your "
                         "Mac, please send that result too: it says which step went wrong.</p>\n");
@@ -149,7 +153,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
     const char *earlier = NULL;
     TopN builds;
 
-    choose_builds(&builds, page->site->table, chip, probes_of);
+    choose_builds(&builds, chip->timeline, probes_of);
     if (builds.count == 0) {
         component_invitation(page, "No run on this chip has probed the compiler.", NULL);
         return;
@@ -175,7 +179,8 @@ static void add_runs(Page *page, const SiteChip *chip)
         return;
     }
     component_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));
-    html(page->out, "<p class='note'><a href='%s%s'>The whole list: %s</a></p>\n", page->root,
+    html(page->out, "<p class='note%s'><a href='%s%s'>The whole list: %s</a></p>\n",
+         chip->runs.count > NEWEST_RUNS ? " partial" : "", page->root,
          paths_list((List){LIST_RUNS, chip}, 1).text, label_count(chip->runs.count, "run").text);
 }
 
@@ -184,8 +189,10 @@ void chip_page(Page *page, const SiteChip *chip)
     page_begin(page, "chip.html", TAB_RESULTS, chip->name);
     page_text(page, "cores", label_number(chip->ane_cores).text);
     page_text(page, "name", chip->name);
-    component_class(page_slot(page, "class"), chip->headline ? chip->headline->verdict.ratio : NAN);
+    component_headline(page_slot(page, "class"), &chip->timeline->headline);
     add_summary(page_slot(page, "summary"), chip);
+    chip_eras(page_slot(page, "eras"), chip);
+    chip_changes(page_slot(page, "changes"), chip);
     add_machines(page_slot(page, "machines"), chip);
     chip_lattice(page_slot(page, "lattice"), chip);
     chip_sweeps(page_slot(page, "sweeps"), chip);

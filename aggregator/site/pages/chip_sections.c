@@ -17,11 +17,11 @@ static uint64_t weight_of(const Row *row)
            top_n_weight(row->source, row->machines);
 }
 
-static void choose_rows(TopN *rows, const Page *page, const SiteChip *chip, Topic topic)
+static void choose_rows(TopN *rows, const SiteChip *chip, Topic topic)
 {
     *rows = (TopN){.limit = MOST_ROWS};
-    for (size_t i = chip->rows.first; i < chip->rows.end; i++) {
-        const Row *row = &page->site->table->rows.items[i];
+    for (size_t i = 0; i < chip->timeline->row_count; i++) {
+        const Row *row = &chip->timeline->rows[i];
         if (row->experiment.topic == topic && !row->hidden)
             top_n_offer(rows, row, weight_of(row));
     }
@@ -38,7 +38,7 @@ static bool add_table(Page *page, const SiteChip *chip, const RowTable *table)
 {
     TopN rows;
 
-    choose_rows(&rows, page, chip, table->topic);
+    choose_rows(&rows, chip, table->topic);
     if (rows.count == 0)
         return false;
     grid_begin(page, table->caption);
@@ -65,10 +65,15 @@ static Estimate ratio_of(const Row *row)
 
 static void add_pair_cells(Page *page, const Row *row)
 {
-    component_class(grid_cell(page, "Class"), row->figures.ratio);
+    const Headline own = {.verdict = {.ratio = row->figures.ratio, .split = row->split}};
+
+    component_headline(grid_cell(page, "Class"), &own);
     if (lattice_index(row->experiment.on, row->host->ane_cores) < 0)
         html(page->out, NO_PART_OF_THE_VERDICT);
-    grid_ratio(page, ">Ratio", ratio_of(row));
+    if (row_is_split(row))
+        grid_number(page, ">Ratio", component_ratio(&own.verdict));
+    else
+        grid_ratio(page, ">Ratio", ratio_of(row));
     grid_speed(page, ">Control, GB/s", row->off_gbps, row->figures.control_ns);
     grid_speed(page, ">Probe, GB/s", row->on_gbps, row->figures.probe_ns);
 }
@@ -90,7 +95,7 @@ static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
     html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.depth).text);
     if (isfinite(window->figures.width_lines))
         html(page->out, ", and speed is back %.0f lines away", window->figures.width_lines);
-    html(page->out, ".<br>macOS %s, %s ", component_version(&window->host->os),
+    html(page->out, ".<br>macOS %s, %s ", component_version(&window->host->os).text,
          label_count(window->machines, "machine").text);
     component_source(page, window->source);
     html(page->out, "</figcaption></figure>\n");
@@ -115,7 +120,7 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 {
     TopN windows, best = {.limit = MOST_SWEEPS};
 
-    choose_rows(&windows, page, chip, TOPIC_WINDOW);
+    choose_rows(&windows, chip, TOPIC_WINDOW);
     if (windows.count == 0) {
         component_invitation(page, "We have no sweep for this chip.", "--preset sweep");
         return;
@@ -127,6 +132,7 @@ void chip_sweeps(Page *page, const SiteChip *chip)
     for (size_t i = 0; i < best.count; i++)
         add_sweep(page, chip, best.items[i]);
     html(page->out, "</div>\n");
+    grid_note_left_out(page, windows.count + windows.left_out - best.count, "sweep");
 }
 
 static void add_fix_cells(Page *page, const Row *row)

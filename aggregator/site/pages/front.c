@@ -1,6 +1,7 @@
 #include <math.h>
 
-#include "aggregator/render/columns.h"
+#include "aggregator/render/timeline_columns.h"
+#include "aggregator/render/words.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
@@ -28,11 +29,11 @@ static void add_stats(Page *page)
     size_t judged = 0, slowed = 0;
 
     for (size_t i = 0; i < site->chips.count; i++) {
-        const Headline *headline = site->chips.items[i].headline;
-        if (!headline || headline->verdict.source == SOURCE_NONE)
+        const Headline *headline = &site->chips.items[i].timeline->headline;
+        if (isnan(headline->verdict.ratio))
             continue;
         judged++;
-        slowed += verdict_is_affected(headline->verdict.ratio);
+        slowed += verdict_is_affected(headline->verdict.ratio) || headline->caveat != CAVEAT_NONE;
         if (!worst || headline->verdict.ratio > worst->verdict.ratio)
             worst = headline;
     }
@@ -46,15 +47,20 @@ static void add_stats(Page *page)
                    site->runs.count ? "" : "yours can be the first");
 }
 
-static void add_chip(Page *page, const Headline *headline)
+static void add_chip(Page *page, const Timeline *chip)
 {
+    const Headline *headline = &chip->headline;
     const Verdict *verdict = &headline->verdict;
-    Record record = {.count = 0};
+    const Words remarks = words_remarks(chip);
+    Record record;
 
-    columns_of_headline(&record, headline);
+    record_begin(&record, page->site->table);
+    columns_of_chip(&record, chip);
     component_chip(grid_row(page, "Chip"), headline->chip);
-    component_class(grid_cell(page, "Class"), verdict->ratio);
-    if (headline->disputed)
+    component_headline(grid_cell(page, "Class"), headline);
+    if (remarks.text[0])
+        html(page->out, " <small class='dispute'>%s</small>", remarks.text);
+    else if (headline->dispute != DISPUTE_NONE)
         html(page->out, " <small class='dispute'><b>disputed</b>: %s has %s</small>",
              source_name(headline->other.source), label_ratio(headline->other.ratio).text);
     grid_number(page, ">Ratio", label_ratio(verdict->ratio));
@@ -74,8 +80,8 @@ static void add_table(Page *page)
     }
     grid_begin(page, "The verdict on each chip");
     for (size_t i = 0; i < site->chips.count; i++)
-        if (site->chips.items[i].headline)
-            add_chip(page, site->chips.items[i].headline);
+        if (catalog_is_measured(&site->chips.items[i]))
+            add_chip(page, site->chips.items[i].timeline);
     grid_end(page, site->chips_left_out);
 }
 
@@ -84,8 +90,9 @@ static void add_want(Page *page, const Want *want)
     html(page->out, "<li><h3>");
     component_chip(page, want->chip);
     html(page->out, " <small>%s", label_count(want->machines, "Mac").text);
-    if (want->to[0])
-        html(page->out, " on %s%s%s", want->from, want->from[0] ? " and " : "", want->to);
+    if (want->to.version[0])
+        html(page->out, " on %s%s%s", macos_name(&want->from).text,
+             want->from.version[0] ? " and " : "", macos_name(&want->to).text);
     html(page->out, "</small></h3><p>%s</p>\n", want->detail);
 }
 

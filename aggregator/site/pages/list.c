@@ -1,3 +1,4 @@
+#include "aggregator/render/columns.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
 #include "aggregator/site/pages/pages.h"
@@ -22,7 +23,7 @@ static void add_pager(Page *page, List list, size_t number)
 
     if (pages == 1)
         return;
-    html(page->out, "<nav class='pills' aria-label='Pages'><b>Page</b>\n");
+    html(page->out, "<nav class='pills partial' aria-label='Pages'><b>Page</b>\n");
     for (size_t other = 1; other <= pages; other++) {
         if (!is_offered(other, number, pages))
             continue;
@@ -46,8 +47,38 @@ static void add_set_aside(Page *page, size_t first, size_t count)
     for (size_t i = first; i < first + count; i++) {
         const InputNote *aside = &page->site->table->set_aside.items[i];
         component_input(grid_row(page, "Input"), aside->input);
+        if (aside->host->chip[0])
+            component_chip(grid_cell(page, "Chip"), aside->host->chip);
+        else
+            grid_text(page, "Chip", NULL);
+        grid_text(page, "Day", component_day(aside->input).text);
+        component_os(grid_cell(page, "macOS"), &aside->host->os);
         html(grid_column(page, "Reason")->out, "<td class='prose'><code>%s</code><br>%s",
              aside->reason, aside->detail);
+    }
+    grid_end(page, 0);
+}
+
+static void add_rulings(Page *page, size_t first, size_t count)
+{
+    Record record;
+
+    if (count == 0) {
+        html(page->out, "<p class='empty'>No ruling has been made.</p>\n");
+        return;
+    }
+    grid_begin(page, "Rulings");
+    for (size_t i = first; i < first + count; i++) {
+        const Ruling *ruling = &page->site->table->fleet.moderation.rulings.items[i];
+
+        record_begin(&record, page->site->table);
+        columns_of_ruling(&record, ruling);
+        html(grid_row(page, "Entry")->out, "%u", ruling->number);
+        grid_plain(page, &record, "Day");
+        grid_plain(page, &record, "Action");
+        grid_prose(page, &record, "Subject");
+        grid_plain(page, &record, "In force");
+        grid_prose(page, &record, "Reason");
     }
     grid_end(page, 0);
 }
@@ -69,6 +100,9 @@ void list_page(Page *page, List list, size_t number)
     if (list.of == LIST_SET_ASIDE) {
         page_begin(page, "set-aside.html", TAB_METHOD, "Set aside");
         add_set_aside(page_slot(page, "list"), first, count);
+    } else if (list.of == LIST_RULINGS) {
+        page_begin(page, "moderation.html", TAB_METHOD, "The moderation log");
+        add_rulings(page_slot(page, "list"), first, count);
     } else {
         const Label title =
             list.chip ? label_format("Runs on %s", list.chip->name) : label_format("Runs");

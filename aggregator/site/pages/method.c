@@ -24,8 +24,10 @@ void method_page(Page *page)
     page_text(page, "milder", milder.text);
     page_text(page, "lowest", label_figure(VERDICT_LOWEST_RATIO, 1, "×").text);
     page_text(page, "quorum", label_number(VERDICT_QUORUM).text);
-    page_text(page, "margin", label_figure(100 * COMPARE_MARGIN, 0, "%").text);
+    page_text(page, "margin", label_figure(100 * SIDES_MARGIN, 0, "%").text);
     page_text(page, "quorum", label_number(VERDICT_QUORUM).text);
     page_text(page, "set_aside", label_number(page->site->table->set_aside.count).text);
+    page_text(page, "rulings",
+              label_number(page->site->table->fleet.moderation.rulings.count).text);
     page_end(page);
 }

@@ -45,36 +45,24 @@ static void add_reason(Page *page, TextId reason, TextId detail)
 static void add_reasons(Page *page, const Input *input)
 {
     const Fleet *fleet = &page->site->table->fleet;
-    size_t shown = 0;
+    size_t reasons = 0;
 
     html(page->out, "<ul class='reasons'>\n");
     if (input->reason)
         add_reason(page, input->reason, input->detail);
-    for (uint32_t i = 0; !input->reason && i < input->finding_count && shown < MOST_REASONS; i++) {
+    for (uint32_t i = 0; !input->reason && i < input->finding_count; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        if (finding->reason) {
+        if (finding->reason && reasons++ < MOST_REASONS)
             add_reason(page, finding->reason, finding->detail);
-            shown++;
-        }
     }
+    if (reasons > MOST_REASONS)
+        html(page->out, "<li>Not shown: %s more.\n", label_number(reasons - MOST_REASONS).text);
     html(page->out, "</ul>\n");
 }
 
 static void add_standing(Page *page, const Input *input)
 {
-    static const struct {
-        const char *style, *title, *text;
-    } notices[] = {
-        [CONTRIBUTION_WHOLE] =
-            {"flat", "This run counts.",
-             "Its figures are in the table's rows, where each machine has one vote. A chip's "
-             "verdict rests on the most trusted and most complete runs of its lattice."},
-        [CONTRIBUTION_PART] = {"milder", "Part of this run counts.", "This does not:"},
-        [CONTRIBUTION_DUPLICATE] =
-            {"none", "This run is a duplicate.",
-             "Another input holds the same measurements, and they count once."},
-        [CONTRIBUTION_NONE] = {"milder", "This run does not count towards a verdict.", ""},
-    };
+    const Table *table = page->site->table;
 
     if (!input) {
         html(page->out, "<div class='notice none'><p><b>This run has been received.</b> The table "
@@ -82,10 +70,14 @@ static void add_standing(Page *page, const Input *input)
                         "counts.</p></div>\n");
         return;
     }
-    const Contribution share = run_status(&page->site->table->fleet, input).contribution;
-    html(page->out, "<div class='notice %s'><p><b>%s</b> %s</p>\n", notices[share].style,
-         notices[share].title, notices[share].text);
-    if (share != CONTRIBUTION_WHOLE)
+    const Standing standing = run_status(&table->fleet, input).standing;
+    html(page->out, "<div class='notice %s'><p><b>%s</b> %s</p>\n",
+         standing == STANDING_COUNTS      ? "flat"
+         : standing == STANDING_DUPLICATE ? "none"
+                                          : "milder",
+         standing_text(standing),
+         standing <= STANDING_PARTLY ? role_text(table_role_of(table, input)) : "");
+    if (standing != STANDING_COUNTS)
         add_reasons(page, input);
     html(page->out, "</div>\n");
 }
@@ -153,7 +145,7 @@ static void add_facts(Page *page, const RunView *view)
     end_fact(page);
     add_fact(page, "Model", run->hw_model);
     add_fact(page, "ANE cores", label_number(run->ane_cores).text);
-    add_fact(page, "macOS", component_version(&run->os));
+    add_fact(page, "macOS", component_version(&run->os).text);
     add_fact(page, "Build", run->os.build);
     if (!run->from_profiler) {
         const Timestamp started = timestamp_format(run->started_s);

@@ -1,7 +1,8 @@
-// Copying, sorting and filtering. Every page is complete without this file.
+// Copying, sorting, filtering and finding a run. Every page is complete without this file.
 "use strict";
 
 const ROWS_WORTH_FILTERING = 10;
+const SHORT_ID_DIGITS = 12;
 const COPIED_NOTICE_MS = 2000;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -64,6 +65,24 @@ function compareCells(a, b) {
     : collator.compare(a.textContent ?? "", b.textContent ?? "");
 }
 
+/**
+ * Whether the table is one page of a longer list.
+ * @param {HTMLTableElement} table
+ * @returns {boolean}
+ */
+function isPartial(table) {
+  return table.parentElement?.nextElementSibling?.classList.contains("partial") ?? false;
+}
+
+/** @param {HTMLTableElement} table */
+function addScopeNote(table) {
+  const note = Object.assign(document.createElement("p"), {
+    className: "note scope",
+    textContent: "Sorting and filtering cover only the rows on this page.",
+  });
+  table.parentElement?.before(note);
+}
+
 /** @param {HTMLTableElement} table */
 function addSorting(table) {
   const body = table.tBodies[0];
@@ -102,17 +121,41 @@ function addFiltering(table) {
       row.hidden = !words.every((word) => text.includes(word) || id.startsWith(word));
     }
     const shown = rows.filter((row) => !row.hidden).length;
-    status.value = shown < rows.length ? `${shown} of ${rows.length}` : "";
+    const scope = isPartial(table) ? " on this page" : "";
+    status.value = shown < rows.length ? `${shown} of ${rows.length}${scope}` : "";
   });
   box.append(input, status);
   table.parentElement?.before(box);
 }
 
+/**
+ * An id may be pasted bare, or as the name or the address of a file.
+ * @param {HTMLElement} finder
+ * @param {string} text
+ */
+function findRun(finder, text) {
+  const name = text.trim().toLowerCase().split("/").pop() ?? "";
+  const digits = /^[0-9a-f]+(?=$|[.?# ])/.exec(name)?.[0] ?? "";
+  const least = Number(finder.dataset.least);
+
+  if (digits.length >= least) {
+    location.replace(`runs/${least < SHORT_ID_DIGITS ? digits : digits.slice(0, least)}.html`);
+  } else {
+    finder.prepend(`“${text}” is no id. `);
+  }
+}
+
+const finder = document.getElementById("finder");
+const sought = new URLSearchParams(location.search).get("id");
+if (finder && sought) findRun(finder, sought);
 for (const code of document.querySelectorAll("code")) {
   if (code.closest(".command")) addCopying(code);
 }
 for (const table of document.querySelectorAll("table")) {
   const rowCount = table.tBodies[0]?.rows.length ?? 0;
-  if (rowCount > 1 && table.classList.contains("data")) addSorting(table);
-  if (rowCount >= ROWS_WORTH_FILTERING) addFiltering(table);
+  const sorts = rowCount > 1 && table.classList.contains("data");
+  const filters = rowCount >= ROWS_WORTH_FILTERING;
+  if (sorts) addSorting(table);
+  if (filters) addFiltering(table);
+  if ((sorts || filters) && isPartial(table)) addScopeNote(table);
 }

@@ -30,9 +30,21 @@ static void print_all(const Table *table)
     Buf out = buf_new(REPORT_MAX_BYTES);
     Error err;
 
-    for (ReportKind kind = REPORT_TABLE; kind <= REPORT_WANTED; kind++) {
+    for (ReportKind kind = REPORT_TABLE; kind <= REPORT_MODERATION; kind++) {
         for (Format format = FORMAT_TEXT; format <= FORMAT_JSON; format++) {
             REQUIRE(report_write(table, &(ReportRequest){kind, .format = format}, &out, &err));
+            require_safe(&out, format);
+        }
+    }
+    for (Format format = FORMAT_TEXT; format <= FORMAT_JSON; format++) {
+        const Report report = {table, format, NULL, &out};
+
+        for (size_t i = 0; format != FORMAT_CSV && i < table->chips.count; i++) {
+            REQUIRE(report_explain_chip(&report, &table->chips.items[i], &err));
+            require_safe(&out, format);
+        }
+        for (size_t i = 0; format != FORMAT_CSV && i < table->fleet.inputs.count; i++) {
+            report_explain_input(&report, &table->fleet.inputs.items[i]);
             require_safe(&out, format);
         }
     }

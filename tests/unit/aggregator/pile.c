@@ -150,8 +150,8 @@ static void rule_on_key(Store *store, uint32_t key, Ruling ruling)
 {
     const PublicKey subject = pile_key(key);
 
-    ruling.about_key = true;
-    memcpy(&ruling.subject, &subject, sizeof subject);
+    ruling.about = ABOUT_KEY;
+    ruling.key = subject;
     rule(store, &ruling);
 }
 
@@ -167,7 +167,7 @@ void pile_exclude_key(Store *store, uint32_t key)
 
 void pile_exclude(Store *store, const Entry *entry)
 {
-    rule(store, &(Ruling){.action = ACTION_EXCLUDE, .subject = entry->id, .reason = "made up"});
+    rule(store, &(Ruling){.action = ACTION_EXCLUDE, .input = entry->id, .reason = "made up"});
 }
 
 void pile_undo(Store *store, uint32_t number)

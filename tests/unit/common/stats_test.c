@@ -41,10 +41,3 @@ Test(stats, the_interval_has_the_textbook_ranks)
                             : estimate.low == rank && estimate.high == count + 1 - rank);
     }
 }
-
-Test(stats, binomial_tails)
-{
-    cr_assert_float_eq(stats_binomial_tail(2, 2, 0.02), 0.0004, 1e-12);
-    cr_assert_float_eq(stats_binomial_tail(2, 1, 0.02), 0.0396, 1e-12);
-    cr_assert_float_eq(stats_binomial_tail(100001, 50001, 0.5), 0.5, 1e-6);
-}

@@ -1,4 +1,4 @@
-#include "aggregator/analysis/votes.h"
+#include "aggregator/analysis/tally/votes.h"
 
 /* A run may hold one pair in several scans. A bundle's findings lie together, and the files of a
  * profiler run are one run. */
@@ -15,21 +15,52 @@ static uint32_t count_runs(const Fleet *fleet, const Member *members, size_t cou
     return runs;
 }
 
-static Vote vote_of(Medians *column, const Fleet *fleet, const Member *members, size_t count)
+static uint32_t first_run(const Fleet *fleet, const Member *members, size_t count)
+{
+    const Input *inputs = fleet->inputs.items;
+    uint32_t first = fleet->findings.items[members[0].item].input;
+
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t input = fleet->findings.items[members[i].item].input;
+        int order = ORDER_OF(inputs[input].started_s, inputs[first].started_s);
+
+        if (THEN_BY(order, id_compare(&inputs[input].id, &inputs[first].id)) < 0)
+            first = input;
+    }
+    return first;
+}
+
+/* Takes the column's ratios. Returns false if they are split. */
+static bool take_ratio(Vote *vote, Medians *column)
+{
+    vote->figures = FIGURES_UNKNOWN;
+    vote->figures.ratio = vote->row->experiment.topic == TOPIC_PAIR
+                              ? sides_median(column, &vote->split)
+                              : median_take(column);
+    return isnan(vote->split.low);
+}
+
+static Vote vote_of(Medians *column, const Fleet *fleet, const Row *row, const Member *members,
+                    size_t count)
 {
     const Finding *findings = fleet->findings.items, *first = &findings[members[0].item];
     const Input *inputs = fleet->inputs.items;
     Vote vote = {.machine = members[0].major,
                  .runs = count_runs(fleet, members, count),
+                 .input = first_run(fleet, members, count),
+                 .row = row,
                  .figures = first->figures,
+                 .split = NO_SPLIT,
                  .floor_ns = inputs[first->input].floor_ns};
 
     if (count == 1)
         return vote;
-    vote.figures.low = vote.figures.high = NAN;
+    for (size_t i = 0; i < count; i++)
+        median_add(column, findings[members[i].item].figures.ratio);
+    if (!take_ratio(&vote, column))
+        return vote;
     MEDIAN_OF(vote.figures.off, column, count, findings[members[i].item].figures.off);
     MEDIAN_OF(vote.figures.on, column, count, findings[members[i].item].figures.on);
-    MEDIAN_OF(vote.figures.ratio, column, count, findings[members[i].item].figures.ratio);
     MEDIAN_OF(vote.floor_ns, column, count, inputs[findings[members[i].item].input].floor_ns);
     return vote;
 }
@@ -56,8 +87,8 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
         if (!vote)
             return error_no_memory(err);
         end = grouping_major_end(by_machine, start);
-        *vote = vote_of(&tally->column, fleet, by_machine->items + start, end - start);
-        vote->row = rows[by_machine->items[start].minor];
+        *vote = vote_of(&tally->column, fleet, rows[by_machine->items[start].minor],
+                        by_machine->items + start, end - start);
     }
     return !tally->column.failed || error_no_memory(err);
 }
@@ -72,18 +103,21 @@ bool tally_median(Tally *tally, Vote *median, Error *err)
         *median = votes[0];
         return true;
     }
-    *median = (Vote){0};
+    *median = (Vote){.row = votes[0].row, .split = NO_SPLIT, .floor_ns = NAN};
     for (size_t i = 0; i < count; i++) {
         median->runs += votes[i].runs;
         median_add(column, votes[i].figures.ratio);
     }
     const Estimate ratio = stats_estimate(column->values.items, column->values.count);
-    column->values.count = 0;
-    median->figures =
-        (Figures){.ratio = ratio.value, .low = (float)ratio.low, .high = (float)ratio.high};
-    MEDIAN_OF(median->figures.off, column, count, votes[i].figures.off);
-    MEDIAN_OF(median->figures.on, column, count, votes[i].figures.on);
-    MEDIAN_OF(median->floor_ns, column, count, votes[i].floor_ns);
+    if (take_ratio(median, column)) {
+        median->figures.low = (float)ratio.low;
+        median->figures.high = (float)ratio.high;
+        MEDIAN_OF(median->figures.off, column, count, votes[i].figures.off);
+        MEDIAN_OF(median->figures.on, column, count, votes[i].figures.on);
+    }
+    for (size_t i = 0; isnan(ratio.value) && i < count; i++)
+        median->split = (Middle){fmin(median->split.low, votes[i].split.low),
+                                 fmax(median->split.high, votes[i].split.high)};
     return !column->failed || error_no_memory(err);
 }
 

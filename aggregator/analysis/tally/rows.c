@@ -1,11 +1,13 @@
+#include "aggregator/analysis/tally/rows.h"
 
-#include "aggregator/analysis/table_internal.h"
-#include "aggregator/analysis/votes.h"
+#include "aggregator/analysis/tally/votes.h"
 #include "common/base/text.h"
+#include "common/verdict/verdict.h"
 
 static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tally *tally,
                         Error *err)
 {
+    size_t agreeing = 0;
     Vote median;
 
     if (!tally_rows(tally, fleet, &(const Row *){row}, 1, err) ||
@@ -14,10 +16,16 @@ static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tal
     row->figures = median.figures;
     row->machines = (uint32_t)tally->votes.count;
     row->runs = median.runs;
-    row->ratio_min = row->ratio_max = row->off_gbps = row->on_gbps = NAN;
+    row->split = median.split;
+    row->ratio_min = median.split.low;
+    row->ratio_max = median.split.high;
+    row->off_gbps = row->on_gbps = NAN;
     for (size_t i = 0; i < tally->votes.count; i++) {
-        row->ratio_min = fmin(row->ratio_min, tally->votes.items[i].figures.ratio);
-        row->ratio_max = fmax(row->ratio_max, tally->votes.items[i].figures.ratio);
+        const double ratio = tally->votes.items[i].figures.ratio;
+
+        row->ratio_min = fmin(row->ratio_min, ratio);
+        row->ratio_max = fmax(row->ratio_max, ratio);
+        agreeing += !isnan(ratio) && !sides_opposed(ratio, row->figures.ratio);
     }
     if (row->experiment.topic != TOPIC_PAIR)
         return true;
@@ -27,27 +35,27 @@ static bool count_votes(Row *row, const Fleet *fleet, const RowKey *row_key, Tal
     const bool printed = row->source == SOURCE_PUBLISHED;
     row->off_gbps = printed ? row_key->off_gbps : shape_gbps(off, row->figures.control_ns);
     row->on_gbps = printed ? row_key->on_gbps : shape_gbps(on, row->figures.probe_ns);
+    row->quorum = !isnan(row->figures.ratio) &&
+                  (row->source == SOURCE_REVIEWED || agreeing >= VERDICT_QUORUM);
     row->hidden = verdict_is_off_lattice(on, row->host->ane_cores, row->ratio_max);
     return true;
 }
 
-static bool add_row(Table *table, const RowKey *row_key, size_t start, size_t end, Tally *tally,
-                    Error *err)
+static bool add_row(Rows *rows, const Fleet *fleet, const RowKey *row_key, const uint32_t *findings,
+                    size_t count, Tally *tally, Error *err)
 {
-    const Fleet *fleet = &table->fleet;
-    const Input *input =
-        &fleet->inputs.items[fleet->findings.items[table->row_findings[start]].input];
+    const Input *input = &fleet->inputs.items[fleet->findings.items[findings[0]].input];
     Row row = (Row){
         .host = &fleet->hosts.items[row_key->host],
         .source = row_key->source,
         .experiment = row_key->experiment,
         .credit = fleet_text(fleet, input->credit),
-        .findings = table->row_findings + start,
-        .finding_count = (uint32_t)(end - start),
+        .findings = findings,
+        .finding_count = (uint32_t)count,
     };
 
     return count_votes(&row, fleet, row_key, tally, err) &&
-           (vec_append(&table->rows, row) || error_no_memory(err));
+           (vec_append(rows, row) || error_no_memory(err));
 }
 
 static int compare_figures(double a, double b)
@@ -85,29 +93,42 @@ static bool group_findings(const Fleet *fleet, Grouping *by_key, Error *err)
     return grouping_sort(by_key, err);
 }
 
-bool rows_build(Table *table, Error *err)
+bool rows_build(Rows *rows, uint32_t **findings, const Fleet *fleet, Error *err)
 {
     Grouping by_key = {0};
     Tally tally = {0};
 
-    bool ok = group_findings(&table->fleet, &by_key, err) &&
-              ((table->row_findings = calloc(by_key.count + 1, sizeof *table->row_findings)) ||
-               error_no_memory(err));
+    bool ok = group_findings(fleet, &by_key, err) &&
+              (*findings = error_calloc(by_key.count + 1, sizeof **findings, err));
     for (size_t i = 0; ok && i < by_key.count; i++)
-        table->row_findings[i] = by_key.items[i].item;
+        (*findings)[i] = by_key.items[i].item;
     for (size_t start = 0, end; ok && start < by_key.count; start = end) {
         end = grouping_major_end(&by_key, start);
-        ok = add_row(table, &table->fleet.row_keys.items[by_key.items[start].major], start, end,
-                     &tally, err);
+        ok = add_row(rows, fleet, &fleet->row_keys.items[by_key.items[start].major],
+                     *findings + start, end - start, &tally, err);
     }
     if (ok)
-        vec_sort(&table->rows, compare_rows);
-    for (size_t i = 0; ok && i < table->rows.count; i++)
-        if (table->rows.items[i].credit)
-            ok = vec_append(&table->credits, table->rows.items[i].credit) || error_no_memory(err);
-    vec_sort(&table->credits, text_compare_items);
-    vec_unique(&table->credits, text_compare_items);
+        vec_sort(rows, compare_rows);
     vec_free(&by_key);
     tally_free(&tally);
     return ok;
+}
+
+bool row_is_split(const Row *row)
+{
+    return row->experiment.topic == TOPIC_PAIR && isnan(row->figures.ratio);
+}
+
+int row_lattice_index(const Row *row)
+{
+    return experiment_lattice_index(&row->experiment, row->host->ane_cores);
+}
+
+size_t rows_pair_end(const Row *rows, size_t start, size_t count)
+{
+    size_t end = start + 1;
+
+    while (end < count && experiment_same_arms(&rows[start].experiment, &rows[end].experiment))
+        end++;
+    return end;
 }

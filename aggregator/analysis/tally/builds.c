@@ -1,4 +1,5 @@
-#include "aggregator/analysis/table_internal.h"
+#include "aggregator/analysis/tally/builds.h"
+
 #include "aggregator/fleet/grouping.h"
 #include "common/base/text.h"
 
@@ -54,10 +55,10 @@ static void settle_probe(Build *build, const Fleet *fleet, const Grouping *texts
     }
 }
 
-static bool add_build(Table *table, const Grouping *by_host, size_t start, size_t end, Error *err)
+static bool add_build(Builds *builds, const Fleet *fleet, const Grouping *by_host, size_t start,
+                      size_t end, Error *err)
 {
-    const Fleet *fleet = &table->fleet;
-    Build *build = vec_push(&table->builds);
+    Build *build = vec_push(builds);
     Grouping texts = {0};
     bool ok = true;
 
@@ -85,22 +86,22 @@ static int compare_builds(const void *a, const void *b)
     return platform_compare(((const Build *)a)->host, ((const Build *)b)->host);
 }
 
-bool builds_build(Table *table, Error *err)
+bool builds_build(Builds *builds, const Fleet *fleet, Error *err)
 {
     Grouping by_host = {0};
     bool ok = true;
 
-    for (size_t i = 0; ok && i < table->fleet.inputs.count; i++) {
-        const Input *input = &table->fleet.inputs.items[i];
+    for (size_t i = 0; ok && i < fleet->inputs.count; i++) {
+        const Input *input = &fleet->inputs.items[i];
         if (input->status == STATUS_USED)
             ok = grouping_add(&by_host, input->host, input->machine, i, err);
     }
     ok = ok && grouping_sort(&by_host, err);
     for (size_t start = 0, end; ok && start < by_host.count; start = end) {
         end = grouping_major_end(&by_host, start);
-        ok = add_build(table, &by_host, start, end, err);
+        ok = add_build(builds, fleet, &by_host, start, end, err);
     }
-    vec_sort(&table->builds, compare_builds);
+    vec_sort(builds, compare_builds);
     vec_free(&by_host);
     return ok;
 }

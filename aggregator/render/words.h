@@ -1,0 +1,48 @@
+/* The timeline in words. The commands, the site and the feed all say it this way, and `check`
+ * repeats it from the table. */
+#ifndef ANEFLEET_AGGREGATOR_RENDER_WORDS_H
+#define ANEFLEET_AGGREGATOR_RENDER_WORDS_H
+
+#include "aggregator/analysis/compare/cell.h"
+
+/* A sentence or two, passed by value. */
+typedef struct {
+    char text[640];
+} Words;
+
+/* Appends what fits. */
+void words_add(Words *words, const char *format, ...) PRINTF_LIKE(2);
+
+/* "1 Mac", "20 Macs" */
+Label words_macs(uint32_t machines);
+
+/* "27.2.1", "27.3 beta 26C5047e" or "not recorded" */
+Label words_os(const MacOS *os);
+
+/* "notch", "milder", "flat", "split" or "no verdict". With a caveat, a flat headline is "partly
+ * flat" or "all slow". */
+const char *words_class(const Verdict *verdict);
+const char *words_headline(const Headline *headline);
+
+/* "3.22", or both figures if it is split: "1.01 or 3.22". "" if there is none. */
+Label words_ratio(const Verdict *verdict);
+
+/* "flat since 27.2.1 (20 Macs); notch 3.2x before". The second is "" where it would say no more
+ * than the class and the ratio do. */
+Words words_summary(const Timeline *chip);
+Words words_remarks(const Timeline *chip);
+
+/* Sentences: what chose the headline, and what disputes it, which may be "". */
+Words words_rule(const Timeline *chip);
+Words words_dispute(const Headline *headline);
+
+/* A few words on where a step stands in its chip's timeline. */
+const char *words_place(Place place);
+
+/* "at the step compile: ...", of a step with a failure. */
+Words words_failure(const Step *step);
+
+/* What is to be said beside a cell's evidence, with a comma before each part; may be "". */
+Label words_doubts(const Cell *cell);
+
+#endif
