@@ -11,8 +11,8 @@
 #include "tests/unit/support/expect.h"
 #include "tests/unit/support/payload.h"
 
-enum { PINNED_RULES = 3 };
-#define PINNED_HASH "0e846841d61dcb2ecb52f24c70c4c3337455a772ab9ee41ebe1f9cf24bef35ef"
+enum { PINNED_RULES = 4 };
+#define PINNED_HASH "5b7c9d5f8cb9913274132abfc92437a6eb8a4a16844c3c6af5c54fd96adea9d9"
 
 #define FROZEN "tests/fixtures/frozen/"
 
@@ -53,6 +53,8 @@ static void print_finding(Buf *out, const Digest *digest, const DigestFinding *f
     print_shape(out, experiment->on);
     print_text(out, digest, finding->reason);
     print_text(out, digest, finding->detail);
+    print_text(out, digest, finding->step);
+    print_text(out, digest, finding->error);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         print_figure(out, figures[i]);
     /* An energy arm's fingerprint is made of the very bits of a figure. */
@@ -79,6 +81,8 @@ static void print_digest(Buf *out, const Buf *bytes)
     print_text(out, &digest, head->detail);
     print_text(out, &digest, head->anec_text);
     print_text(out, &digest, head->credit);
+    print_text(out, &digest, head->agent);
+    print_text(out, &digest, head->hw_model);
     for (size_t i = 0; i < head->withdrawn_count; i++)
         buf_printf(out, " %s", run_id_format(&digest.withdrawn[i]).text);
     buf_add_char(out, '\n');

@@ -147,8 +147,8 @@ Test(duplicates, the_files_of_one_profiler_run_are_one_machine)
 
     expect_text(standing(store, summary), "duplicate");
     cr_expect(table->rows.count == 2 && table->set_aside.count == 0);
-    expect_number(table->chips.items[0].verdict.machines, 1);
-    expect_number(table->chips.items[0].verdict.ratio, 1.8);
+    expect_number(table->chips.items[0].headline.verdict.machines, 1);
+    expect_number(table->chips.items[0].headline.verdict.ratio, 1.8);
 }
 
 Test(duplicates, bare_medians_give_way_to_samples_in_their_own_row)

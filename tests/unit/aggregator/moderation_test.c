@@ -112,7 +112,7 @@ Test(moderation, a_bad_entry_stops_the_log_and_its_line_is_named)
         {line(3, undo(1)), "already undone"},
         {line(3, undo(2)), "an undo"},
         {line(3, undo(3)), "no entry 3"},
-        {"{\"schema\": \"anefleet.moderation/2\"}", "schema"},
+        {"{\"schema\": \"anefleet.moderation/3\"}", "schema"},
         {"<<<<<<< HEAD", "line 4"},
     };
     Error err;

@@ -73,7 +73,7 @@ static const char *reports(const Table *table)
     Buf *out = scratch_buf();
     Error err;
 
-    for (ReportKind kind = 0; kind <= REPORT_WANTED; kind++)
+    for (ReportKind kind = 0; kind <= REPORT_MODERATION; kind++)
         must(report_write(table, &(ReportRequest){.kind = kind, .format = FORMAT_JSON}, out, &err),
              &err);
     return buf_text(out);

@@ -90,11 +90,17 @@ const Entry *pile_record(const char *run, const char *form)
 
 const Entry *pile_published(double ratio)
 {
+    return pile_published_on("", ratio);
+}
+
+const Entry *pile_published_on(const char *os_version, double ratio)
+{
     return entry_of_record(INPUT_PUBLISHED,
-                           scratch_text("{'chip': 'M4 Pro', 'credit': 'Invented', 'pairs': [{"
+                           scratch_text("{'chip': 'M4 Pro', 'credit': 'Invented',"
+                                        "'os_version': '%s', 'pairs': [{"
                                         "'cout': 4096, 'cin_off': 2016, 'cin_on': 2048,"
                                         "'off_us': 200, 'off_gbps': 80, 'ratio': %g}]}",
-                                        ratio));
+                                        os_version, ratio));
 }
 
 static void release_store(void *slot)
@@ -168,6 +174,14 @@ void pile_exclude_key(Store *store, uint32_t key)
 void pile_exclude(Store *store, const Entry *entry)
 {
     rule(store, &(Ruling){.action = ACTION_EXCLUDE, .input = entry->id, .reason = "made up"});
+}
+
+void pile_exclude_agent(Store *store, const char *version)
+{
+    Ruling ruling = {.action = ACTION_EXCLUDE, .reason = "made up"};
+
+    cr_assert(moderation_name_agent(&ruling, version));
+    rule(store, &ruling);
 }
 
 void pile_undo(Store *store, uint32_t number)

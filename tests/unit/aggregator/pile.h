@@ -20,6 +20,7 @@ const Entry *pile_record(const char *run, const char *form);
 
 /* An M4 Pro's ratio on the stock pair. */
 const Entry *pile_published(double ratio);
+const Entry *pile_published_on(const char *os_version, double ratio);
 
 /* Stores */
 
@@ -38,6 +39,7 @@ const Entry *pile_add(Store *store, uint32_t key, const char *run);
 void pile_review(Store *store, uint32_t key);
 void pile_exclude_key(Store *store, uint32_t key);
 void pile_exclude(Store *store, const Entry *entry);
+void pile_exclude_agent(Store *store, const char *version);
 void pile_undo(Store *store, uint32_t number);
 
 /* What the analysis makes of a store. Simulated runs are not allowed. */

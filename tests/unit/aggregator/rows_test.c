@@ -1,5 +1,5 @@
 /* Votes and medians: "Rows" in docs/verdicts.md. */
-#include "tests/unit/aggregator/pile.h"
+#include "tests/unit/aggregator/history.h"
 #include "tests/unit/support/expect.h"
 
 TestSuite(rows, .fini = scratch_release);
@@ -82,6 +82,35 @@ Test(rows, the_votes_have_an_interval_from_six_machines)
     expect_number(row->figures.ratio, 3.25);
     expect_number(row->figures.low, 3);
     expect_number(row->figures.high, 3.5);
+}
+
+Test(rows, opposed_middle_votes_leave_a_row_split_with_both_figures)
+{
+    const Row *row = pile_only_row(history_store("1 26.1 1; 2 26.1 1.1; 3 26.1 3; 4 26.1 3.4"));
+
+    cr_expect(row_is_split(row) && !row->quorum);
+    expect_number(row->split.low, 1.1);
+    expect_number(row->split.high, 3);
+    expect_number(row->figures.probe_ns, NAN);
+    expect_number(row->on_gbps, NAN);
+    expect_number(pile_only_row(history_store("1 26.1 1.26; 2 26.1 1.34"))->figures.ratio, 1.3);
+}
+
+Test(rows, a_machine_whose_runs_are_split_abstains)
+{
+    Store *store = history_store("1 26.1 1; 1 26.1 3");
+
+    cr_expect(row_is_split(pile_only_row(store)));
+    history_add(store, "2-3 26.1 3.2");
+    expect_number(pile_only_row(store)->figures.ratio, 3.2);
+    cr_expect_not(pile_only_row(store)->quorum);
+}
+
+Test(rows, a_quorum_is_three_machines_that_are_not_opposed_or_a_reviewed_one)
+{
+    cr_expect_not(pile_only_row(history_store("1-2 26.1 3; 3 26.1 1"))->quorum);
+    cr_expect(pile_only_row(history_store("1-2 26.1 3; 3 26.1 1.4"))->quorum);
+    cr_expect(pile_only_row(history_store("r1 26.1 3"))->quorum);
 }
 
 Test(rows, a_pair_timed_twice_in_a_run_is_still_one_run)
@@ -225,7 +254,7 @@ Test(rows, a_stock_row_on_32_cores_is_hidden_while_every_machine_is_flat)
     cr_expect(pile_only_row(store)->hidden);
     pile_add(store, 2, payload_ultra(2, 0, 0));
     cr_expect_not(pile_only_row(store)->hidden);
-    expect_number(pile_only_row(store)->figures.ratio, 1.5);
+    cr_expect(row_is_split(pile_only_row(store)));
     pile_add(store, 3, payload_ultra(1.1, 0, 0));
     cr_expect_not(pile_only_row(store)->hidden, "the headline rests on it");
     expect_number(pile_only_row(store)->figures.ratio, 1.1);

@@ -58,11 +58,11 @@ Test(set_aside, what_cannot_vote_is_listed_with_its_reason)
         const Table *table = pile_table(store);
 
         expect_text(pile_reasons(store, entry), cases[i].reason);
-        cr_expect_eq(status_of(store, entry).contribution, CONTRIBUTION_NONE, "case %zu", i);
+        cr_expect_geq(status_of(store, entry).standing, STANDING_FAILED, "case %zu", i);
         for (size_t r = 0; r < table->rows.count; r++)
             cr_expect(table->rows.items[r].hidden, "case %zu has a row", i);
         for (size_t c = 0; c < table->chips.count; c++)
-            cr_expect_eq(table->chips.items[c].verdict.source, SOURCE_NONE, "case %zu", i);
+            cr_expect_eq(table->chips.items[c].headline.verdict.source, SOURCE_NONE, "case %zu", i);
     }
 }
 
@@ -75,7 +75,7 @@ Test(set_aside, the_other_scans_still_count_and_each_reason_is_listed_once)
 
     expect_text(pile_reasons(store, entry), "failed noisy");
     expect_number(pile_only_row(store)->figures.ratio, 3);
-    cr_expect_eq(status_of(store, entry).contribution, CONTRIBUTION_PART);
+    cr_expect_eq(status_of(store, entry).standing, STANDING_PARTLY);
     expect_number(status_of(store, entry).ratio, 3);
 }
 
@@ -88,7 +88,7 @@ Test(set_aside, no_pair_and_off_lattice_are_listed_only_if_the_run_has_nothing_e
 
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         expect_text(pile_reasons(store, entries[i]), "");
-        cr_expect_eq(status_of(store, entries[i]).contribution, CONTRIBUTION_WHOLE);
+        cr_expect_eq(status_of(store, entries[i]).standing, STANDING_COUNTS);
     }
 }
 
