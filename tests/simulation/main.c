@@ -1,8 +1,8 @@
 /* simulation [-c CALLS.tsv] TRIALS [PART]..
- * Prints how often the statistics are right under each noise that docs/compare.md describes, and
- * under each stream of a file of recorded calls. A part is `targets`, or the name of a noise or a
- * stream; the default is all of them. It is seeded, and says nothing of any Mac. */
-#include <math.h>
+ * Prints how often the statistics are right under each noise that docs/error-rates.md describes,
+ * and under each stream of a file of recorded calls. A part is `targets`, `fleets`, `loyal_fleets`,
+ * `fake_keys`, or the name of a noise or a stream; the default is all of them. It is seeded, and
+ * says nothing of any Mac. */
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,22 +10,25 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "tests/simulation/fake_keys.h"
+#include "tests/simulation/fleets.h"
 #include "tests/simulation/liars.h"
 #include "tests/simulation/readings.h"
 #include "tests/simulation/updates.h"
 
 #define SEED 20261225
-#define FLAT_RATIO (2048.0 / 2016) /* a chip whose time is all in the bytes */
-#define MILD_RATIO 1.4             /* near enough to a class boundary for noise to matter */
+#define MILD_RATIO 1.4 /* near enough to a class boundary for noise to matter */
 #define FASTER_PROBE 0.8
+#define MOSTLY_ONE_OFF 0.7
 
-enum { RUNS_A_TRIAL = 5, TRIALS_A_FULL_UPDATE = 4 };
+enum { RUNS_A_TRIAL = 5, TRIALS_A_FULL_UPDATE = 4, FLEETS_A_TRIAL = 5, TRIALS_A_FAKING = 50 };
 
 static const Noise INVENTED[] = {
     {"light", .call_noise = 0.02},
     {"battery", .call_noise = 0.07},
     {"slow_10", .call_noise = 0.02, .slow_chance = 0.1},
     {"slow_30", .call_noise = 0.02, .slow_chance = 0.3},
+    {"slow_30_mild", .call_noise = 0.02, .slow_chance = 0.3, .only_mildly_slow = true},
 };
 static const Noise *const LIGHT = &INVENTED[0];
 
@@ -36,15 +39,12 @@ static void report(const char *name, double share)
 
 static void report_liars(World *world, size_t trials)
 {
-    double *moves = world_numbers(trials), most = 0;
+    double *moves = world_numbers(trials);
 
     for (size_t i = 0; i < trials; i++)
-        moves[i] = liars_move(world, LIGHT, false, 1, 50);
+        moves[i] = liars_move(world, LIGHT, 50);
     report("one_liar_median_move", stats_median(moves, trials));
     report("one_liar_p95_move", stats_quantile(moves, trials, 0.95));
-    for (size_t i = 0; i < trials / 100 + 1; i++)
-        most = fmax(most, liars_move(world, LIGHT, true, 1000, 1));
-    report("fake_keys_largest_move", most);
     free(moves);
 }
 
@@ -117,6 +117,97 @@ static void report_noise(const Noise *noise, size_t trials)
     fflush(stdout);
 }
 
+/* The share, and the numbers behind it. */
+static void report_count(const char *group, const char *name, Count count)
+{
+    if (count.asked > 0)
+        printf("  %s.%-*s %6.2f%% %7zu of %zu\n", group, 42 - (int)strlen(group), name,
+               100.0 * (double)count.yes / (double)count.asked, count.yes, count.asked);
+}
+
+static void report_answers(const char *question, const Answers *answers)
+{
+    static const char *const truths[TRUTH_COUNT] = {"fix", "regression", "no_change"};
+
+    report_count(question, "all", answers->all);
+    for (size_t band = 0; band < SIZE_BANDS; band++) {
+        const Label sizes = label_format("%u_to_%u", (unsigned)FLEET_SIZES[band],
+                                         (unsigned)FLEET_SIZES[band + 1] - 1);
+        report_count(question, sizes.text, answers->by_size[band]);
+    }
+    for (Truth truth = 0; truth < TRUTH_COUNT; truth++)
+        if (answers->by_truth[truth].asked < answers->all.asked)
+            report_count(question, truths[truth], answers->by_truth[truth]);
+}
+
+static void report_histories(double one_off, size_t trials)
+{
+    static const char *const questions[ASK_COUNT] = {
+        [ASK_HEADLINE_RIGHT] = "headline_right",
+        [ASK_RIGHT_AT_THIRD] = "right_at_third",
+        [ASK_RIGHT_AT_FOURTH] = "right_at_fourth",
+        [ASK_RIGHT_AT_FIFTH] = "right_at_fifth",
+        [ASK_RIGHT_OR_WARNED_AT_THIRD] = "right_or_warned_at_third",
+        [ASK_RIGHT_AT_THIRD_AGREEING] = "right_at_third_agreeing",
+        [ASK_FALSE_ERA] = "false_era",
+        [ASK_FALSE_OLDEST_ERA] = "false_oldest_era",
+        [ASK_FALSE_ERA_WITH_QUORUM] = "false_era_with_quorum",
+        [ASK_FALSE_CHANGE] = "false_change",
+        [ASK_FIX_CONFIRMED] = "fix_confirmed",
+        [ASK_FIX_CONFIRMED_BY_JUST_THREE] = "fix_confirmed_by_just_three",
+        [ASK_REGRESSION_CONFIRMED] = "regression_confirmed",
+    };
+    World world = {.rng = {SEED}};
+    const Fleets fleets = fleets_judge(&world, LIGHT, one_off, FLEETS_A_TRIAL * trials);
+
+    printf(
+        "SIMULATED with invented noise, %zu fleets in which %.0f%% of machines never come back\n",
+        FLEETS_A_TRIAL * trials, 100 * one_off);
+    report_count("machines", "ran_once", fleets.ran_once);
+    report_count("machines", "ran_a_beta", fleets.ran_a_beta);
+    report_count("votes", "wrong", fleets.wrong_votes);
+    for (Question question = 0; question < ASK_COUNT; question++)
+        report_answers(questions[question], &fleets.answers[question]);
+}
+
+static void report_fleets(size_t trials)
+{
+    report_histories(MOSTLY_ONE_OFF, trials);
+}
+
+static void report_loyal_fleets(size_t trials)
+{
+    report_histories(0, trials);
+}
+
+static void report_fake_keys(size_t trials)
+{
+    static const struct {
+        const char *name, *os_name;
+    } claims[] = {
+        {"same_build", HONEST_OS},
+        {"newer_build", "26.5/25F72"},
+        {"newer_known", "26.6/25G72"},
+        {"newer_unknown", "26.99/25Z99"},
+    };
+    const size_t fakings = (trials + TRIALS_A_FAKING - 1) / TRIALS_A_FAKING;
+    Rng rng = {SEED};
+
+    printf("SIMULATED with invented noise, %zu trials of each claim by fake keys\n", fakings);
+    for (size_t i = 0; i < 2 * COUNT_OF(claims); i++) {
+        const bool reviewed = i < COUNT_OF(claims);
+        const size_t claim = i % COUNT_OF(claims);
+        const Label group =
+            label_format("%s.%s", reviewed ? "reviewed" : "open", claims[claim].name);
+        const FakeKeys got = fake_keys_try(&rng, LIGHT, claims[claim].os_name, reviewed, fakings);
+
+        report_share(group.text, "release_moved", got.release_moved);
+        report_share(group.text, "headline_moved", got.headline_moved);
+        report_share(group.text, "pending", got.pending);
+        report_share(group.text, "settled", got.settled);
+    }
+}
+
 static void read_recording(Recording *recording, const char *path)
 {
     Buf text = buf_new(64 * MIB);
@@ -137,10 +228,23 @@ static void read_recording(Recording *recording, const char *path)
 /* Reports the part of that name, or if NULL all of them. Returns whether there was one. */
 static bool report_part(const char *name, const Recording *recording, size_t trials)
 {
-    bool is_known = !name || text_equal(name, "targets");
+    static const struct {
+        const char *name;
+        void (*report)(size_t trials);
+    } parts[] = {
+        {"targets", report_targets},
+        {"fleets", report_fleets},
+        {"loyal_fleets", report_loyal_fleets},
+        {"fake_keys", report_fake_keys},
+    };
+    bool is_known = false;
 
-    if (is_known)
-        report_targets(trials);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!name || text_equal(name, parts[i].name)) {
+            parts[i].report(trials);
+            is_known = true;
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(INVENTED) + recording->count; i++) {
         const RecordedStream *stream =
             i < COUNT_OF(INVENTED) ? NULL : &recording->streams[i - COUNT_OF(INVENTED)];
@@ -173,7 +277,7 @@ int main(int argc, char **argv)
     for (int i = optind + 1; ok && i < argc; i++) {
         ok = report_part(argv[i], &recording, trials);
         if (!ok)
-            fprintf(stderr, "simulation: '%s' is not targets, a noise or a stream\n", argv[i]);
+            fprintf(stderr, "simulation: '%s' is not a part, a noise or a stream\n", argv[i]);
     }
     recording_free(&recording);
     return ok ? 0 : 2;

@@ -7,7 +7,7 @@
 
 enum { BURSTS = 4, BURST_CALLS = MOST_CALLS / 2, UNTIMED_CALLS = 3 };
 
-/* The median shifts between reruns that docs/virtual-mac.md lists under "Slow states". */
+/* The median shifts between reruns that docs/virtual-mac.md lists under "Slow states", in order. */
 static const double SLOW_FACTORS[] = {1.08, 1.11, 1.66};
 
 /* What both arms share at any one moment: drift and wander, or a place in the recording. */
@@ -97,7 +97,8 @@ static void scale_arm(Samples *samples, size_t arm, double factor)
 static void add_slow_state(Rng *rng, const Noise *noise, Samples *samples)
 {
     if (noise->slow_chance > 0 && rng_unit(rng) < noise->slow_chance) {
-        const double factor = SLOW_FACTORS[rng_below(rng, COUNT_OF(SLOW_FACTORS))];
+        const uint32_t states = (uint32_t)COUNT_OF(SLOW_FACTORS) - noise->only_mildly_slow;
+        const double factor = SLOW_FACTORS[rng_below(rng, states)];
         scale_arm(samples, 0, factor);
         scale_arm(samples, 1, factor);
     }

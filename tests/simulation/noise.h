@@ -1,5 +1,5 @@
-/* The samples of one run of the stock pair, under one kind of noise. docs/compare.md describes each
- * kind. */
+/* The samples of one run of the stock pair, under one kind of noise. docs/error-rates.md describes
+ * each kind. */
 #ifndef ANEFLEET_TESTS_SIMULATION_NOISE_H
 #define ANEFLEET_TESTS_SIMULATION_NOISE_H
 
@@ -7,12 +7,14 @@
 #include "tests/virtual-mac/recording/recording.h"
 
 #define NOTCH_RATIO 3.0
+#define FLAT_RATIO (2048.0 / 2016) /* a chip whose time is all in the bytes */
 
 typedef struct {
     const char *name;
     double call_noise;            /* the standard deviation of a call's logarithm */
     const RecordedStream *stream; /* if set, it replaces all the invented noise within a load */
     double slow_chance;           /* that a whole run is in a slow state */
+    bool only_mildly_slow;        /* leaves out the slowest state */
 } Noise;
 
 /* A way to time a pair whose true ratio is `ratio`. */

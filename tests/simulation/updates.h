@@ -22,7 +22,7 @@ typedef struct {
 FalseAlarms updates_false_alarms(World *world, const Updates *updates);
 
 /* How often `improved` is confirmed in the one cell whose probe now takes `factor` of its time. The
- * other cells only make the test stricter by their number, so their runs are brief. */
+ * other cells should not matter to it, so their runs are brief. */
 double updates_power(World *world, const Updates *updates, double factor);
 
 #endif

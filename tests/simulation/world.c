@@ -29,6 +29,14 @@ double *world_numbers(size_t count)
     return numbers;
 }
 
+MacOS world_macos(const char *name)
+{
+    MacOS os;
+
+    world_require(macos_parse(name, &os), &(Error){.message = "a macOS is misspelt"});
+    return os;
+}
+
 static void add_arm(Buf *text, const Samples *samples, size_t arm)
 {
     buf_printf(text, "{\"role\":\"%s\",\"cout\":4096,\"cin\":%d,\"check\":\"passed\",\"ns\":[",
@@ -46,19 +54,20 @@ static void add_arm(Buf *text, const Samples *samples, size_t arm)
 }
 
 /* The caller deletes the document after freeing the run. */
-static cJSON *decode(uint64_t run_id, uint32_t chip, const char *os_version, const Samples *samples,
+static cJSON *decode(uint64_t run_id, uint32_t chip, const char *os_name, const Samples *samples,
                      Run *run)
 {
+    const MacOS os = world_macos(os_name);
     Buf text = buf_new(MIB);
     Error err;
 
     buf_printf(&text,
                "{\"schema\":\"" RUN_SCHEMA "\",\"run_id\":\"%032llx\",\"simulated\":true,"
                "\"started\":\"2026-12-25T10:00:00Z\",\"agent\":{\"version\":\"0\"},"
-               "\"host\":{\"brand\":\"Apple X%u\",\"os_version\":\"%s\"},"
+               "\"host\":{\"brand\":\"Apple X%u\",\"os_version\":\"%s\",\"os_build\":\"%s\"},"
                "\"method\":{\"protocol\":1,\"preset\":\"stock\"},"
                "\"scans\":[{\"name\":\"stock\",\"status\":\"ok\",\"route\":\"client\",\"arms\":[",
-               (unsigned long long)run_id, (unsigned)chip, os_version);
+               (unsigned long long)run_id, (unsigned)chip, os.version, os.build);
     add_arm(&text, samples, 0);
     buf_add_char(&text, ',');
     add_arm(&text, samples, 1);
@@ -103,7 +112,7 @@ void world_end(World *world)
     store_close(world->store);
 }
 
-void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os_version,
+void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os_name,
                    const Samples *samples)
 {
     const uint64_t run_id = rng_next(&world->rng);
@@ -113,7 +122,7 @@ void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os
     StoreOutcome outcome;
     Error err;
     Run run;
-    cJSON *document = decode(run_id, chip, os_version, samples, &run);
+    cJSON *document = decode(run_id, chip, os_name, samples, &run);
 
     memcpy(&draft.head.key, &machine, sizeof machine);
     world_require(digest_from_run(&draft, &run, &err) &&

@@ -34,13 +34,16 @@ double world_normal(Rng *rng);
 /* Zeroes, for the caller to free. */
 double *world_numbers(size_t count);
 
+/* Of a name such as "27.0" or "26.3/25D125", as a run's `os_name` is. */
+MacOS world_macos(const char *name);
+
 Judgement world_judge(const Samples *samples);
 
 /* Each trial begins with an empty store. */
 void world_begin(World *world);
 void world_end(World *world);
 
-void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os_version,
+void world_add_run(World *world, uint32_t machine, uint32_t chip, const char *os_name,
                    const Samples *samples);
 void world_review(World *world, uint32_t machine);
 const Table *world_table(World *world);

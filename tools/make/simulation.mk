@@ -1,5 +1,5 @@
-# How often the statistics are right, under invented or recorded noise (docs/compare.md).
-# CALLS=FILE adds the streams of a file of recorded calls; PARTS="targets battery" narrows it.
+# How often the statistics are right, under invented or recorded noise (docs/error-rates.md).
+# CALLS=FILE adds the streams of a file of recorded calls; PARTS="fleets battery" narrows it.
 
 SIMULATION := $(BUILD)/bin/simulation
 TRIALS     ?= 2000
