@@ -66,9 +66,22 @@ static void judge_pair(Timeline *timeline, Row *rows, size_t count)
     }
 }
 
-static void mark_all_slow(Headline *headline, const Cell *cell)
+/* Between two stretches there is no cell if they share no pair, or if no machine ran both and one
+ * is split on it. Their own speeds must tell then. */
+static bool began_with_slower_control(const Timeline *timeline, size_t index)
 {
-    if (cell && cell->change == CHANGE_CONTROL_SLOWER && verdict_is_flat(&headline->verdict))
+    const Stretch *stretch = &timeline->stretches.items[index];
+
+    if (stretch->cell || index == 0)
+        return stretch->cell && stretch->cell->change == CHANGE_CONTROL_SLOWER;
+    const Verdict *before = &stretch[-1].verdict, *after = &stretch->verdict;
+    return before->off_gbps > after->off_gbps * CELL_WIDE_FACTOR &&
+           after->on_gbps <= before->on_gbps * CELL_WIDE_FACTOR;
+}
+
+static void mark_all_slow(Headline *headline)
+{
+    if (verdict_is_flat(&headline->verdict))
         headline->caveat = CAVEAT_ALL_SLOW;
 }
 
@@ -79,12 +92,14 @@ void caveats_find(Timeline *timeline)
         judge_pair(timeline, timeline->rows + start, end - start);
     }
     for (Step *step = timeline->steps; step < timeline->steps + timeline->step_count; step++)
-        if (step_is_in_timeline(step) && timeline->stretches.count > 0)
-            mark_all_slow(&step->headline, timeline->stretches.items[step->stretch].cell);
+        if (step_is_in_timeline(step) && timeline->stretches.count > 0 &&
+            began_with_slower_control(timeline, step->stretch))
+            mark_all_slow(&step->headline);
     for (const Cell *cell = timeline->cells; cell < timeline->cells + timeline->cell_count; cell++)
         if (!step_is_in_timeline(cell->step) && cell_is_of_lattice(cell) &&
-            verdict_is_affected(cell->from.ratio))
-            mark_all_slow(&timeline_step(timeline, &cell->step->os)->headline, cell);
-    if (timeline->rule == RULE_RELEASE || timeline->rule == RULE_ERA)
-        mark_all_slow(&timeline->headline, timeline_newest_era(timeline)->cell);
+            verdict_is_affected(cell->from.ratio) && cell->change == CHANGE_CONTROL_SLOWER)
+            mark_all_slow(&timeline_step(timeline, &cell->step->os)->headline);
+    if ((timeline->rule == RULE_RELEASE || timeline->rule == RULE_ERA) &&
+        began_with_slower_control(timeline, timeline->era_count - 1))
+        mark_all_slow(&timeline->headline);
 }

@@ -71,6 +71,14 @@ Test(caveats, an_era_that_began_with_a_slower_control_is_all_slow)
     expect_class("1-3 26.1 200/640; 1-3 26.2 630/640; 1-3 26.3 200/640", "notch");
 }
 
+Test(caveats, so_is_one_with_no_cell_before_it_because_the_earlier_side_is_split)
+{
+    expect_number(history("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 630/640")->cell_count, 0);
+    expect_class("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 630/640", "all slow");
+    expect_class("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 200/204", "flat");
+    expect_class("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 330/336", "flat");
+}
+
 Test(caveats, a_beta_or_a_pending_release_with_a_slower_control_is_never_called_flat)
 {
     static const char *const stories[] = {"1-3 26.4 200/640; 1-3 26.5/25F5042g 630/640",
