@@ -181,3 +181,42 @@ Test(duplicates, a_file_written_beside_a_bundle_gives_way_to_it_and_goes_with_it
     expect_number(pile_table(store)->rows.count, 0);
     entry_free(&side);
 }
+
+Test(duplicates, the_same_times_on_two_chips_or_systems_count_once_the_wrong_one_is_excluded)
+{
+    const char *run = payload_stock_run(200, 600);
+    const char *const rivals[] = {payload_on_chip(run, "M5"), payload_on_macos(run, "26.1"),
+                                  payload_on_macos(run, "27.2.1/26B7131")};
+    static const char *const forms[] = {"log", "summary", "report"};
+
+    for (size_t i = 0; i < COUNT_OF(rivals) * COUNT_OF(forms); i++) {
+        const char *form = forms[i % COUNT_OF(forms)];
+        Store *store = pile_new();
+        const Entry *right = put(store, pile_record(run, form));
+        const Entry *wrong = put(store, pile_record(rivals[i / COUNT_OF(forms)], form));
+
+        expect_text(pile_reasons(store, right), "conflict");
+        expect_text(pile_reasons(store, wrong), "conflict");
+        expect_number(pile_table(store)->rows.count, 0);
+        pile_exclude(store, wrong);
+        expect_text(standing(store, right), "used");
+        expect_text(pile_only_row(store)->host->chip, "M4 Pro");
+        expect_text(pile_only_row(store)->host->os.build, "26B131");
+    }
+}
+
+Test(duplicates, a_file_that_says_less_or_a_log_beside_its_report_is_no_conflict)
+{
+    const char *run = payload_stock_run(200, 600);
+    Store *store = pile_new();
+
+    put(store, pile_record(run, "log"));
+    put(store, pile_record(payload_on_macos(run, ""), "log"));
+    expect_number(pile_only_row(store)->machines, 1);
+
+    store = pile_new();
+    put(store, pile_record(run, "report"));
+    expect_text(standing(store, put(store, pile_record(payload_on_chip(run, "M5"), "log"))),
+                "duplicate");
+    expect_text(pile_only_row(store)->host->chip, "M4 Pro");
+}

@@ -1,7 +1,7 @@
 /* The moderation log: "Moderation" in docs/open-data.md. */
 #include <string.h>
 
-#include "tests/unit/aggregator/pile.h"
+#include "tests/unit/aggregator/history.h"
 #include "tests/unit/support/expect.h"
 
 TestSuite(moderation, .fini = scratch_release);
@@ -188,4 +188,59 @@ Test(moderation, logs_merge_if_one_continues_the_other_and_else_conflict)
     must(save(above, numbered(review, undo(1), other), &err), &err);
     expect_number(parsed(written(above))->rulings.count, 3);
     expect_number(parsed(written(file))->rulings.count, 2);
+}
+
+static const char *about_agent(const char *action, const char *agent)
+{
+    return scratch_text("'action': '%s', 'agent': '%s', 'reason': 'times the wrong call'", action,
+                        agent);
+}
+
+static const char *second_schema(const char *line)
+{
+    return payload_set(line, "schema", "'anefleet.moderation/2'");
+}
+
+Test(moderation, only_a_ruling_on_an_agent_has_the_second_schema)
+{
+    Store *store = pile_new();
+
+    pile_exclude_agent(store, "0.2.0");
+    pile_undo(store, 1);
+    const char *first = written(store), *second = strchr(first, '\n');
+
+    cr_expect(strstr(first, "anefleet.moderation/2") && strstr(first, "\"0.2.0\""));
+    cr_expect(strstr(second, "anefleet.moderation/1") && !strstr(second, "moderation/2"));
+    expect_number(parsed(first)->rulings.count, 2);
+}
+
+Test(moderation, an_agent_can_only_be_excluded_and_by_a_version_that_fits)
+{
+    const char *const lines[] = {
+        line(1, about_agent("exclude", "0.2.0")),
+        second_schema(line(1, about_agent("review", "0.2.0"))),
+        second_schema(line(1, about_agent("exclude", ""))),
+        second_schema(line(1, about_agent("exclude", scratch_text("%032d", 1)))),
+        second_schema(line(1, about_key("exclude", 1, "floods"))),
+    };
+    const Moderation *log = parsed(second_schema(line(1, about_agent("exclude", "0.2.0"))));
+    Error err;
+
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        expect_failure(moderation_parse(new_log(), lines[i], &err), &err, "bad_moderation_log");
+    cr_expect_not_null(moderation_agent_exclusion(log, "0.2.0"));
+    cr_expect(!moderation_agent_exclusion(log, "0.2") && !moderation_agent_exclusion(log, NULL) &&
+              !moderation_agent_exclusion(log, "0.2.0-rc1"));
+}
+
+Test(moderation, an_excluded_agents_runs_are_set_aside_until_that_is_undone)
+{
+    Store *store = history_store("1 26.1 3");
+    const Entry *entry = history_add(store, "r2 26.1 1 agent=0.2.0");
+
+    pile_exclude_agent(store, "0.2.0");
+    expect_text(pile_reasons(store, entry), "excluded");
+    expect_text(history_headline(&history_chip(store)->headline), "open 3.00 from 1");
+    pile_undo(store, 2);
+    expect_text(history_verdict(&history_chip(store)->headline.verdict), "reviewed 1.00 from 1");
 }

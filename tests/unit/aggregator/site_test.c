@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "aggregator/site/charts/plot.h"
+#include "aggregator/site/common/paths.h"
 #include "aggregator/site/common/top_n.h"
 
 Test(html, escapes_every_text_and_no_markup)
@@ -80,4 +81,53 @@ Test(axis, keeps_any_value_on_the_chart)
     cr_expect_eq(axis_percent(axis, INFINITY), 100);
     cr_expect_eq(axis_percent(axis, 0), 0);
     cr_expect_eq(axis_percent(axis, NAN), 0);
+}
+
+Test(paths, that_of_a_comparison_reads_back)
+{
+    static const struct {
+        MacOS from, to;
+        const char *path;
+    } cases[] = {
+        {{"27.0.1"}, {"27.2.1"}, "compare/27.0.1-to-27.2.1.html"},
+        {{"27.2.1"}, {"27.3", "26C5047e"}, "compare/27.2.1-to-27.3-26c5047e.html"},
+        {{"26.6", "25G70"}, {"27"}, "compare/26.6-25g70-to-27.html"},
+        {{"999.999.999", "99Z9999999z"},
+         {"999.999.999", "99Z9999999y"},
+         "compare/999.999.999-99z9999999z-to-999.999.999-99z9999999y.html"},
+    };
+    MacOS from, to;
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const SitePath path = paths_comparison(&cases[i].from, &cases[i].to);
+
+        cr_expect_str_eq(path.text, cases[i].path);
+        cr_assert(paths_read_comparison(path.text, &from, &to), "%s", path.text);
+        cr_expect(macos_compare(&from, &cases[i].from) == 0 &&
+                  macos_compare(&to, &cases[i].to) == 0);
+    }
+}
+
+Test(paths, no_other_spelling_is_a_comparison)
+{
+    static const char *const paths[] = {
+        "",
+        "compare/",
+        "compare/-to-.html",
+        "compare/27.0-to-27.2",
+        "compare/27.0-to-27.2.json",
+        "compare/27.0.0-to-27.2.html",
+        "compare/27.0-to-27.3-26C5047e.html",
+        "compare/27.0--to-27.3-.html",
+        "compare/27.0-to-27.1-to-27.2.html",
+        "compare/../27.0-to-27.2.html",
+        "compare/26a434-to-27.2.html",
+        "compare/16.0-to-27.2.html",
+        "chips/27.0-to-27.2.html",
+        "-to-compare/.html",
+    };
+    MacOS from, to;
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        cr_expect_not(paths_read_comparison(paths[i], &from, &to), "%s", paths[i]);
 }

@@ -1,9 +1,8 @@
-#include <criterion/criterion.h>
-
 #include "common/base/text.h"
 #include "common/hardware/chip.h"
 #include "common/hardware/macos.h"
 #include "common/verdict/compiler_flag.h"
+#include "tests/unit/support/expect.h"
 
 Test(chip, the_brand_names_it_and_else_the_model)
 {
@@ -45,6 +44,20 @@ Test(chip, names_sort_by_generation_and_tier)
         cr_expect_lt(chip_compare_names(names[i - 1], names[i]), 0);
 }
 
+Test(chip, a_name_gives_its_generation_and_tier)
+{
+    static const char *const cases[][3] = {
+        {"M4", "M4", "base"},          {"M1 Pro", "M1", "Pro"},       {"M10 Max", "M10", "Max"},
+        {"M3 Ultra", "M3", "Ultra"},   {"M9 Extreme", "M9", "other"}, {"A18 Pro", "other", "other"},
+        {"Mac30,3", "other", "other"}, {"", "other", "other"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        expect_text(chip_generation(cases[i][0]).text, cases[i][1]);
+        expect_text(chip_tier(cases[i][0]).text, cases[i][2]);
+    }
+}
+
 Test(macos, a_compatibility_version_gives_way_to_the_build)
 {
     static const char *const cases[][3] = {
@@ -73,6 +86,73 @@ Test(macos, betas_then_releases_then_security_responses)
                   order[i]);
     }
     cr_assert(!macos_parse("16.0", &later) && !macos_parse("27.0/x", &later));
+}
+
+static MacOS typed(const char *text)
+{
+    MacOS os;
+
+    cr_assert(macos_parse(text, &os), "%s", text);
+    return os;
+}
+
+Test(macos, a_beta_is_a_step_of_its_own_and_any_other_build_is_its_release)
+{
+    static const struct {
+        const char *typed, *name, *step;
+        bool beta;
+    } cases[] = {
+        {"27.2.1", "27.2.1", "27.2.1", false},
+        {"27.2.1/26B7131", "27.2.1/26B7131", "27.2.1", false},
+        {"26.3.1/25D771280a", "26.3.1/25D771280a", "26.3.1", false},
+        {"27.3/26C5047e", "27.3 beta 26C5047e", "27.3 beta 26C5047e", true},
+        {"26C5047e", "26C5047e", "", true},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const MacOS os = typed(cases[i].typed), step = macos_step(&os);
+        const MacOS again = typed(macos_name(&os).text);
+
+        cr_expect_eq(macos_is_beta(&os), cases[i].beta, "case %zu", i);
+        expect_text(macos_name(&os).text, cases[i].name);
+        expect_text(macos_name(&step).text, cases[i].step);
+        cr_expect_arr_eq(&again, &os, sizeof os, "case %zu", i);
+    }
+}
+
+Test(macos, a_bare_version_matches_its_releases_and_a_build_only_itself)
+{
+    static const struct {
+        const char *os, *wanted;
+        bool matches;
+    } cases[] = {
+        {"26.6/25G70", "26.6", true},
+        {"26.6", "26.6.0", true},
+        {"26.6/25G70", "25G70", true},
+        {"26.6/25G5065a", "26.6 beta 25G5065a", true},
+        {"26.6/25G5065a", "26.6", false},
+        {"26.6.1/25G76", "26.6", false},
+        {"26.6/25G72", "26.6/25G70", false},
+        {"26.6/25G70", "26.5/25G70", false},
+        {"26.6", "25G70", false},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const MacOS os = typed(cases[i].os), wanted = typed(cases[i].wanted);
+
+        cr_expect_eq(macos_matches(&os, &wanted), cases[i].matches, "case %zu", i);
+    }
+}
+
+Test(macos, the_build_table_says_which_versions_are_known)
+{
+    const char *shipped = macos_newest_known(false);
+
+    cr_expect(macos_is_known("26.6") && macos_is_known(shipped));
+    cr_expect(!macos_is_known("26") && !macos_is_known("26.99") && !macos_is_known(""));
+    cr_expect_geq(macos_compare_versions(shipped, "27.2.1"), 0);
+    cr_expect_geq(macos_compare_versions(macos_newest_known(true), shipped), 0);
+    cr_expect(macos_major("27.2.1") == 27 && macos_major("") == 0);
 }
 
 Test(anec, a_failed_probe_is_not_a_missing_flag)

@@ -61,3 +61,22 @@ Test(id, a_prefix_stands_for_a_range)
     expect_text(id_format(&greatest).text, ABC);
     cr_expect_not(id_range("ba781", &least, &greatest));
 }
+
+Test(id, it_is_found_in_what_people_paste)
+{
+    static const char *const cases[][2] = {
+        {ABC, ABC},
+        {"  BA7816bf ", "ba7816bf"},
+        {"./sent/" ABC ".anefleet.zst", ABC},
+        {"https://example.org/runs/ba7816bf8f01.html#arms", "ba7816bf8f01"},
+        {"https://example.org/runs/ba7816bf8f01?from=feed", "ba7816bf8f01"},
+        {"", ""},
+        {"ba781", ""},
+        {"ba7816g", ""},
+        {"ba7816bf/", ""},
+        {ABC "0", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_text(id_pasted(cases[i][0]).text, cases[i][1]);
+}
