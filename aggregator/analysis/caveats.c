@@ -79,6 +79,14 @@ static bool began_with_slower_control(const Timeline *timeline, size_t index)
            after->on_gbps <= before->on_gbps * CELL_WIDE_FACTOR;
 }
 
+/* A later release of the era may give the control its speed back. */
+static bool is_still_slow(const Timeline *timeline, size_t index, const Verdict *now)
+{
+    return began_with_slower_control(timeline, index) &&
+           !(now->off_gbps >=
+             timeline->stretches.items[index - 1].verdict.off_gbps * (1 - SIDES_MARGIN));
+}
+
 static void mark_all_slow(Headline *headline)
 {
     if (verdict_is_flat(&headline->verdict))
@@ -93,13 +101,13 @@ void caveats_find(Timeline *timeline)
     }
     for (Step *step = timeline->steps; step < timeline->steps + timeline->step_count; step++)
         if (step_is_in_timeline(step) && timeline->stretches.count > 0 &&
-            began_with_slower_control(timeline, step->stretch))
+            is_still_slow(timeline, step->stretch, &step->headline.verdict))
             mark_all_slow(&step->headline);
     for (const Cell *cell = timeline->cells; cell < timeline->cells + timeline->cell_count; cell++)
         if (!step_is_in_timeline(cell->step) && cell_is_of_lattice(cell) &&
             verdict_is_affected(cell->from.ratio) && cell->change == CHANGE_CONTROL_SLOWER)
             mark_all_slow(&timeline_step(timeline, &cell->step->os)->headline);
     if ((timeline->rule == RULE_RELEASE || timeline->rule == RULE_ERA) &&
-        began_with_slower_control(timeline, timeline->era_count - 1))
+        is_still_slow(timeline, timeline->era_count - 1, &timeline->headline.verdict))
         mark_all_slow(&timeline->headline);
 }

@@ -2,22 +2,14 @@
 
 #include "common/base/text.h"
 
-/* Steps are in the chips' order already. */
-static int compare_names(const void *a, const void *b)
-{
-    const GroupMember *left = a, *right = b;
-    int order = text_compare(left->group.text, right->group.text);
-
-    return THEN_BY(order, ORDER_OF(left->step, right->step));
-}
-
 static int compare_places(const GroupMember *a, const GroupMember *b)
 {
-    int order = chip_compare_names(a->leader, b->leader);
+    int order = chip_compare_names(a->like.text, b->like.text);
 
     return THEN_BY(order, macos_compare(&a->step->os, &b->step->os));
 }
 
+/* Steps are in the chips' order already. */
 static int compare_members(const void *a, const void *b)
 {
     const GroupMember *left = a, *right = b;
@@ -26,23 +18,26 @@ static int compare_members(const void *a, const void *b)
     return THEN_BY(order, ORDER_OF(left->step, right->step));
 }
 
+static GroupMember member_of(const Step *step, GroupBy by)
+{
+    const Label group = (by == GROUP_BY_TIER ? chip_tier : chip_generation)(step->headline.chip);
+
+    if (by == GROUP_BY_GENERATION || text_equal(group.text, "other"))
+        return (GroupMember){group, group, step};
+    return (GroupMember){
+        group, text_equal(group.text, "base") ? (Label){"M1"} : label_format("M1 %s", group.text),
+        step};
+}
+
 static bool list_members(Groups *groups, const Table *table, GroupBy by, const Filter *only)
 {
     for (size_t i = 0; i < table->steps.count; i++) {
         const Step *step = &table->steps.items[i];
-        const char *chip = step->headline.chip;
-        const GroupMember member = {(by == GROUP_BY_TIER ? chip_tier : chip_generation)(chip), chip,
-                                    step};
 
-        if (step->headline.verdict.source != SOURCE_NONE && filter_admits(only, chip, &step->os) &&
-            !vec_append(&groups->members, member))
+        if (step->headline.verdict.source != SOURCE_NONE &&
+            filter_admits(only, step->headline.chip, &step->os) &&
+            !vec_append(&groups->members, member_of(step, by)))
             return false;
-    }
-    vec_sort(&groups->members, compare_names);
-    for (size_t i = 1; i < groups->members.count; i++) {
-        GroupMember *member = &groups->members.items[i];
-        if (text_equal(member->group.text, member[-1].group.text))
-            member->leader = member[-1].leader;
     }
     vec_sort(&groups->members, compare_members);
     return true;

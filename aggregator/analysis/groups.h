@@ -14,7 +14,7 @@ typedef enum { GROUP_BY_GENERATION, GROUP_BY_TIER } GroupBy;
 /* One chip on one step. */
 typedef struct {
     Label group;
-    const char *leader; /* the group's first chip, which orders the groups */
+    Label like; /* a chip's name that sorts as the group does */
     const Step *step;
 } GroupMember;
 

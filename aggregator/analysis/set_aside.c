@@ -5,7 +5,10 @@
 static bool add(InputNotes *list, const Fleet *fleet, const Input *input, const char *reason,
                 const char *detail, Error *err)
 {
-    return vec_append(list, (InputNote){input, fleet_host(fleet, input), reason, detail}) ||
+    const Platform *host = fleet_host(fleet, input);
+    const bool hidden = text_equal(reason, "excluded") && chip_named(host->chip).ane_cores == 0;
+
+    return vec_append(list, (InputNote){input, host, hidden ? "" : host->chip, reason, detail}) ||
            error_no_memory(err);
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const Input *input;
     const Platform *host;
+    const char *chip; /* "" if it names none, or one that a ruling may have been meant to hide */
     const char *reason, *detail;
 } InputNote;
 

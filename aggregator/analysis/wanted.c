@@ -101,8 +101,8 @@ static void ask_about_cells(Asking *asking, const Timeline *chip)
         if (is_standing_fix(asking, chip, cell) &&
             (!swept || macos_compare(swept, &cell->step->os) < 0))
             ask(asking, WANT_SWEEP_AFTER_FIX, if_offered(asking, cell->step), 1,
-                "The fix in %s is confirmed. A sweep would show whether the notch is gone or has "
-                "only moved.",
+                "The fix in %s is confirmed. A run with --preset sweep would show whether the "
+                "notch has only moved.",
                 cell->to.name.text)
                 ->preset = "sweep";
     }

@@ -119,7 +119,7 @@ static const struct {
 
 static void fill_record(FlatTable table, const Line *line, Record *record)
 {
-    record->count = 0;
+    record_begin(record, NULL);
     tables[table].fields(record, line);
     record_bool(record, "simulated", line->input->simulated);
 }

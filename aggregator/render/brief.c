@@ -143,18 +143,18 @@ static Words sum_up_compiler(const Chips *chips)
     }
     const Build *found = newest[COMPILER_FLAG_FOUND], *none = newest[COMPILER_FLAG_NONE_FOUND];
     if (found)
-        words_add(&words,
-                  "Apple's compiler has a flag that splits a core's weight transfer: the newest "
-                  "build to show it is %s, on %s.",
-                  words_os(&found->host->os).text, found->host->chip);
+        words_add(&words, "A compiler flag that splits a core's weight transfer was found, on %s",
+                  found->host->chip);
     else if (none)
-        words_add(&words,
-                  "No compiler flag that splits a core's weight transfer was found; the newest "
-                  "macOS probed is %s.",
-                  words_os(&none->step->os).text);
+        words_add(&words, "No compiler flag that splits a core's weight transfer was found");
     else
         words_add(&words, "No run here has probed the compiler for a flag that splits a core's "
-                          "weight transfer.");
+                          "weight transfer");
+    const Build *probed = found ? found : none;
+    if (probed && probed->host->os.version[0])
+        words_add(&words, "%s macOS %s", found ? " with" : ", up to",
+                  words_os(&probed->step->os).text);
+    words_add(&words, ".");
     return words;
 }
 

@@ -209,7 +209,7 @@ void columns_of_note(Record *record, const void *item)
     columns_id(record, "input", "Input", &note->input->id);
     record_text(record, "reason", "Reason", note->reason);
     record_text(record, "detail", "Detail", note->detail);
-    record_text(record, "chip", NULL, note->host->chip);
+    record_text(record, "chip", NULL, note->chip);
     day_column(record, NULL, note->input);
     record_text(record, "os_version", NULL, note->host->os.version);
     record_text(record, "os_build", NULL, note->host->os.build);

@@ -38,8 +38,10 @@ def test_evidence_grows_with_paired_machines(pile):
     pile.add(result(scan(200, 204), os=OLD))
     pile.add(result(os=NEW))
     assert verdict(pile) == ("regressed", "unpaired", 3)
-    update(pile, (200, 204), (200, 640), machines=2)
-    assert verdict(pile) == ("regressed", "unconfirmed", 1)
+    update(pile, (200, 204), (200, 640))
+    assert verdict(pile) == ("regressed", "unconfirmed", 2)
+    update(pile, (200, 204), (200, 640))
+    assert verdict(pile) == ("regressed", "unpaired", 1)  # three on each side outweigh two pairs
     aggregator("compare", pile.path, "--fail-on-regression", status=0)
     update(pile, (200, 204), (200, 204))
     assert verdict(pile) == ("regressed", "unconfirmed", 1)
@@ -66,8 +68,9 @@ def test_the_rerun_spread_is_measured(pile):
     for hour, on_us in enumerate((600, 612, 673.2)):
         pile.add(result(scan(200, on_us), started=f"2026-12-25T0{hour}:00:00Z"), key)
     spread = report("compare", pile.path)["rerun_spread"]
-    assert spread == approx({"reruns": 2, "median": 0.06, "p95": 0.096, "over_margin": 0.5},
-                            abs=0.003)
+    moves = {"median": 0.06, "p95": 0.096, "over_margin": 0.5}
+    assert spread.pop("times") == approx(moves, abs=0.003)
+    assert spread == approx({"reruns": 2, **moves}, abs=0.003)
 
 
 def test_wanted_names_what_would_settle_something(pile):

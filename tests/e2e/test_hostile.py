@@ -119,8 +119,8 @@ def test_one_run_on_a_version_in_between_does_not_hide_a_regression(pile):
     pile.add(result(os="27.1/26B50"))
     assert [(cell["from"], cell["to"], cell["evidence"])
             for cell in report("compare", pile.path)["cells"]] == [
-        ("27.0.1", "27.1", "unpaired"), ("27.1", "27.2.1", "unpaired"),
-        ("27.0.1", "27.2.1", "confirmed")]
+        ("27.0.1", "27.1", "confirmed"), ("27.1", "27.2.1", "unpaired")]
+    aggregator("compare", pile.path, "--fail-on-regression", status=3)
 
 
 def test_no_run_is_compared_with_itself(pile):

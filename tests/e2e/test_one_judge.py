@@ -38,10 +38,19 @@ def write_site(pile, *words):
 
 def assert_figure(text, pattern, label, ratio):
     """`pattern` has {} where the text must have that label, and then that ratio if there is one."""
-    found = re.search(pattern.format(label + (r" (?:disputed : \w+ has \S+ )?(\S+)×" if ratio
-                                              else "")), text)
+    found = re.search(pattern.format(label + (r" (\S+)×" if ratio else "")), text)
     assert found, (pattern, label, text)
     assert not ratio or float(found[1]) == pytest.approx(ratio, abs=0.0056)
+
+
+def is_split(ratios):
+    low, high = statistics.median_low(ratios), statistics.median_high(ratios)
+    return low < 1.3 <= high and low < 0.92 * high
+
+
+def label_of(headline):
+    """Of a chip in JSON, or of a line of the CSV."""
+    return "split" if headline["split_low"] else LABELS[headline["class"] or None]
 
 
 def badges(page):
@@ -125,10 +134,12 @@ def test_the_table_and_the_site_say_the_same_of_each_chip(seed, pile):
     reviewed = keys[:seed % 3]
     showcase.write_log(pile, *({"action": "review", "key": key.text} for key in reviewed))
     table, site = report("table", pile.path), write_site(pile)
+    front = Page(re.sub("<small class='dispute'>.*?</small>", "",
+                        (site / "index.html").read_text())).text
 
     for chip in table["chips"]:
-        label, slug = LABELS[chip["class"]], chip["chip"].lower().replace(" ", "-")
-        assert_figure(Page(site / "index.html").text, chip["chip"] + " {}", label, chip["ratio"])
+        label, slug = label_of(chip), chip["chip"].lower().replace(" ", "-")
+        assert_figure(front, chip["chip"] + " {}", label, chip["ratio"])
         assert badges(Page(site / "chips" / f"{slug}.html"))[0] == label
 
     votes = {}
@@ -142,13 +153,14 @@ def test_the_table_and_the_site_say_the_same_of_each_chip(seed, pile):
     drawn = tiles(site)
     for line in csv.DictReader(by_os.splitlines()):
         cell, ratio = (line["chip"], line["os_version"]), float(line["ratio"] or 0)
-        assert_figure(drawn[cell], "^{}", LABELS[line["class"] or None], ratio)
+        assert_figure(drawn[cell].replace("every run failed", "no verdict"), "^{}", label_of(line),
+                      ratio)
         assert not ratio or f"{line['machines']} {line['source']}" in drawn[cell]
         # On 32 cores a machine's pairs may come from several runs, so this holds only on 16.
         if ratio and "Ultra" not in line["chip"]:
             machines = votes[(*cell, line["source"] == "reviewed")].values()
-            assert ratio == pytest.approx(
-                statistics.median(map(statistics.median, machines)), abs=0.0006)
+            heard = [statistics.median(own) for own in machines if not is_split(own)]
+            assert ratio == pytest.approx(statistics.median(heard), abs=0.0006)
 
 
 @needs_linux

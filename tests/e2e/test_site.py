@@ -1,4 +1,5 @@
 """`site`, and the same pages from `serve`. What needs a browser is in tests/site/."""
+import itertools
 import functools
 import hashlib
 import re
@@ -93,7 +94,8 @@ def test_the_front_page_says_what_the_table_says(site, fleet):
     chips = report("table", fleet, *showcase.OPTIONS)["chips"]
     assert {chip["source"] for chip in chips} == {"reviewed", "open", "legacy", "published"}
     for chip in chips:
-        dispute = r"disputed : \w+ has \S+ " if chip["disputed"] else ""
+        dispute = (re.escape(chip["remarks"]) + " " if chip["remarks"] else
+                   r"disputed : \w+ has \S+ " if chip["disputed"] else "")
         found = re.search(rf"{re.escape(chip['chip'])} {labels[chip['class']]} {dispute}"
                           rf"(\S+)× \S+ {chip['machines']} {chip['source']}", front)
         assert float(found[1]) == pytest.approx(chip["ratio"], abs=0.006)
@@ -115,9 +117,8 @@ def test_wrong_usage(words, pile, tmp_path):
 
 
 def test_any_two_versions_have_a_comparison(site):
-    assert sorted(path.stem for path in (site / "compare").iterdir()) == [
-        "26.4-to-27.0", "26.4-to-27.0.1", "26.4-to-27.2.1", "27.0-to-27.0.1", "27.0-to-27.2.1",
-        "27.0.1-to-27.2.1"]
+    assert sorted(path.stem for path in (site / "compare").iterdir()) == sorted(
+        map("-to-".join, itertools.permutations(["26.4", "27.0", "27.0.1", "27.2.1"], 2)))
     text = Page(site / "compare" / "27.0.1-to-27.2.1.html").text
     assert "M4 Pro 4096×2048 against 4096×2016 fixed ✓ confirmed 36 of 36 agree" in text
     assert "M2 4096×2048 against 4096×2016 control slower unconfirmed 2 of 2 agree" in text
@@ -129,10 +130,11 @@ def test_only_confirmed_changes_are_marked_and_announced(site):
     entries = ElementTree.parse(site / "changes.atom").findall("entry", ATOM)
     assert {entry.findtext("title", None, ATOM): entry.findtext("updated", None, ATOM)
             for entry in entries} == {
-        "SIMULATED: M4 Pro on macOS 27.2.1: fixed": "2026-12-25T10:00:00Z",
-        f"SIMULATED: {showcase.MARKUP} on macOS 27.2.1: fixed": "2026-12-25T10:00:00Z"}
+        "SIMULATED: M4 Pro on macOS 27.2.1: fixed at 4096×2048": "2026-12-22T10:00:00Z",
+        f"SIMULATED: {showcase.MARKUP} on macOS 27.2.1: fixed at 4096×2048": "2026-12-25T10:00:00Z"}
     assert len({entry.findtext("id", None, ATOM) for entry in entries}) == 2
-    assert all((site / entry.find("link", ATOM).get("href")).is_file() for entry in entries)
+    for path, place in (entry.find("link", ATOM).get("href").split("#") for entry in entries):
+        assert place in Page(site / path).values("id")
 
 
 def test_markup_stays_text(site):
@@ -302,7 +304,7 @@ def test_inventions_cannot_swell_the_site(pile, tmp_path):
     assert (site / "index.html").stat().st_size < FRONT_PAGE_LIMIT
     assert (site / "chips" / "m5-max.html").exists()
     assert len(list((site / "chips").iterdir())) <= 48
-    assert len(list((site / "compare").iterdir())) == 48 * 47 // 2
+    assert len(list((site / "compare").iterdir())) == 48 * 47
     assert max(path.stat().st_size for path in site.rglob("*.html")) < FRONT_PAGE_LIMIT
     lists = [Page(path) for path in (site / "lists").glob("runs-*.html")]
     listed = [link for page in lists for link in page.values("href") if "/runs/" in link]
@@ -316,7 +318,8 @@ def test_the_server_sends_the_same_pages(site, fleet, serve):
             assert server.get(f"/{name}").body == content, name
     assert server.get("/").body == (site / "index.html").read_bytes()
     for path in ("chips/m99.html", "lists/runs-0.html", "lists/runs-01.html", "runs/x.html",
-                 "compare/27.2.1-to-26.4.html", f"runs/{'0' * 64}.html", "runs/"):
+                 "compare/26.4-to-26.4.html", "compare/26.4-to-26.5.html",
+                 "compare/26.4-to-27.2.1-26B131.html", f"runs/{'0' * 64}.html", "runs/"):
         assert server.get(f"/{path}").status == 404, path
 
 

@@ -101,7 +101,9 @@ def test_who_leads_a_headline(pile):
     pile.add(result(scan(200, 202)))
     assert summary() == ("published", NOTCH, "open")
     pile.add(result(scan(200, 202)))
-    assert summary() == ("open", FLAT, "published")
+    assert summary() == ("published", NOTCH, "open")  # an opposed vote is no part of a quorum
+    pile.add(result(scan(200, 202)))
+    assert summary() == ("open", FLAT, "open")
     key = pile.key()
     pile.add(result(), key)
     aggregator("moderate", "--log", pile.path / "moderation.jsonl", "review", key.text)
@@ -134,7 +136,7 @@ def test_by_os_shows_failures_and_how_the_compilers_options_changed(pile):
         ("26A434", 0, "none_found"), ("26B131", 1, "flag_found")]
     assert "ann" not in json.dumps(table["set_aside"])
     text = aggregator("table", "--by-os", pile.path).stdout
-    assert "notch 3.20 (1 open)  no verdict" in text
+    assert "notch 3.20 (1 open)  failed" in text
     assert "added --split-kernel-dma; removed --b" in text
 
 

@@ -8,7 +8,8 @@ import { after, test } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-const { SITE_STATIC, SITE_LIVE, SITE_DAY_ONE, SITE_MARKUP, SITE_SCREENSHOTS } = process.env;
+const { SITE_STATIC, SITE_LIVE, SITE_DAY_ONE, SITE_UPDATES } = process.env;
+const { SITE_MARKUP, SITE_RUN, SITE_RUN_ID, SITE_SCREENSHOTS } = process.env;
 const DESKTOP = { width: 1280, height: 900 };
 const PHONE = { width: 360, height: 740 };
 
@@ -63,6 +64,20 @@ async function tour(page, visit) {
   await visit("method");
   await follow(page, "#set-aside a", /^Set aside$/);
   await visit("set-aside");
+  await follow(page, "header a:text-is('Data and method')", /^Data and method$/);
+  await follow(page, "#set-aside a:has-text('moderation')", /moderation log$/);
+  await visit("moderation");
+}
+
+async function tourUpdates(page, visit) {
+  await visit("updates-front");
+  await follow(page, "header a:text-is('macOS')", /macOS updates/);
+  await visit("updates-macos");
+  await follow(page, ".tile a:has-text('✓ regressed')", /^M4 Pro$/);
+  await visit("updates-chip");
+  await follow(page, "header a:text-is('macOS')", /macOS updates/);
+  await follow(page, "nav[aria-label=To] a:text-is('27.2.1')", /beta 26C5047e to 27\.2\.1/);
+  await visit("updates-comparison");
 }
 
 async function tourDayOne(page, visit) {
@@ -117,7 +132,7 @@ test("day one, straight from the disk", async (t) => {
 
 test("without JavaScript", async (t) => {
   const { page } = await open(t, SITE_STATIC, { javaScriptEnabled: false });
-  await tour(page, async () => assert.equal(await page.locator("button, input").count(), 0));
+  await tour(page, async () => assert.equal(await page.locator("main button, main input").count(), 0));
 });
 
 test("copying, sorting and filtering, by keyboard", async (t) => {
@@ -135,9 +150,40 @@ test("copying, sorting and filtering, by keyboard", async (t) => {
   assert.equal((await chips())[0], "M1");
   await page.keyboard.press("Enter");
   assert.equal((await chips())[0], "M1 Max");
-  await page.getByRole("searchbox").pressSequentially("ultra");
+  await page.locator("main").getByRole("searchbox").pressSequentially("ultra");
   assert.deepEqual(await chips(), ["M3 Ultra"]);
+  assert.equal(await page.getByText("only the rows on this page").count(), 0);
+
+  await follow(page, "header a:text-is('Runs')", /^Runs$/);
+  await page.getByText("only the rows on this page").waitFor();
+  await page.locator("main").getByRole("searchbox").fill("no such run");
+  assert.equal(await page.locator("output").textContent(), "0 of 100 on this page");
 });
+
+for (const options of [{ colorScheme: "light" }, { colorScheme: "dark", viewport: PHONE }]) {
+  test(`a fleet through a beta and its release, in ${options.colorScheme}`, async (t) => {
+    const { page } = await open(t, SITE_UPDATES, options);
+    await tourUpdates(page, (kind) => checkAccess(page, kind));
+  });
+}
+
+for (const base of [SITE_STATIC, SITE_LIVE]) {
+  test(`a run is found by each form of its id: ${base}`, async (t) => {
+    const { page } = await open(t, base);
+    const find = async (text) => {
+      await page.goto(`${base}chips/m1.html`);
+      await page.getByLabel("Find a run").fill(text);
+      await page.keyboard.press("Enter");
+    };
+    const forms = [SITE_RUN, SITE_RUN.slice(0, 12), SITE_RUN_ID.toUpperCase()];
+    for (const text of [...forms, ` ~/runs/${SITE_RUN_ID}.anefleet.zst `]) {
+      await find(text);
+      await page.waitForURL(`${base}runs/${SITE_RUN}.html`);
+    }
+    await find("<b>12");
+    await page.getByText("“<b>12” is no id").waitFor();
+  });
+}
 
 for (const base of [SITE_STATIC, SITE_LIVE]) {
   test(`markup is text, and the policy would stop it anyway: ${base}`, async (t) => {
@@ -164,7 +210,8 @@ for (const base of [SITE_STATIC, SITE_LIVE]) {
 }
 
 test("screenshots", { skip: !SITE_SCREENSHOTS && "SITE_SCREENSHOTS is not set" }, async (t) => {
-  for (const [base, walk] of [[SITE_STATIC, tour], [SITE_DAY_ONE, tourDayOne]]) {
+  const tours = [[SITE_STATIC, tour], [SITE_DAY_ONE, tourDayOne], [SITE_UPDATES, tourUpdates]];
+  for (const [base, walk] of tours) {
     const { page } = await open(t, base);
     await walk(page, async (kind) => {
       for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {

@@ -55,7 +55,8 @@ static void add_strip(const Plot *plot, const SiteChip *chip, const Strip *strip
     const size_t shown = MIN_OF(strip->count, MOST_DOTS);
     const MacOS *os = &strip->host->os;
 
-    plot_row_label(plot, middle, text_or(os->version, "unknown"), os->build);
+    plot_row_label(plot, middle, os->version[0] ? component_version(os).text : "unknown",
+                   os->build);
     for (size_t i = 0; i < shown; i++) {
         const size_t rank = shown > 1 ? i * (strip->count - 1) / (shown - 1) : 0;
         add_dot(plot, &chip->dots.dots.items[strip->first + rank],

@@ -44,8 +44,9 @@ static bool add_table(Page *page, const SiteChip *chip, const RowTable *table)
     grid_begin(page, table->caption);
     for (size_t i = 0; i < rows.count; i++) {
         const Row *row = rows.items[i];
-        Record record = {.count = 0};
+        Record record;
 
+        record_begin(&record, page->site->table);
         columns_of_row(&record, row);
         component_experiment(grid_row(page, table->first_title), &row->experiment);
         component_os(grid_cell(page, "macOS"), &row->host->os);

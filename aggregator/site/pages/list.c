@@ -47,8 +47,8 @@ static void add_set_aside(Page *page, size_t first, size_t count)
     for (size_t i = first; i < first + count; i++) {
         const InputNote *aside = &page->site->table->set_aside.items[i];
         component_input(grid_row(page, "Input"), aside->input);
-        if (aside->host->chip[0])
-            component_chip(grid_cell(page, "Chip"), aside->host->chip);
+        if (aside->chip[0])
+            component_chip(grid_cell(page, "Chip"), aside->chip);
         else
             grid_text(page, "Chip", NULL);
         grid_text(page, "Day", component_day(aside->input).text);

@@ -2,7 +2,7 @@
 "use strict";
 
 const ROWS_WORTH_FILTERING = 10;
-const SHORT_ID_DIGITS = 12;
+const ID_DIGITS = 64;
 const COPIED_NOTICE_MS = 2000;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -136,12 +136,12 @@ function addFiltering(table) {
 function findRun(finder, text) {
   const name = text.trim().toLowerCase().split("/").pop() ?? "";
   const digits = /^[0-9a-f]+(?=$|[.?# ])/.exec(name)?.[0] ?? "";
-  const least = Number(finder.dataset.least);
+  const short = Number(finder.dataset.digits);
 
-  if (digits.length >= least) {
-    location.replace(`runs/${least < SHORT_ID_DIGITS ? digits : digits.slice(0, least)}.html`);
+  if (digits.length >= short) {
+    location.replace(`runs/${digits.length === ID_DIGITS ? digits : digits.slice(0, short)}.html`);
   } else {
-    finder.prepend(`“${text}” is no id. `);
+    finder.prepend(`“${text}” is no id of ${short} or more digits. `);
   }
 }
 

@@ -48,12 +48,14 @@ def on_virtual_mac(profile, *words, mac=(), **options):
 
 
 def validate(document, schema_name):
-    schema = json.loads((ROOT / "schemas" / f"{schema_name}.schema.json").read_text())
-    jsonschema.Draft202012Validator(schema).validate(document)
+    path = ROOT / "schemas" / f"{schema_name}.schema.json"
+    schema = json.loads(path.read_text())
+    resolver = jsonschema.RefResolver(path.as_uri(), schema)
+    jsonschema.Draft202012Validator(schema, resolver=resolver).validate(document)
     return document
 
 
 def report(command, *words, **options):
-    """The validated JSON of the aggregator's `table`, `compare` or `wanted`."""
-    done = aggregator(command, "--format", "json", *words, **options)
-    return validate(json.loads(done.stdout), command)
+    """The JSON of one of the aggregator's reports, validated by the schema that it names."""
+    document = json.loads(aggregator(command, "--format", "json", *words, **options).stdout)
+    return validate(document, document["schema"].removeprefix("anefleet.").removesuffix("/1"))

@@ -1,4 +1,4 @@
-/* What a run says as a whole: "What is set aside" and "A chip's headline" in docs/verdicts.md. */
+/* What a run says as a whole: "What is set aside" in docs/verdicts.md, and docs/timeline.md. */
 #include <string.h>
 
 #include "tests/unit/support/expect.h"

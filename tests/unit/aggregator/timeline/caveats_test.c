@@ -71,7 +71,13 @@ Test(caveats, an_era_that_began_with_a_slower_control_is_all_slow)
     expect_class("1-3 26.1 200/640; 1-3 26.2 630/640; 1-3 26.3 200/640", "notch");
 }
 
-Test(caveats, so_is_one_with_no_cell_before_it_because_the_earlier_side_is_split)
+Test(caveats, until_the_control_is_back_to_speed)
+{
+    expect_class("1-3 26.1 200/640; 1-3 26.2 630/640; 1-3 26.3 400/404", "all slow");
+    expect_class("1-3 26.1 200/640; 1-3 26.2 630/640; 1-3 26.3 200/204", "flat");
+}
+
+Test(caveats, an_era_is_all_slow_even_with_no_cell_before_it)
 {
     expect_number(history("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 630/640")->cell_count, 0);
     expect_class("r1 26.1 200/640; 2 26.1 1; 3-5 26.2 630/640", "all slow");

@@ -1,0 +1,78 @@
+"""The site over macOS updates: comparisons of any two systems, the feed, and finding a run."""
+import itertools
+
+import pytest
+
+from support.bundles import result
+from support.history import (BETA_1, BETA_2, FLAT, NOTCH, V270, V273, V2721, History, macs, pick,
+                             rows_of)
+from support.pages import Page
+from support.programs import report
+
+SYSTEMS = {"27.2.1": "27.2.1", "27.3-26c5047e": BETA_1, "27.3": "27.3", "27.3-26c71": V273,
+           "27.3-26c80": "27.3/26C80"}
+
+
+@pytest.fixture
+def history(pile):
+    return History(pile)
+
+
+def test_any_two_systems_compare_as_the_command_does_in_either_order(history):
+    four = macs(4)
+    history.run(four, V2721, NOTCH)
+    history.run(four[:2], BETA_1, (201, 440))
+    history.run(four, V273, (630, 649))
+    history.run(four[1:], "27.3/26C80", FLAT)
+    got = history.read()
+    offered = {link.split("/")[-1] for path in (got.site / "compare").iterdir()
+               for link in Page(path).values("href") if "compare/" in link}
+    assert offered == {path.name for path in (got.site / "compare").iterdir()}
+    changes = set()
+    for start, end in itertools.permutations(SYSTEMS, 2):
+        if "27.3" in (start, end) and {start, end} & {"27.3-26c71", "27.3-26c80"}:
+            continue  # a release against one of its own builds
+        cell, = report("compare", got.path, "--from", SYSTEMS[start], "--to", SYSTEMS[end])["cells"]
+        _, row = rows_of(got.page(f"compare/{start}-to-{end}.html").source, "Changes on each chip")
+        change, evidence, ratios = (Page(text).text for text in row[2:5])
+        assert change == cell["change"].replace("_", " ")
+        assert f"{cell['evidence']} {cell['agreeing_machines']} of" in evidence
+        assert [float(word[:-1]) for word in ratios.split() if "×" in word] == pytest.approx(
+            pick(cell, "from_ratio", "to_ratio"), abs=0.006)
+        changes.add(cell["change"])
+    assert changes == {"fixed", "improved", "control_slower", "regressed", "shifted"}
+
+
+def test_feed_entries_stay_as_agreeing_data_arrives(history):
+    three, seen = macs(3), []
+    history.run(three, V270, NOTCH)
+    for keys, os in (three, BETA_1), (three, BETA_2), (three, V273), (macs(5), V273):
+        history.run(keys, os, FLAT)
+        entries = history.read().feed.entries
+        assert set(seen) <= {entry.id for entry in entries}
+        seen = [entry.id for entry in entries]
+    assert [entry.title.split(" on macOS ")[1].split(":")[0] for entry in entries] == [
+        "27.3", "27.3 beta 26C5058d", "27.3 beta 26C5047e"]
+
+
+def test_the_matrix_has_a_key_to_all_that_it_shows(history):
+    two = macs(2)
+    history.run(two + macs(1), V2721, NOTCH)
+    history.run(two, V273, FLAT)
+    got = history.read()
+    assert got.tile("27.3").text.endswith("pending fixed, unconfirmed 4096×2048")
+    assert "✓" not in got.tile("27.3").text and got.news == []
+    key = got.page("macos.html").text.split(" Key ")[1]
+    assert all(word in key for word in ("notch", "flat", "pending", "unconfirmed", "✓"))
+
+
+def test_a_run_is_found_by_its_run_id_too(history, serve):
+    document = result()
+    name = history.pile.add(document)
+    got, server = history.read(), serve(history.pile.path)
+    for short in name[:12], document["run_id"][:12]:
+        assert f"0; url={name}.html" in got.page(f"runs/{short}.html").values("content")
+    assert f"url={name}.html" in server.get(f"/runs/{document['run_id']}.html").text
+    for path in got.site.rglob("*.html"):
+        action, = Page(path).values("action")
+        assert (path.parent / action).resolve() == got.site / "find.html"
