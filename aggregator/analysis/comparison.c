@@ -32,6 +32,19 @@ static bool list_broken(Comparison *comparison, const Table *table, const Compar
     return true;
 }
 
+/* A cell passes by any build that its later side stands for. */
+static bool passes(const Table *table, const Cell *cell, const Filter *only)
+{
+    const BuildSpan builds =
+        cell->step ? cell->step->builds : table_find_chip(table, cell->chip)->builds;
+
+    for (size_t i = 0; only && i < builds.count; i++)
+        if (macos_matches(&builds.items[i].host->os, &cell->to.os) &&
+            filter_admits(only, cell->chip, &builds.items[i].host->os))
+            return true;
+    return !only;
+}
+
 bool comparison_build(Comparison *comparison, const Table *table, const CompareRequest *request,
                       const Filter *only, Error *err)
 {
@@ -47,8 +60,7 @@ bool comparison_build(Comparison *comparison, const Table *table, const CompareR
         return error_no_memory(err);
     }
     for (size_t i = 0; i < cells->count; i++)
-        if (!cell_is_retired(&cells->items[i]) &&
-            filter_admits(only, cells->items[i].chip, &cells->items[i].to.os))
+        if (!cell_is_retired(&cells->items[i]) && passes(table, &cells->items[i], only))
             cells->items[kept++] = cells->items[i];
     cells->count = kept;
     return list_broken(comparison, table, request, only, err);

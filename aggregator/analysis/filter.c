@@ -52,3 +52,19 @@ bool filter_admits(const Filter *filter, const char *chip, const MacOS *os)
     }
     return named[0] == matched[0] && named[1] == matched[1];
 }
+
+bool filter_admits_any(const Filter *filter, BuildSpan builds)
+{
+    for (size_t i = 0; i < builds.count; i++)
+        if (filter_admits(filter, builds.items[i].host->chip, &builds.items[i].host->os))
+            return true;
+    return false;
+}
+
+bool filter_names_a_macos(const Filter *filter)
+{
+    for (size_t i = 0; filter && i < filter->count; i++)
+        if (!filter->terms[i].chip[0])
+            return true;
+    return false;
+}

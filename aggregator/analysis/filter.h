@@ -2,8 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_ANALYSIS_FILTER_H
 #define ANEFLEET_AGGREGATOR_ANALYSIS_FILTER_H
 
-#include "aggregator/digest/experiment.h"
-#include "common/base/error.h"
+#include "aggregator/analysis/tally/builds.h"
 
 enum { FILTER_MAX_TERMS = 32 };
 
@@ -20,6 +19,10 @@ MUST_CHECK bool filter_parse(Filter *filter, const char *text, Error *err);
  * chip or every macOS, and `filter` may be NULL too. */
 bool filter_admits(const Filter *filter, const char *chip, const MacOS *os);
 
+/* For a chip or a step: whether it admits any of their builds. */
+bool filter_admits_any(const Filter *filter, BuildSpan builds);
+
+bool filter_names_a_macos(const Filter *filter);
 bool filter_term_matches(const Platform *term, const char *chip, const MacOS *os);
 
 #endif

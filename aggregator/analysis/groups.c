@@ -34,8 +34,7 @@ static bool list_members(Groups *groups, const Table *table, GroupBy by, const F
     for (size_t i = 0; i < table->steps.count; i++) {
         const Step *step = &table->steps.items[i];
 
-        if (step->headline.verdict.source != SOURCE_NONE &&
-            filter_admits(only, step->headline.chip, &step->os) &&
+        if (step->headline.verdict.source != SOURCE_NONE && filter_admits_any(only, step->builds) &&
             !vec_append(&groups->members, member_of(step, by)))
             return false;
     }

@@ -43,16 +43,16 @@ static bool list_chips(Table *table, Error *err)
 
     for (size_t build = 0, row = 0; build < table->builds.count;) {
         const char *name = builds[build].host->chip;
-        Timeline chip = {.builds = &builds[build],
+        Timeline chip = {.builds = {&builds[build], 0},
                          .steps = &table->steps.items[builds[build].step - table->steps.items],
                          .rows = &rows[row]};
 
         for (; build < table->builds.count && text_equal(builds[build].host->chip, name); build++)
-            chip.build_count++;
+            chip.builds.count++;
         for (; row < table->rows.count && text_equal(rows[row].host->chip, name); row++)
             chip.row_count++;
         chip.step_count = (size_t)(builds[build - 1].step - chip.steps) + 1;
-        chip.headline = (Headline){name, cores_of(chip.builds, chip.build_count), no_verdict,
+        chip.headline = (Headline){name, cores_of(chip.builds.items, chip.builds.count), no_verdict,
                                    .other = no_verdict};
         if (!vec_append(&table->chips, chip))
             return error_no_memory(err);

@@ -85,7 +85,7 @@ static const MacOS *newest_sweep(const Timeline *chip)
 
 static bool is_standing_fix(const Asking *asking, const Timeline *chip, const Cell *cell)
 {
-    return cell->change == CHANGE_FIXED && cell_is_news(cell) &&
+    return cell->change == CHANGE_FIXED && cell_is_news(cell) && step_has_votes(cell->step) &&
            (step_is_in_timeline(cell->step) ? cell->step->stretch + 1 >= chip->era_count
                                             : is_offered(asking, cell->step));
 }
@@ -121,9 +121,12 @@ static void ask_about_step(Asking *asking, const Step *step)
     else if (step_has_votes(step) && step->headline.dispute != DISPUTE_NONE)
         ask(asking, WANT_DISPUTED, step, short_of_quorum(verdict->machines),
             "Some machines are flat and others are affected.");
-    else if (step_has_votes(step) && verdict->machines < VERDICT_QUORUM)
+    else if (step_has_votes(step) && !step->quorum)
         ask(asking, WANT_FEW_MACHINES, step, short_of_quorum(verdict->machines),
             "It takes three machines to outvote a faulty one.");
+    else if (step->has_pair && verdict->source == SOURCE_NONE)
+        ask(asking, WANT_NO_VERDICT, step, VERDICT_QUORUM,
+            "No run on it has timed enough of the chip's lattice to tell.");
 }
 
 static void ask_for_review(Asking *asking, const Timeline *chip)
@@ -153,14 +156,16 @@ static void ask_about_headline(Asking *asking, const Timeline *chip, bool offere
     const uint32_t machines = short_of_quorum(keys->source <= SOURCE_OPEN ? keys->machines : 0);
 
     if (headline->verdict.source == SOURCE_NONE)
-        ask(asking, WANT_NO_VERDICT, NULL, machines, "No run so far could tell.");
+        ask(asking, WANT_NO_VERDICT, NULL, machines,
+            chip->votes.count > 0 ? "Its only votes are on a macOS that is too new to be believed."
+                                  : "No run so far could tell.");
     else if (headline->dispute != DISPUTE_NONE)
         ask(asking, WANT_DISPUTED, NULL, machines,
             "Some find it flat and others find it affected.");
     else if (verdict->source > SOURCE_OPEN)
         ask(asking, WANT_NO_SIGNED_RUN, NULL, machines,
             "Only published figures or profiler files give its verdict.");
-    else if (!offered && verdict->machines < VERDICT_QUORUM)
+    else if (!offered && verdict->source == SOURCE_OPEN && verdict->machines < VERDICT_QUORUM)
         ask(asking, WANT_FEW_MACHINES, NULL, machines,
             "It takes three machines to outvote a faulty one.");
 }

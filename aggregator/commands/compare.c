@@ -87,7 +87,7 @@ static CliStatus run(const CliArgs *args, Error *err)
     }
     if (ok) {
         sources_note_unmatched(&sources.table, only);
-        ok = report_comparison(&(Report){&sources.table, (Format)format, NULL, &out}, &comparison,
+        ok = report_comparison(&(Report){&sources.table, (Format)format, only, &out}, &comparison,
                                err) &&
              file_print(stdout, &out, err);
     }

@@ -124,6 +124,11 @@ bool sources_print(const CliArgs *args, ReportRequest request, int format, Error
     request.format = (Format)choice;
     if (ok)
         sources_note_unmatched(&sources.table, request.only);
+    if (ok && (request.kind == REPORT_TABLE || request.kind == REPORT_BRIEF) &&
+        filter_names_a_macos(request.only))
+        fputs(
+            "Note: a chip's verdict rests on every macOS that it ran; --by-os has that of each.\n",
+            stderr);
     ok = ok && report_write(&sources.table, &request, &out, err) && file_print(stdout, &out, err);
     sources_close(&sources);
     buf_free(&out);

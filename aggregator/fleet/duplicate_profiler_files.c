@@ -73,8 +73,10 @@ static void fill(char *known, size_t capacity, const char *more)
         text_copy(known, capacity, more);
 }
 
-/* Whether the fullest accounts that are in use put these times on two chips or on two builds. */
-static bool has_conflict(const Fleet *fleet, const ScanAccount *accounts, size_t count)
+/* Of the fullest accounts that are in use, the first to put these times on another chip or another
+ * build than one before it does; or NULL. */
+static const ScanAccount *find_conflict(const Fleet *fleet, const ScanAccount *accounts,
+                                        size_t count)
 {
     Platform known = {.chip = ""};
 
@@ -84,23 +86,42 @@ static bool has_conflict(const Fleet *fleet, const ScanAccount *accounts, size_t
         if (accounts[i].failed || accounts[i].input->status != STATUS_USED)
             continue;
         if (contradict(&known, host))
-            return true;
+            return &accounts[i];
         fill(known.chip, sizeof known.chip, host->chip);
         fill(known.os.version, sizeof known.os.version, host->os.version);
         fill(known.os.build, sizeof known.os.build, host->os.build);
     }
-    return false;
+    return NULL;
 }
 
-static bool set_conflict_aside(Fleet *fleet, const ScanAccount *accounts, size_t count, Error *err)
+static void describe(Buf *text, const Fleet *fleet, const Input *input)
 {
+    const Platform *host = fleet_host(fleet, input);
+
+    buf_printf(text, "as %s (%s%s%s)", id_short(&input->id).text, host->chip,
+               host->os.version[0] ? ", macOS " : "", macos_name(&host->os).text);
+}
+
+static bool set_conflict_aside(Fleet *fleet, const ScanAccount *accounts, size_t count,
+                               const ScanAccount *second, Error *err)
+{
+    const ScanAccount *first = accounts;
+    Buf text = buf_new(KIB);
     TextId reason, detail;
 
-    if (!fleet_add_text(fleet, "conflict", &reason, err) ||
-        !fleet_add_text(fleet,
-                        "Another input has the same times on another chip or macOS. Neither counts "
-                        "until the wrong one is excluded.",
-                        &detail, err))
+    while (first < second &&
+           (first->input->status != STATUS_USED ||
+            !contradict(fleet_host(fleet, first->input), fleet_host(fleet, second->input))))
+        first++;
+    buf_add_text(&text, "The same times are held ");
+    describe(&text, fleet, first->input);
+    buf_add_text(&text, " and ");
+    describe(&text, fleet, second->input);
+    buf_add_text(&text, ". Neither counts until the wrong one is excluded.");
+    const bool ok = buf_check(&text, err) && fleet_add_text(fleet, "conflict", &reason, err) &&
+                    fleet_add_text(fleet, buf_text(&text), &detail, err);
+    buf_free(&text);
+    if (!ok)
         return false;
     for (size_t i = 0; i < count; i++) {
         Input *input = accounts[i].input;
@@ -191,8 +212,9 @@ bool duplicates_join_profiler_runs(Fleet *fleet, Error *err)
         while (end < accounts.count &&
                accounts.items[end].scan_hash == accounts.items[start].scan_hash)
             end++;
-        if (has_conflict(fleet, accounts.items + start, end - start))
-            ok = set_conflict_aside(fleet, accounts.items + start, end - start, err);
+        const ScanAccount *conflict = find_conflict(fleet, accounts.items + start, end - start);
+        if (conflict)
+            ok = set_conflict_aside(fleet, accounts.items + start, end - start, conflict, err);
         join(fleet, accounts.items + start, end - start);
     }
     vec_free(&accounts);

@@ -14,7 +14,7 @@ typedef struct {
 
 static bool is_shown(const Report *report, const Timeline *chip)
 {
-    return chip->rule != RULE_NONE && filter_admits(report->only, chip->headline.chip, NULL);
+    return chip->rule != RULE_NONE && filter_admits_any(report->only, chip->builds);
 }
 
 static bool is_known(const Timeline *chip)
@@ -93,6 +93,16 @@ static void brief_columns(Record *record, const void *item)
     record_text(record, "source", "Source", source_name(verdict->source));
 }
 
+/* This sentence gets quoted, so a verdict that may not hold says so. */
+static const char *doubt_about(const Timeline *chip)
+{
+    if (chip->rule == RULE_BETA)
+        return " (on a beta)";
+    if (chip->pending)
+        return " (a change is pending)";
+    return chip->headline.dispute > DISPUTE_SPLIT ? " (disputed)" : "";
+}
+
 static Words sort_chips(const Chips *chips)
 {
     static const struct {
@@ -119,7 +129,8 @@ static Words sort_chips(const Chips *chips)
                 words_add(&words, "; %s", sorts[s].later);
             else
                 words_add(&words, "%s", sorts[s].first);
-            words_add(&words, " %s", chips->items[i]->headline.chip);
+            words_add(&words, " %s%s", chips->items[i]->headline.chip,
+                      doubt_about(chips->items[i]));
         }
     }
     words_add(&words, words.text[0] ? "." : "There are no results to show.");
@@ -134,8 +145,8 @@ static Words sum_up_compiler(const Chips *chips)
     for (size_t i = 0; i < chips->count; i++) {
         const Timeline *chip = chips->items[i];
 
-        for (const Build *build = chip->builds; build < chip->builds + chip->build_count; build++) {
-            const Build **held = &newest[build->anec];
+        for (size_t b = 0; b < chip->builds.count; b++) {
+            const Build *build = &chip->builds.items[b], **held = &newest[build->anec];
             if (build->step->place != PLACE_TOO_NEW &&
                 (!*held || macos_compare(&build->host->os, &(*held)->host->os) > 0))
                 *held = build;

@@ -215,6 +215,18 @@ void columns_of_note(Record *record, const void *item)
     record_text(record, "os_build", NULL, note->host->os.build);
 }
 
+const char *columns_key(Record *record, const Input *input)
+{
+    const Fleet *fleet = &((const Table *)record->context)->fleet;
+    const char *key =
+        record_keep(record, input->type == INPUT_BUNDLE
+                                ? signature_key_format(fleet_key(fleet, input->machine)).text
+                                : NULL);
+
+    record_text(record, "key", NULL, key);
+    return key;
+}
+
 void columns_of_run(Record *record, const void *item)
 {
     static const Input no_input;
@@ -238,11 +250,7 @@ void columns_of_run(Record *record, const void *item)
     record_text(record, "standing", "Standing", standing_name(status.standing));
     record_text(record, "reason", NULL, fleet_text(fleet, status.reason));
     record_text(record, "vote", NULL, given ? role_name(table_role_of(table, input)) : NULL);
-    record_text(
-        record, "key", NULL,
-        record_keep(record, input->type == INPUT_BUNDLE
-                                ? signature_key_format(fleet_key(fleet, input->machine)).text
-                                : NULL));
+    columns_key(record, input);
 }
 
 static void subject_columns(Record *record, const Ruling *ruling)

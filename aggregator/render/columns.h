@@ -25,6 +25,9 @@ void columns_os(Record *record, const MacOS *os);
 /* A column for programs with the whole id, and one for people with its start. */
 void columns_id(Record *record, const char *key, const char *title, const Id *id);
 
+/* The signer, for programs. Returns it, or "" if the input is no bundle. */
+const char *columns_key(Record *record, const Input *input);
+
 /* Nothing for people if `low` is not below `high`. */
 void columns_range(Record *record, const char *title, double low, double high);
 void columns_microseconds(Record *record, const char *key, const char *title, double ns);

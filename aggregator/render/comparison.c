@@ -129,9 +129,11 @@ bool report_comparison(const Report *report, const Comparison *comparison, Error
         return true;
     }
     document_title(report, "What macOS updates changed");
-    document_line(report, cells.count > 0 ? "Agree counts the machines that ran both, and those of "
-                                            "them that show the same change."
-                                          : "No chip has like runs on both sides of an update.");
+    if (cells.count > 0)
+        document_line(report, "Agree counts the machines that ran both, and those of them that "
+                              "show the same change.");
+    else
+        document_empty(report, "No chip has like runs on both sides of an update.");
     document_list(report, &cells, NULL);
     write_spread(report, &spread);
     document_list(report, &broken, "Where every run failed, so that nothing can be compared");

@@ -48,6 +48,11 @@ void document_paragraph(const Report *report, const char *text)
     buf_add_wrapped(report->out, printable, 0);
 }
 
+void document_empty(const Report *report, const char *text)
+{
+    document_line(report, report->only ? "Nothing passes the filter." : text);
+}
+
 void document_table(const Report *report, TextTable *grid, const char *heading)
 {
     if (grid->row_count > 0 && heading)
@@ -66,7 +71,8 @@ static bool read_item(const Report *report, const RecordList *list, size_t index
         return false;
     record_begin(record, report->table);
     list->columns(record, item);
-    return filter_admits(report->only, record->chip, record->os);
+    return record->builds.count > 0 ? filter_admits_any(report->only, record->builds)
+                                    : filter_admits(report->only, record->chip, record->os);
 }
 
 bool document_has_any(const Report *report, const RecordList *list)
@@ -140,7 +146,7 @@ void document_whole(const Report *report, const ListDocument *document, const Re
     } else {
         document_title(report, document->title);
         if (!document_has_any(report, list))
-            document_paragraph(report, document->if_empty);
+            document_empty(report, document->if_empty);
         document_list(report, list, NULL);
     }
 }

@@ -29,6 +29,9 @@ void document_heading(const Report *report, const char *text);
 void document_line(const Report *report, const char *text);
 void document_paragraph(const Report *report, const char *text);
 
+/* Says that there is nothing to show: with `text`, unless a filter may be why. */
+void document_empty(const Report *report, const char *text);
+
 /* Each writes a table under its heading, which may be NULL, unless it has no rows. */
 void document_table(const Report *report, TextTable *grid, const char *heading);
 void document_list(const Report *report, const RecordList *list, const char *heading);

@@ -1,8 +1,12 @@
 /* Why a chip has its verdict: the rule, the eras, the votes and the runs. */
+#include <string.h>
+
 #include "aggregator/render/document.h"
 #include "aggregator/render/timeline_columns.h"
 #include "aggregator/render/words.h"
 #include "common/base/text.h"
+
+enum { KEY_ENDING = 8 }; /* enough to follow one machine from release to release */
 
 typedef struct {
     const MachineVerdict *vote;
@@ -53,6 +57,10 @@ static void ballot_columns(Record *record, const void *item)
         record, NULL, ">Ratio", "%s",
         words_ratio(&(Verdict){.ratio = vote->ratio, .split = {vote->low, vote->high}}).text);
     record_text(record, "vote", "Vote", role_name(ballot->role));
+
+    const char *key = columns_key(record, ballot->input);
+    const size_t length = strlen(key);
+    record_text(record, NULL, "Key ends in", key + length - MIN_OF(length, KEY_ENDING));
 }
 
 static void step_columns(Record *record, const void *item)

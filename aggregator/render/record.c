@@ -16,6 +16,7 @@ void record_begin(Record *record, const void *context)
     record->context = context;
     record->chip = NULL;
     record->os = NULL;
+    record->builds.count = 0;
     record->write_nested = NULL;
 }
 

@@ -6,10 +6,10 @@
 #ifndef ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 #define ANEFLEET_AGGREGATOR_RENDER_RECORD_H
 
+#include "aggregator/analysis/tally/builds.h"
 #include "common/base/json_writer.h"
 #include "common/base/label.h"
 #include "common/base/text_table.h"
-#include "common/hardware/macos.h"
 
 enum { RECORD_MAX_FIELDS = 48 };
 
@@ -31,6 +31,7 @@ typedef struct {
     /* The columns may set these. */
     const char *chip; /* what a filter goes by; NULL passes */
     const MacOS *os;
+    BuildSpan builds; /* of a chip or a step; if there are any, a filter goes by these */
     void (*write_nested)(JsonWriter *json, const void *item); /* members that only JSON can hold */
     const void *item;
     char kept[KIB]; /* see record_keep */

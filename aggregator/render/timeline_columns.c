@@ -116,12 +116,12 @@ static void put_chip(JsonWriter *json, const void *item)
 static void headline_columns(Record *record, const Headline *headline, const MacOS *os)
 {
     const Verdict *other = &headline->other;
-    const MacOS step = os ? macos_step(os) : (MacOS){0};
+    const MacOS step = macos_step(os);
 
     columns_chip(record, headline->chip);
     record_number(record, "ane_cores", ">Cores", headline->ane_cores, 0);
     columns_verdict(record, &headline->verdict);
-    record_text(record, "os_version", NULL, os ? os->version : NULL);
+    record_text(record, "os_version", NULL, os->version);
     record_printf(record, NULL, "macOS", "%s", macos_name(&step).text);
     record_bool(record, "disputed", headline->dispute != DISPUTE_NONE);
     record_text(record, "dispute", NULL, dispute_name(headline->dispute));
@@ -135,10 +135,13 @@ static void headline_columns(Record *record, const Headline *headline, const Mac
 
 void columns_of_chip(Record *record, const void *item)
 {
+    static const MacOS none;
     const Timeline *chip = item;
+    const MacOS *os = chip->headline.verdict.os;
     const char *summary = record_keep(record, words_summary(chip).text);
 
-    headline_columns(record, &chip->headline, chip->headline.verdict.os);
+    headline_columns(record, &chip->headline, os ? os : &none);
+    record->builds = chip->builds;
     record_text(record, "summary", NULL, summary);
     record_note(record, "remarks", "Remarks", words_remarks(chip).text[0] ? summary : NULL);
     record_text(record, "rule", NULL, rule_name(chip->rule));
@@ -157,7 +160,7 @@ void columns_of_step(Record *record, const void *item)
     const Step *step = item;
 
     headline_columns(record, &step->headline, &step->os);
-    record->os = &step->os;
+    record->builds = step->builds;
     record_text(record, "os_build", NULL, step->os.build);
     record_text(record, "place", NULL, place_name(step->place));
     record_bool(record, "quorum", step->quorum);
@@ -173,6 +176,7 @@ void columns_of_broken_step(Record *record, const void *item)
 
     columns_chip(record, step->headline.chip);
     columns_os(record, &step->os);
+    record->builds = step->builds;
     record_number(record, "runs", ">Runs", step->runs, 0);
     record_text(record, "step", "Step", step->failure->step);
     record_note(record, "error", "Error", step->failure->error);

@@ -148,7 +148,10 @@ Words words_rule(const Timeline *chip)
 
     switch (chip->rule) {
     case RULE_NONE:
-        words_add(&words, "No run so far can tell.");
+        words_add(&words,
+                  chip->votes.count > 0
+                      ? "Its only votes are on a macOS that is too far past the newest known one."
+                      : "No run so far can tell.");
         return words;
     case RULE_RELEASE:
         words_add(&words, "The newest era leads, and %s is its newest release with a quorum.",
@@ -189,7 +192,8 @@ Words words_dispute(const Headline *headline)
         [DISPUTE_SOURCE] = "most machines of another source are opposed",
         [DISPUTE_MACHINES] = "a quarter or more of the machines are opposed",
         [DISPUTE_OUTSIDE] = "a figure from outside the timeline is opposed to every era",
-        [DISPUTE_UNCHANGED] = "the machines that ran both of the last two eras saw no change",
+        [DISPUTE_UNCHANGED] =
+            "most machines that were paired across the start of the newest era saw no change there",
     };
     Words words = {""};
 

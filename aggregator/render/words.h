@@ -7,7 +7,7 @@
 
 /* A sentence or two, passed by value. */
 typedef struct {
-    char text[640];
+    char text[KIB];
 } Words;
 
 /* Appends what fits. */

@@ -73,6 +73,15 @@ def test_the_rerun_spread_is_measured(pile):
     assert spread == approx({"reruns": 2, **moves}, abs=0.003)
 
 
+def test_a_flat_stock_pair_on_32_cores_asks_for_the_dual_lattice(pile):
+    for key in [pile.key() for _ in range(3)]:
+        pile.add(result(scan(200, 640), chip="M3 Ultra", os=OLD), key)
+        pile.add(result(scan(200, 204), chip="M3 Ultra", os=NEW), key)
+    wanted = report("wanted", pile.path)["wanted"]
+    assert [(w["reason"], w["os_version"], w["preset"]) for w in wanted
+            if w["chip"] == "M3 Ultra"] == [("no_verdict", "27.2.1", "dual")]
+
+
 def test_wanted_names_what_would_settle_something(pile):
     update(pile, (200, 640), (200, 400), machines=2)
     pile.add(result(scan(450, 455), chip="M1 Max"))

@@ -231,7 +231,8 @@ def test_17_a_notch_that_is_left_elsewhere_is_not_gone(history, tmp_path):
     history.run(five, V2721, NOTCH, two_mib(1500))
     history.run(five, V273, FLAT, two_mib(1500))
     got = history.read()
-    assert pick(got.chip["elsewhere"], "cout", "cin_on", "ratio") == approx((4096, 4096, 3.75), 0.01)
+    assert pick(got.chip["elsewhere"], "cout", "cin_on", "ratio") == approx(
+        (4096, 4096, 3.75), abs=0.02)
     words = got.chip["summary"]
     assert words.startswith("partly flat since 27.3 (5 Macs), still 3.") and "4096x4096" in words
     got.assert_verdict(words)

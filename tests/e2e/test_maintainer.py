@@ -91,6 +91,26 @@ def test_a_filter_changes_no_result(fleet):
     assert {row["os_version"] for row in part["rows"]} == {"27.2.1"}
 
 
+@pytest.mark.parametrize("only", ["27.3", "26C71", V273])
+def test_a_release_passes_a_filter_by_any_of_its_builds(fleet, only):
+    for command, name in [("compare", "cells"), ("table", "versions"), ("table --brief", "chips")]:
+        found = report(*command.split(), fleet.path, "--only", only)[name]
+        assert [each["chip"] for each in found] == [CHIP, "M5", "M5 Max"], command
+    assert len(report("table", "--group", "tier", fleet.path, "--only", only)["groups"]) == 3
+    assert "every macOS" in aggregator("table", "--brief", fleet.path, "--only", only).stderr
+
+
+def test_the_sentence_that_sorts_the_chips_keeps_its_doubts(pile):
+    history = History(pile)
+    history.run(macs(3), V2721, FLAT)
+    history.run(macs(1), V273, NOTCH)
+    history.run(macs(1), BETA_1, FLAT, chip="M5")
+    history.run(macs(2), V2721, FLAT, chip="M3")
+    history.run(macs(1), V2721, NOTCH, chip="M3")
+    assert report("table", "--brief", pile.path)["classes"] == (
+        "There is no notch on M3 (disputed), M4 Pro (a change is pending), M5 (on a beta).")
+
+
 def test_what_looks_like_a_filter_says_so_when_it_did_nothing(fleet):
     assert '"M44"' in aggregator("table", fleet.path, "--only", "M5,M44").stderr
     assert "--only takes" in aggregator("table", fleet.path, "--only", ",", status=2).stderr
@@ -128,7 +148,7 @@ def test_runs_are_listed_by_each_filter(fleet):
     assert ids("--source", "reviewed") == []
     assert fleet.old[0][:12] in aggregator("runs", fleet.path).stdout
     assert "ssh-ed25519" in aggregator("runs", fleet.path, "--key", "me", status=2).stderr
-    lines = list(csv.DictReader(aggregator("runs", fleet.path, "--format", "csv").stdout.splitlines()))
+    lines = csv.DictReader(aggregator("runs", fleet.path, "--format", "csv").stdout.splitlines())
     assert sorted(line["input"] for line in lines) == ids()
 
 
@@ -137,6 +157,7 @@ def test_explain_gives_a_chips_rule_eras_votes_and_runs(fleet):
     assert pick(got, "rule", "since") == ("release", "27.3") and len(got["eras"]) == 2
     assert {vote["input"]: vote["vote"] for vote in got["votes"]} == {
         **dict.fromkeys(fleet.old, "earlier_era"), **dict.fromkeys(fleet.new, "decides")}
+    assert {vote["key"] for vote in got["votes"]} == {key.text for key in fleet.keys}
     everything = fleet.old + fleet.new + fleet.failed
     assert sorted(run["input"] for run in got["runs"]) == sorted(everything)
     for form in "text", "md":
@@ -155,9 +176,9 @@ def test_explain_says_whether_a_run_counts(fleet):
         assert explained(name) == (fleet.new[0], True, "counts", "decides")
     assert explained(fleet.old[0]) == (fleet.old[0], True, "counts", "earlier_era")
     assert explained(fleet.failed[0]) == (fleet.failed[0], False, "failed", None)
-    showcase.write_log(fleet.pile, {"action": "exclude", "input": fleet.old[0], "reason": "A test."})
+    showcase.write_log(fleet.pile, {"action": "exclude", "input": fleet.old[0], "reason": "Odd."})
     text = aggregator("explain", fleet.old[0], fleet.path).stdout
-    assert "does not count" in text and "A test." in text and fleet.keys[0].text in text
+    assert "does not count" in text and "Odd." in text and fleet.keys[0].text in text
 
 
 @pytest.mark.parametrize("subject, cause", [
@@ -172,7 +193,7 @@ def test_failures_are_grouped_by_build_step_and_error(fleet):
             for each in failures] == [
         ("26C71", "compile", 1, ["M5"]), ("26C5047e", "load", 3, [CHIP, "M5"])]
     assert "No room." in failures[1]["error"] and failures[1]["example"] in fleet.failed
-    assert "No failure" in aggregator("failures", fleet.path, "--only", "M5 Max").stdout
+    assert "Nothing passes" in aggregator("failures", fleet.path, "--only", "M5 Max").stdout
 
 
 @pytest.mark.parametrize("command", [

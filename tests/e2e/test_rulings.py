@@ -62,6 +62,8 @@ def test_a_log_under_two_chips_counts_for_neither_until_one_is_excluded(tmp_path
     conflicts = {entry["chip"]: entry for entry in table["set_aside"]}
     assert table["rows"] == [] and sorted(conflicts) == ["M1 Pro", "M2"]
     assert {entry["reason"] for entry in conflicts.values()} == {"conflict"}
+    for chip, entry in conflicts.items():
+        assert f"as {entry['input'][:12]} ({chip})" in conflicts["M2"]["detail"]
     aggregator("moderate", *db, "exclude", conflicts["M2"]["input"][:12], *REASON)
     assert [row["chip"] for row in report("table", *db)["rows"]] == ["M1 Pro"]
 

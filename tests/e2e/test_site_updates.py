@@ -4,8 +4,8 @@ import itertools
 import pytest
 
 from support.bundles import result
-from support.history import (BETA_1, BETA_2, FLAT, NOTCH, V270, V273, V2721, History, macs, pick,
-                             rows_of)
+from support.history import (BETA_1, BETA_2, FLAT, NOTCH, V26, V270, V273, V2721, History, macs,
+                             pick, rows_of)
 from support.pages import Page
 from support.programs import report
 
@@ -53,6 +53,31 @@ def test_feed_entries_stay_as_agreeing_data_arrives(history):
         seen = [entry.id for entry in entries]
     assert [entry.title.split(" on macOS ")[1].split(":")[0] for entry in entries] == [
         "27.3", "27.3 beta 26C5058d", "27.3 beta 26C5047e"]
+
+
+@pytest.mark.parametrize("before, after, change", [
+    ((201, 442), NOTCH, "regressed"), (NOTCH, (201, 442), "improved")])
+@pytest.mark.parametrize("same_macs", [0, 1])
+def test_so_does_that_of_a_change_inside_an_era(history, before, after, change, same_macs):
+    three, others = macs(3), macs(3)
+    history.run(three, V26, before)
+    history.run(three, V2721, after)
+    entry, = history.read().feed.entries
+    history.run(three[:same_macs] + others, V270, after)
+    history.run(others, V2721, after)
+    got = history.read()
+    assert [each.id for each in got.feed.entries] == [entry.id]
+    assert got.cells == [("26.6.2", "27.0.1", change, "confirmed"),
+                         ("27.0.1", "27.2.1", "unchanged", "confirmed")]
+
+
+def test_one_odd_run_does_not_move_a_change_to_an_earlier_release(history):
+    five = macs(5)
+    history.run(five, V26, NOTCH)
+    history.run(five[:1], V270, (201, 560))
+    history.run(five, V2721, (201, 442))
+    assert [cell[1:] for cell in history.read().cells] == [
+        ("27.0.1", "improved", "unconfirmed"), ("27.2.1", "improved", "confirmed")]
 
 
 def test_the_matrix_has_a_key_to_all_that_it_shows(history):

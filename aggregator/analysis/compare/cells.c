@@ -4,7 +4,7 @@
 #include "common/verdict/verdict.h"
 
 /* These keep the work linear when one key claims thousands of versions. No real Mac meets them. */
-enum { MOST_VOTES_BACK = 256, MOST_VOTES_ON = 16, MOST_COLUMNS_BACK = 16 };
+enum { MOST_VOTES_BACK = 256, MOST_VOTES_ON = 16, MOST_COLUMNS_BACK = 16, MOST_LOOKS_AHEAD = 16 };
 
 /* The columns of a cell. The earlier side is from `floor` up to `first`, and the later from there
  * up to `end`. Of those that are apart, only `first` itself takes part. */
@@ -30,6 +30,7 @@ typedef struct {
     VoteList side;
     Judge judge;
     Earlier earlier;
+    uint32_t looks_ahead; /* of this series */
 } Work;
 
 static bool is_apart(const Series *series, const SeriesVote *vote)
@@ -212,6 +213,53 @@ static uint32_t end_of_stretch(const Series *series, uint32_t first)
     return end;
 }
 
+/* Whether the span's cell would be a confirmed change, and if so which. It adds nothing. */
+static bool would_confirm(Work *work, Span span, Change *change)
+{
+    const size_t count = work->cells->count;
+    const bool news = add_cell(work, span) && !work->judge.column.failed;
+
+    if (news)
+        *change = work->cells->items[count].change;
+    work->cells->count = count;
+    return news;
+}
+
+/* Whether the first change that a later column of the span confirms by itself is this one. */
+static bool is_confirmed_later(Work *work, Span span, Change change)
+{
+    Change later;
+
+    for (uint32_t i = span.first + 1; i < span.end; i++)
+        if (!work->series.columns.items[i].apart &&
+            would_confirm(work, (Span){span.floor, i, i + 1, false}, &later))
+            return later == change;
+    return false;
+}
+
+/* Machines meet a change on different releases, and those that met it earlier would outvote the
+ * rest as unchanged. So a change that no release confirms alone is paired as one between eras is.
+ */
+static bool add_cell_in_era(Work *work, uint32_t floor, uint32_t column)
+{
+    const size_t count = work->cells->count;
+    const bool news = add_cell(work, (Span){floor, column, column + 1, false});
+
+    if (news || work->cells->count == count)
+        return news;
+    const Cell own = work->cells->items[count];
+    if (own.change == CHANGE_UNCHANGED || own.drift || work->looks_ahead++ >= MOST_LOOKS_AHEAD)
+        return false;
+
+    const Span rest = {floor, column, end_of_stretch(&work->series, column), false};
+    Change change;
+    if (!would_confirm(work, rest, &change) || change != own.change ||
+        is_confirmed_later(work, rest, change))
+        return false;
+    work->cells->count = count;
+    return add_cell(work, rest);
+}
+
 /* No machine is paired across a confirmed change, or those that skipped its release would confirm
  * it again at each later one. */
 static void add_series(Work *work)
@@ -220,6 +268,7 @@ static void add_series(Work *work)
     uint32_t stretch_start = 0, last_change = 0;
 
     work->earlier.newest = NO_COLUMN;
+    work->looks_ahead = 0;
     for (uint32_t i = 0; i < work->series.columns.count; i++) {
         const Column *column = &columns[i];
 
@@ -231,7 +280,7 @@ static void add_series(Work *work)
                 last_change = i;
             stretch_start = i;
         } else if ((!column->step || column->step->place != PLACE_PENDING) &&
-                   add_cell(work, (Span){MAX_OF(stretch_start, last_change), i, i + 1, false})) {
+                   add_cell_in_era(work, MAX_OF(stretch_start, last_change), i)) {
             last_change = i;
         }
     }

@@ -16,6 +16,11 @@ typedef struct {
 
 typedef VEC(Build) Builds;
 
+typedef struct {
+    const Build *items;
+    size_t count;
+} BuildSpan;
+
 /* Sorted by chip, then by OS. */
 MUST_CHECK bool builds_build(Builds *builds, const Fleet *fleet, Error *err);
 

@@ -35,7 +35,8 @@ Role role_of(const Timeline *timeline, const MachineVerdict *vote)
 static const struct {
     const char *name, *text;
 } roles[] = {
-    [ROLE_NONE] = {NULL, "It casts no vote on its chip's verdict."},
+    [ROLE_NONE] = {NULL, "It casts no vote on its chip's verdict. That takes a slow pair of the "
+                         "chip's lattice, or to call it flat, every pair that can decide."},
     [ROLE_DECIDES] = {"decides",
                       "Its machine's vote is one of those that give the chip's verdict."},
     [ROLE_AGREES] = {"agrees", "Its machine's vote agrees with the chip's verdict, which newer or "

@@ -60,6 +60,8 @@ bool steps_list(Steps *steps, Builds *builds, const Fleet *fleet, Error *err)
         if (i == 0 || !is_of_step(build->host, &steps->items[steps->count - 1]))
             steps->items[steps->count++] = step_of(build->host, &reviewed, major);
         Step *step = &steps->items[steps->count - 1];
+        if (step->builds.count++ == 0)
+            step->builds.items = build;
         step->runs += build->runs;
         step->failed_runs += build->failed_runs;
         build->step = step;

@@ -26,6 +26,7 @@ typedef struct Step {
     uint32_t stretch; /* in Timeline.stretches, if it is in the timeline and there are any */
     bool known, quorum;
     bool has_pair; /* from a run of its own */
+    BuildSpan builds;
     VoteSpan votes;
     uint32_t runs, failed_runs;
     const FailureCount *failure; /* the most common, or NULL */
@@ -72,8 +73,7 @@ typedef struct {
     const Step *beta;
     Verdict pending_verdict;
 
-    const Build *builds;
-    size_t build_count;
+    BuildSpan builds;
     Row *rows;
     size_t row_count;
     const struct Cell *cells; /* its part of Table.cells */

@@ -5,8 +5,8 @@
 
 bool systems_offer(Candidates *candidates, const Timeline *chip)
 {
-    for (size_t i = 0; i < chip->build_count; i++) {
-        const Build *build = &chip->builds[i];
+    for (size_t i = 0; i < chip->builds.count; i++) {
+        const Build *build = &chip->builds.items[i];
         const MacOS *os = &build->host->os;
         const Verdict *verdict = &build->step->headline.verdict;
         const bool beta = macos_is_beta(os);

@@ -73,11 +73,11 @@ static uint32_t failures_of(const Build *build)
 static void choose_builds(TopN *builds, const Timeline *chip, uint32_t (*count_of)(const Build *))
 {
     *builds = (TopN){.limit = MOST_BUILDS};
-    for (size_t i = 0; i < chip->build_count; i++) {
-        const Build *build = &chip->builds[i];
+    for (size_t i = 0; i < chip->builds.count; i++) {
+        const Build *build = &chip->builds.items[i];
         if (count_of(build) > 0)
             top_n_offer(builds, build,
-                        top_n_favour_newest(builds, i, chip->build_count) + count_of(build));
+                        top_n_favour_newest(builds, i, chip->builds.count) + count_of(build));
     }
 }
 
