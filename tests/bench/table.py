@@ -11,6 +11,8 @@ REPEATS = 5
 # The export is rounded too, so a figure may differ by one in its last printed digit.
 ROUNDED = {"off_us": 0.1, "on_us": 0.1, "off_gbps": 0.1, "on_gbps": 0.1, "ratio": 0.001,
            "low": 0.001, "high": 0.001, "min": 0.001, "max": 0.001}
+# These come from the timeline, which DuckDB is spared.
+NOT_COMPARED = {"beta", "current"}
 
 
 def our_table(store):
@@ -20,7 +22,8 @@ def our_table(store):
 def read_rows(text):
     """Each row's rounded figures, under the rest of its fields."""
     rows = list(csv.DictReader(io.StringIO(text)))
-    figures = {tuple(sorted(field for field in row.items() if field[0] not in ROUNDED)):
+    figures = {tuple(sorted(field for field in row.items()
+                            if field[0] not in {*ROUNDED, *NOT_COMPARED})):
                {name: row[name] for name in ROUNDED} for row in rows}
     require(len(figures) == len(rows) > 0, "a table is empty, or repeats a row")
     return figures

@@ -1,5 +1,7 @@
 #include "aggregator/analysis/tally/votes.h"
 
+enum { FETCH_BATCH = 32 };
+
 /* A run may hold one pair in several scans. A bundle's findings lie together, and the files of a
  * profiler run are one run. */
 static uint32_t count_runs(const Fleet *fleet, const Member *members, size_t count)
@@ -65,6 +67,23 @@ static Vote vote_of(Medians *column, const Fleet *fleet, const Row *row, const M
     return vote;
 }
 
+/* A row's findings and inputs lie all over the fleet, so ask memory for many at once. GCC drops a
+ * call that only prefetches, unless it is inlined. */
+__attribute__((always_inline)) static inline void
+fetch_ahead(const Fleet *fleet, const uint32_t *findings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&fleet->findings.items[findings[i]].figures);
+        __builtin_prefetch(&fleet->findings.items[findings[i]].say);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Input *input = &fleet->inputs.items[fleet->findings.items[findings[i]].input];
+
+        __builtin_prefetch(&input->started_s);
+        __builtin_prefetch(&input->type);
+    }
+}
+
 bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t count, Error *err)
 {
     Grouping *by_machine = &tally->by_machine;
@@ -72,6 +91,9 @@ bool tally_rows(Tally *tally, const Fleet *fleet, const Row *const *rows, size_t
     tally->votes.count = by_machine->count = 0;
     for (uint32_t r = 0; r < count; r++) {
         for (size_t i = 0; i < rows[r]->finding_count; i++) {
+            if (i % FETCH_BATCH == 0)
+                fetch_ahead(fleet, rows[r]->findings + i,
+                            MIN_OF(rows[r]->finding_count - i, FETCH_BATCH));
             const uint32_t finding = rows[r]->findings[i];
             const Input *input = &fleet->inputs.items[fleet->findings.items[finding].input];
             if (tally->lattice_only && fleet->findings.items[finding].say == SAY_NONE)
