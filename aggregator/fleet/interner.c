@@ -57,11 +57,30 @@ static bool grow(Interner *interner)
     return true;
 }
 
+InternerKey interner_prepare(Interner *interner, const void *key, size_t size)
+{
+    /* The first slots bring the seed. */
+    if (interner->slot_count == 0 && !grow(interner))
+        return (InternerKey){NULL, 0, 0};
+    const uint32_t hash = hash_of(interner, key, size);
+
+    __builtin_prefetch(&interner->slots[hash & (interner->slot_count - 1)]);
+    return (InternerKey){key, size, hash};
+}
+
 uint32_t interner_add(Interner *interner, const void *key, size_t size)
 {
-    if (2 * interner->starts.count >= interner->slot_count && !grow(interner))
+    return interner_add_prepared(interner, interner_prepare(interner, key, size));
+}
+
+uint32_t interner_add_prepared(Interner *interner, InternerKey prepared)
+{
+    const void *key = prepared.key;
+    const size_t size = prepared.size;
+    const uint32_t hash = prepared.hash;
+
+    if (!key || (2 * interner->starts.count >= interner->slot_count && !grow(interner)))
         return INTERNER_NONE;
-    const uint32_t hash = hash_of(interner, key, size);
     uint64_t *slot = find_slot(interner, hash, key, size);
 
     if (*slot == 0) {

@@ -22,6 +22,17 @@ typedef struct {
 /* The key's number, which is new if the key is. INTERNER_NONE when memory runs out. */
 uint32_t interner_add(Interner *interner, const void *key, size_t size);
 
+/* The same in two halves, for a large interner: memory fetches the key's slot while the caller does
+ * other work. The key's bytes must last until the second. */
+typedef struct {
+    const void *key;
+    size_t size;
+    uint32_t hash;
+} InternerKey;
+
+InternerKey interner_prepare(Interner *interner, const void *key, size_t size);
+uint32_t interner_add_prepared(Interner *interner, InternerKey prepared);
+
 /* INTERNER_NONE if the key was never added. */
 uint32_t interner_find(const Interner *interner, const void *key, size_t size);
 

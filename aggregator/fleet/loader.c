@@ -58,10 +58,10 @@ static bool find_row_key(Loader *loader, const Input *input, const DigestFinding
            error_no_memory(err);
 }
 
-static bool find_run(Loader *loader, const PublicKey *key, const RunId *run_id, uint32_t *number,
-                     Error *err)
+/* `key` is of a RunKey. */
+static bool find_run(Loader *loader, InternerKey key, uint32_t *number, Error *err)
 {
-    *number = interner_add(&loader->runs, &(RunKey){*key, *run_id}, sizeof(RunKey));
+    *number = interner_add_prepared(&loader->runs, key);
     return *number < loader->withdrawn.count ||
            (*number != INTERNER_NONE && vec_push(&loader->withdrawn)) || error_no_memory(err);
 }
@@ -136,23 +136,30 @@ static bool judge_input(Loader *loader, const Digest *digest, Input *input, Erro
            fleet_add_text(&loader->fleet, detail, &input->detail, err);
 }
 
-static bool identify(Loader *loader, const DigestHead *head, Input *input, Error *err)
+static MachineKey machine_key(const Loader *loader, const DigestHead *head, const Input *input)
 {
     MachineKey machine = {head->key, loader->last_texts.items[input->host].chip};
-    uint32_t *run = vec_push(&loader->input_runs);
 
     if (input->type != INPUT_BUNDLE) {
         memcpy(&machine.key, &head->id, sizeof machine.key);
         machine.chip = 0; /* so that no key can pass for it */
     }
-    input->machine = interner_add(&loader->fleet.machines, &machine, sizeof machine);
+    return machine;
+}
+
+static bool identify(Loader *loader, InternerKey machine, InternerKey run_key, Input *input,
+                     Error *err)
+{
+    uint32_t *run = vec_push(&loader->input_runs);
+
+    input->machine = interner_add_prepared(&loader->fleet.machines, machine);
     if (!run || input->machine == INTERNER_NONE)
         return error_no_memory(err);
     if (input->type == INPUT_BUNDLE)
-        return find_run(loader, &head->key, &head->run_id, run, err);
+        return find_run(loader, run_key, run, err);
     if (!input_has_run_id(input))
         return true;
-    const SideFile side = {head->run_id, input->run};
+    const SideFile side = {input->run_id, input->run};
     return vec_append(&loader->side_files, side) || error_no_memory(err);
 }
 
@@ -184,6 +191,10 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     if (!find_host(loader, &head->host, &input->host, err))
         return false;
 
+    const MachineKey machine = machine_key(loader, head, input);
+    const RunKey run = {head->key, head->run_id};
+    const InternerKey early_machine = interner_prepare(&fleet->machines, &machine, sizeof machine);
+    const InternerKey early_run = interner_prepare(&loader->runs, &run, sizeof run);
     HostTexts *last = &loader->last_texts.items[input->host];
     bool ok = judge_input(loader, digest, input, err) &&
               copy_text(loader, digest, head->credit, &input->credit, err) &&
@@ -195,7 +206,7 @@ static bool add_input(Loader *loader, const Digest *digest, Error *err)
     input->hw_model = last->hw_model;
     for (size_t i = 0; ok && i < head->finding_count; i++)
         ok = add_finding(loader, input, digest, i, err);
-    return ok && identify(loader, head, input, err);
+    return ok && identify(loader, early_machine, early_run, input, err);
 }
 
 static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)
@@ -205,7 +216,9 @@ static bool add_withdrawal(Loader *loader, const Digest *digest, Error *err)
     if (!vec_append(&loader->fleet.withdrawals, digest->head.id))
         return error_no_memory(err);
     for (size_t i = 0; i < digest->head.withdrawn_count; i++) {
-        if (!find_run(loader, &digest->head.key, &digest->withdrawn[i], &run, err))
+        const RunKey key = {digest->head.key, digest->withdrawn[i]};
+
+        if (!find_run(loader, interner_prepare(&loader->runs, &key, sizeof key), &run, err))
             return false;
         loader->withdrawn.items[run] = true;
     }
