@@ -62,8 +62,12 @@ static Label figure(const char *name, const Verdict *verdict)
     if (verdict_is_split(verdict))
         return label_format("split between %.1fx and %.1fx", verdict->split.low,
                             verdict->split.high);
+    /* "milder 2.0x" would contradict itself. */
+    const bool rounds_across =
+        verdict_class(round(10 * verdict->ratio) / 10) != verdict_class(verdict->ratio);
     if (verdict_is_affected(verdict->ratio))
-        return label_format("%s %.1fx", name, verdict->ratio);
+        return label_format("%s %.*fx", name, rounds_across ? 2 : 1,
+                            rounds_across ? floor(100 * verdict->ratio) / 100 : verdict->ratio);
     return label_format("%s", name);
 }
 

@@ -51,6 +51,11 @@ def test_the_brief_table_has_a_line_for_each_chip_and_two_sentences(fleet):
     assert text.endswith(f"{brief['classes']}\n\n{brief['compiler_flag']}\n")
 
 
+def test_a_ratio_is_not_rounded_into_another_class(pile):
+    pile.add(result(scan(200, 395)))
+    assert report("table", "--brief", pile.path)["chips"][0]["verdict"] == "milder 1.97x"
+
+
 def test_the_brief_table_stays_short_whatever_is_sent(pile):
     showcase.add_published(pile)
     known = {want["chip"] for want in report("wanted", pile.path)["wanted"]}
