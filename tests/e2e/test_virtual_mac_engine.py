@@ -38,6 +38,10 @@ def concat(mil):
                    interleave=mil.const(mil.literal("bool", False)))
 
 
+def identity(mil):
+    return mil.add([1, COUT, 1, mil.width], "identity", x=concat(mil))
+
+
 def cin_split(mil, operation):
     parts = []
     for low, high in ((0, 2), (2, CIN)):
@@ -87,6 +91,7 @@ def model(dialect, body, *arguments, width=1):
 def every_form(dialect, width=1):
     forms = {
         "concat": [concat],
+        "identity": [identity],
         "by index": [cin_split, "slice_by_index"],
         "by size": [cin_split, "slice_by_size"],
         "int8": [affine],
@@ -132,8 +137,8 @@ def test_bad_text_and_bad_blobs_are_refused_with_their_reason():
         struct.pack_into(form, changed, offset, value)
         return text, bytes(changed)
 
-    def identity(mil):
-        return mil.add([1, CIN, 1, 1], "identity", x="x")
+    def tanh(mil):
+        return mil.add([1, CIN, 1, 1], "tanh", x="x")
 
     cases = {
         "dead is never used": (text.replace("} ->", dead), blob),
@@ -150,7 +155,7 @@ def test_bad_text_and_bad_blobs_are_refused_with_their_reason():
         "needs one indices in (..)": model("ios18", palette, 4, "ios16"),
         "needs one indices in [..]": model("ios16", palette, 4, "ios18"),
         "shift_scale is not supported in ios16": model("ios16", blockwise),
-        "identity is not supported": model("ios18", identity),
+        "tanh is not supported": model("ios18", tanh),
         "no record starts at offset 128": (text.replace("uint64(64)", "uint64(128)"), blob),
         "cannot open weights/other.bin": (text.replace("weight.bin", "other.bin"), blob),
         "fewer records": patched(0, "<I", 2),
@@ -267,6 +272,23 @@ def test_an_in_memory_unload_deletes_the_staged_files():
     """)
     assert (length, left, again) == (194, False, [3, 3])
     assert "Code=16" in error
+
+
+@pytest.mark.parametrize("os, refused", [("26.6.2/25G83", False), ("27.0/26A1", True)])
+def test_an_unloaded_in_memory_model_does_not_compile_again_on_27(os, refused):
+    error, fresh = drive("""
+        with MemoryModel(plain()) as model:
+            model.step("unload").stage()
+            say(attempt(lambda: model.step("compile") and ""))
+        say(once(plain(), route=MemoryModel))
+    """, "--os", os)
+    assert ("Code=10" in error, fresh) == (refused, [3, 3])
+
+
+@pytest.mark.parametrize("route, verb", [("Model", "compile"), ("MemoryModel", "load")])
+def test_a_busy_compiler_never_answers(route, verb):
+    code = f"{route}(plain()).step({verb!r})"
+    assert drive(f"say(hangs({code!r}))", "--fault=compiler-busy") == [True]
 
 
 def test_the_first_key_of_the_weights_entry_is_taken_as_the_data():

@@ -114,7 +114,8 @@ def test_a_run_under_recorded_noise_is_marked_simulated_everywhere(calls):
 
 def test_a_slow_state_slows_every_arm_alike():
     def medians(*options):
-        payload, _ = measure("m4-pro", "--rounds", 6, mac=["--seed=1", *options])
+        payload, _ = measure("m4-pro", "--rounds", 6,
+                             mac=["--seed=1", "--set=timing.ramp_slowdown=0", *options])
         return [statistics.median(sum(arm["ns"], [])) for scan in payload["scans"]
                 for arm in scan["arms"]]
 

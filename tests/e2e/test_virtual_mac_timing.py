@@ -39,7 +39,7 @@ def test_the_notch_has_the_width_and_depth_that_are_set():
     times = medians_us([(256, cin) for cin in (1984, 2016, 2048, 2080, 2112)],
                        *(f"--set=timing.{setting}" for setting in (
                            "notch_cores=1", "notch_width_lines=512", "notch_depth=3", "floor_us=0",
-                           "gbps=1")))
+                           "gbps=1", "wakeup_step_us=0")))
     factors = [us * 1000 / (512 * cin) for us, cin in zip(times, range(1984, 2113, 32))]
     assert factors == approx([1, 2, 3, 2, 1], rel=0.02)
 
@@ -51,14 +51,50 @@ def test_each_convolution_meets_the_notch_by_its_own_streamed_bytes():
         x, y = (mil.conv("x", mil.weight(128, 2048), 128) for _ in range(2))
         mil.function({"x": 2048}, [mil.add([1, 128, 1, 1], "add", x=x, y=y)])
         say(median_us(mil.files(), 2048, 128))
-        mil, shape = Mil(), [256, 4096, 1, 1]
-        weight = mil.add(shape, "constexpr_blockwise_shift_scale",
-                         data=mil.stored("int8", shape, 4, bytes(2**20)),
-                         scale=mil.stored("fp16", [1, 1, 1, 1], 1, halves([1])))
-        say(median_us(mil.function({"x": 4096}, [mil.conv("x", weight, 256)]).files(), 4096, 256))
-    """, *QUIET, *(f"--set=timing.{setting}"
-                   for setting in ("notch_cores=1", "notch_depth=3", "floor_us=0", "gbps=1")))
-    assert [whole, split, int8] == approx([3146, 1049, 3146], rel=0.02)
+
+        def int8_factor(cout):
+            mil, shape = Mil(), [cout, 2048, 1, 1]
+            weight = mil.add(shape, "constexpr_blockwise_shift_scale",
+                             data=mil.stored("int8", shape, 4, bytes(cout * 2048)),
+                             scale=mil.stored("fp16", [1, 1, 1, 1], 1, halves([1])))
+            mil.function({"x": 2048}, [mil.conv("x", weight, cout)])
+            return median_us(mil.files(), 2048, cout) * 1000 / (cout * 2048)
+        say([int8_factor(512 + rows) for rows in (-6, -2, -1, 0, 3, 6)])
+    """, *QUIET, *(f"--set=timing.{setting}" for setting in (
+        "notch_cores=1", "notch_depth=3", "floor_us=0", "gbps=1", "wakeup_step_us=0")))
+    assert [whole, split] == approx([3146, 1049], rel=0.02)
+    assert int8 == approx([1, 2.78, 2.87, 2.6, 1.8, 1], rel=0.02)
+
+
+def test_the_m6_has_the_notch_of_one_engine():
+    off, on = medians_us([(4096, 2016), (4096, 2048)], profile="m6")
+    assert on / off > 2
+
+
+@pytest.mark.parametrize("options, cold", [([], 2.8), (["--set=timing.ramp_slowdown=0"], 1)])
+def test_the_clock_rises_with_use_and_falls_in_a_rest(options, cold):
+    [factors] = drive("""
+        with Model(plain()) as model:
+            bound = request([Surface(3, [0] * 3)], [Surface(2)])
+
+            def last_of(calls):
+                for _ in range(calls):
+                    started = clock()
+                    model.evaluate(bound)
+                return (clock() - started) / 500_000
+            say([last_of(2), last_of(98), last_of(190), pause(0.09) or last_of(2),
+                 pause(0.11) or last_of(2)])
+    """, *QUIET, *options, *(f"--set=timing.{setting}" for setting in (
+        "floor_us=500", "sample_noise=0", "outlier_rate=0")))
+    assert factors == approx([cold, cold, 1, 1, cold], rel=0.01)
+
+
+def test_the_caller_wakes_later_after_a_long_task():
+    tasks_us = [300, 350, 505, 660, 900]
+    times = medians_us([(500, us) for us in tasks_us], "--set=timing.floor_us=130",
+                       "--set=timing.gbps=1", "--set=timing.sample_noise=0")
+    assert [us - task for us, task in zip(times, tasks_us)] == approx(
+        [130, 130, 227.5, 325, 325], abs=0.1)
 
 
 def test_noise_repeats_only_under_a_seed():

@@ -8,9 +8,11 @@ import ctypes
 import json
 import os
 import shutil
+import signal
 import struct
 import sys
 import tempfile
+import time
 from ctypes import byref, c_bool, c_char_p, c_long, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
@@ -416,7 +418,7 @@ def calls_us(files, cin, cout, calls, width=1):
     stride = row_stride(width)
     with Model(files) as model:
         bound = request([Surface(cin, [0] * cin, stride)], [Surface(cout, stride=stride)])
-        warm_ns = clock() + 200_000_000
+        warm_ns = clock() + 450_000_000
         while clock() < warm_ns:
             model.evaluate(bound)
         times = []
@@ -439,6 +441,20 @@ def spawn(code):
 
 def finish(process):
     return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+
+
+def hangs(code):
+    """Whether the code, in a process of its own, stays asleep. Its temporary files are removed."""
+    process, asleep = spawn(code), 0
+    while asleep < 10 and os.waitpid(process, os.WNOHANG)[0] == 0:
+        time.sleep(0.02)
+        asleep = asleep + 1 if ") S " in Path(f"/proc/{process}/stat").read_text() else 0
+    if asleep == 10:
+        os.kill(process, signal.SIGKILL)
+        finish(process)
+    for left in temporary_folder().iterdir():
+        shutil.rmtree(left)
+    return asleep == 10
 
 
 def main(code):

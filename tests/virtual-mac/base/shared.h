@@ -62,7 +62,7 @@ struct Shared {
     _Atomic uint64_t failure_matches[FAILURES_MAX];
     _Atomic uint64_t loads;
     _Atomic uint64_t evaluations;
-    _Atomic uint64_t busy_since_ns;
+    _Atomic uint64_t used_ns; /* the engine's working time since its last rest */
     _Atomic uint64_t busy_until_ns;
 
     SharedEnergy energy[POWER_SECONDS];

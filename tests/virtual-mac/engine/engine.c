@@ -31,7 +31,12 @@ typedef enum {
 } Code;
 
 enum { STATUS_BAD_INDEX = 0x2, STATUS_SURFACE_TOO_SMALL = 0x1d };
-enum { FIRST_MACOS_WITH_IOS18 = 15, FIRST_MACOS_WITH_NEW_CODES = 27, DECIMAL = 10 };
+enum {
+    FIRST_MACOS_WITH_IOS18 = 15,
+    FIRST_MACOS_WITH_NEW_CODES = 27,
+    FIRST_MACOS_WITH_HASHES = 27,
+    DECIMAL = 10
+};
 
 PRINTF_LIKE(3) static bool fail(EngineError *error, Code code, const char *format, ...)
 {
@@ -137,9 +142,21 @@ static bool compile_accepted(Model *model, const MilProgram *mil, EngineError *e
     return fail_as(error, failure);
 }
 
+/* The service takes one job at a time, from all programs. */
+static void wait_for_service(void)
+{
+    if (cJSON_IsTrue(support_member(session_part("engine"), "compiler_busy")))
+        failure_hang();
+}
+
 bool engine_compile(Model *model, const char *text_name, EngineError *error)
 {
+    wait_for_service();
     timing_take("compile_ms");
+    /* The framework wrote its own files once, noted their hashes, and deleted them at the unload.
+     */
+    if (model->in_memory && model->was_unloaded && !is_macos_before(FIRST_MACOS_WITH_HASHES))
+        return fail(error, CODE_INVALID_MODEL, "verifyBundleAtPath: net.plist is missing");
     if (!text_name)
         return fail(error, CODE_FILE_NOT_FOUND,
                     "%s/model.espresso.net not found: kANEFModelType is not kANEFModelMIL",
@@ -201,6 +218,7 @@ static SharedTally *program_tally(const FailureSubject *subject)
 
 bool engine_load(Model *model, EngineError *error)
 {
+    wait_for_service();
     timing_take("load_ms");
     if (model->program)
         return fail(error, CODE_BAD_ARGUMENT, "the model is loaded already");
@@ -229,6 +247,7 @@ bool engine_unload(Model *model, EngineError *error)
     cache_close(model->program);
     model->program = NULL;
     model->state = MODEL_UNLOADED;
+    model->was_unloaded = true;
     session_shared()->program_owners[model->slot] = 0;
     session_give_back(HELD_PROGRAM);
     if (failure.effect == EFFECT_NONE)

@@ -15,6 +15,7 @@ typedef struct {
     char *identity;  /* the cache's key */
     char *text_name; /* in the folder */
     bool in_memory;
+    bool was_unloaded;
     ModelState state;
     FailureSubject subject;
 

@@ -11,7 +11,15 @@
 #define MIB 1048576.0
 #define LINE_BYTES 64.0
 /* Fitted to one base M4, which took 1,948 us for 4096x2048 at width 1024 (dusterbloom/higgs). */
-#define PRODUCTS_PER_NS 4650.0
+#define PRODUCTS_PER_NS 5165.0
+/* On one M6, the caller took longer to wake as the task grew from the first length to the second
+ * (751K/Apple-Neural-Engine-Microarchitecture-Study-M6). */
+#define SHORT_TASK_NS (350.0 * NS_PER_US)
+#define LONG_TASK_NS (660.0 * NS_PER_US)
+/* int8 on one M4 Pro (kasper0406/gemma-coreml-chat): the notch is deepest this many rows a core
+ * below a whole MiB, and reaches this far to either side of the whole MiB. */
+#define INT8_ROWS_BELOW 1.5
+#define INT8_REACH_BYTES 12288.0
 #define DRIFT_PERIOD_NS (7 * NS_PER_S)
 /* After a short rest the engine's clock has dropped; after a long one it is powered off. */
 #define SHORT_REST_NS (100 * NS_PER_MS)
@@ -21,7 +29,7 @@
 /* What every evaluation needs, kept apart from the JSON for speed. */
 static struct {
     bool is_read;
-    double floor_ns, in_memory_extra_ns, ramp_ns, ramp_slowdown, wake_ns;
+    double floor_ns, in_memory_extra_ns, ramp_ns, ramp_slowdown, wake_ns, wakeup_step_ns;
     double drift, drift_phase, run_factor, sample_noise, outlier_rate;
     double *recorded; /* the factors of --noise, or NULL */
     size_t recorded_count, recorded_start;
@@ -55,6 +63,7 @@ static void read_model(void)
     model.ramp_ns = setting("ramp_ms") * NS_PER_MS;
     model.ramp_slowdown = setting("ramp_slowdown");
     model.wake_ns = setting("wake_ms") * NS_PER_MS;
+    model.wakeup_step_ns = setting("wakeup_step_us") * NS_PER_US;
     model.drift = setting("drift");
     model.drift_phase = noise_uniform(NOISE_DRIFT, 0);
     model.run_factor =
@@ -75,16 +84,23 @@ static bool is_spared(double cin)
     return false;
 }
 
-/* Full depth at each whole MiB per core, fading in a straight line to either side. */
-static double notch_factor(double bytes, double cin)
+/* 1 at `peak`, fading in a straight line to 0 at `reach` to either side of 0. */
+static double triangle(double at, double peak, double reach)
+{
+    if (fabs(at) >= reach)
+        return 0;
+    return at < peak ? (reach + at) / (reach + peak) : (reach - at) / (reach - peak);
+}
+
+static double notch_factor(double bytes, double cin, bool is_int8)
 {
     double per_core = bytes / setting("notch_cores");
-    double centre = round(per_core / MIB) * MIB;
-    double lines_away = fabs(per_core - centre) / LINE_BYTES;
-    double width = setting("notch_width_lines");
-    if (centre < MIB || lines_away >= width || is_spared(cin * centre / per_core))
+    double whole = round(per_core / MIB) * MIB;
+    if (whole < MIB || is_spared(cin * whole / per_core))
         return 1;
-    return 1 + (setting("notch_depth") - 1) * (1 - lines_away / width);
+    double peak = is_int8 ? -fmin(INT8_ROWS_BELOW * cin, INT8_REACH_BYTES / 2) : 0;
+    double reach = is_int8 ? INT8_REACH_BYTES : setting("notch_width_lines") * LINE_BYTES;
+    return 1 + (setting("notch_depth") - 1) * triangle(per_core - whole, peak, reach);
 }
 
 static Stream conv_stream(const MilValue *weight)
@@ -95,7 +111,8 @@ static Stream conv_stream(const MilValue *weight)
     double duration_ns =
         bytes / setting(bytes < setting("small_below_bytes") ? "small_gbps" : "gbps");
     if (!is_compressed || is_set("notch_when_compressed"))
-        duration_ns *= notch_factor(bytes, (double)weight->type.dims[1]);
+        duration_ns *= notch_factor(bytes, (double)weight->type.dims[1],
+                                    is_compressed && weight->is_quantized);
     return (Stream){bytes, duration_ns};
 }
 
@@ -131,15 +148,22 @@ static double waking_ns(uint64_t now_ns)
     uint64_t busy_until_ns = shared->busy_until_ns;
     if (now_ns <= busy_until_ns + SHORT_REST_NS)
         return 0;
-    double cost_ns = now_ns > busy_until_ns + LONG_REST_NS ? model.wake_ns : SHORT_REST_COST_NS;
-    shared->busy_since_ns = now_ns + (uint64_t)cost_ns;
-    return cost_ns;
+    shared->used_ns = 0;
+    return now_ns > busy_until_ns + LONG_REST_NS ? model.wake_ns : SHORT_REST_COST_NS;
 }
 
-static double ramp_factor(uint64_t now_ns)
+/* The clock stays at its lowest for the first half of the ramp, and then rises steadily. */
+static double ramp_factor(void)
 {
-    double busy_ns = fmax(0, (double)now_ns - (double)session_shared()->busy_since_ns);
-    return busy_ns < model.ramp_ns ? 1 + model.ramp_slowdown * (1 - busy_ns / model.ramp_ns) : 1;
+    double left_ns = model.ramp_ns - (double)session_shared()->used_ns;
+    return left_ns > 0 ? 1 + model.ramp_slowdown * fmin(1, 2 * left_ns / model.ramp_ns) : 1;
+}
+
+/* The waiting CPU sleeps more deeply in a long task. Its quickest waking is part of the floor. */
+static double wakeup_ns(double task_ns)
+{
+    double share = (task_ns - SHORT_TASK_NS) / (LONG_TASK_NS - SHORT_TASK_NS);
+    return model.wakeup_step_ns * fmin(1, fmax(0, share));
 }
 
 static double noise_factor(uint64_t now_ns)
@@ -159,12 +183,13 @@ uint64_t timing_evaluate(uint64_t started_ns, Stream stream, double load_factor,
 {
     if (!model.is_read)
         read_model();
-    double steady_ns =
-        model.floor_ns + (in_memory ? model.in_memory_extra_ns : 0) + stream.duration_ns;
-    double total_ns = waking_ns(started_ns);
-    total_ns += steady_ns * load_factor * ramp_factor(started_ns) * noise_factor(started_ns);
+    double steady_ns = model.floor_ns + (in_memory ? model.in_memory_extra_ns : 0) +
+                       stream.duration_ns + wakeup_ns(stream.duration_ns);
+    double first_call_ns = waking_ns(started_ns);
+    double used_ns = steady_ns * load_factor * ramp_factor() * noise_factor(started_ns);
+    session_shared()->used_ns += (uint64_t)used_ns;
 
-    uint64_t elapsed_ns = (uint64_t)total_ns;
+    uint64_t elapsed_ns = (uint64_t)(first_call_ns + used_ns);
     session_shared()->busy_until_ns = started_ns + elapsed_ns;
     vclock_wait_until(started_ns + elapsed_ns);
     return elapsed_ns;

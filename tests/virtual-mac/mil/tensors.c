@@ -143,7 +143,7 @@ static void run_binary(const MilStatement *statement)
     }
 }
 
-static MilType check_relu(MilProgram *program, const MilStatement *statement)
+static MilType check_unary(MilProgram *program, const MilStatement *statement)
 {
     return *mil_operand(program, mil_argument(statement, "x"));
 }
@@ -153,6 +153,13 @@ static void run_relu(const MilStatement *statement)
     const MilValue *x = mil_argument(statement, "x");
     for (size_t i = 0; i < mil_element_count(&x->type); i++)
         statement->result->halves[i] = mil_to_half(fmax(0, mil_number(x, i)));
+}
+
+static void run_identity(const MilStatement *statement)
+{
+    const MilValue *x = mil_argument(statement, "x");
+    for (size_t i = 0; i < mil_element_count(&x->type); i++)
+        statement->result->halves[i] = x->halves ? x->halves[i] : mil_to_half(mil_number(x, i));
 }
 
 static MilType check_state(MilProgram *program, const MilStatement *statement)
@@ -188,7 +195,8 @@ const MilOperation MIL_TENSOR_OPERATIONS[] = {
      .run = run_concat},
     {"add", .inputs = "x y", .attributes = "", .check = check_binary, .run = run_binary},
     {"mul", .inputs = "x y", .attributes = "", .check = check_binary, .run = run_binary},
-    {"relu", .inputs = "x", .attributes = "", .check = check_relu, .run = run_relu},
+    {"relu", .inputs = "x", .attributes = "", .check = check_unary, .run = run_relu},
+    {"identity", .inputs = "x", .attributes = "", .check = check_unary, .run = run_identity},
     {"read_state", .first_opset = MIL_IOS18, .inputs = "input", .attributes = "",
      .check = check_state, .run = run_read_state},
     {"write_state", .first_opset = MIL_IOS18, .inputs = "input data", .attributes = "",

@@ -143,7 +143,8 @@ static id first_key(NSDictionary *entry)
 
 - (bool)compileWithQoS:(unsigned)qos options:(id)options error:(NSError **)error
 {
-    for (NSString *name in descriptor->files) {
+    NSDictionary *unsaved = inner->model.was_unloaded ? nil : descriptor->files;
+    for (NSString *name in unsaved) {
         ACCOUNT_AS("save");
         NSData *data = [descriptor->files objectForKey:name];
         char *path = support_format("%s/%s", inner->model.folder, [name UTF8String]);
