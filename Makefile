@@ -24,7 +24,7 @@ COMPILE      = $(CC) $(FEATURES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZER_F
 LINK         = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) $(if $(BREW_PREFIX),-L$(BREW_PREFIX)/lib)
 
 COMMON_LIBS     := -lcjson -lzstd -lsodium -lm
-AGENT_LIBS      := $(COMMON_LIBS) -ldl -pthread
+AGENT_LIBS      := $(COMMON_LIBS) -lprotobuf-c -ldl -pthread
 AGGREGATOR_LIBS := $(COMMON_LIBS) -lsqlite3 -lmicrohttpd -pthread
 
 # $(call files,FOLDERS,PATTERN) and $(call objects,SOURCES)
@@ -36,10 +36,12 @@ AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) \
 AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind))) \
                      $(call files,presets/tables,*.tsv)
 TABLES            := $(patsubst presets/tables/%.tsv,$(BUILD)/gen/%.inc,$(wildcard presets/tables/*.tsv))
+GENERATED         := $(TABLES) $(BUILD)/gen/package.pb-c.c
 
 # Each program is its main.c and a library, which the tests and benchmarks link too.
 COMMON_SOURCES     := $(call files,common,*.c)
-AGENT_SOURCES      := $(filter-out agent/main.c,$(call files,agent,*.c)) $(BUILD)/gen/agent_assets.c
+AGENT_SOURCES      := $(filter-out agent/main.c,$(call files,agent,*.c)) \
+                      $(BUILD)/gen/agent_assets.c $(BUILD)/gen/package.pb-c.c
 AGGREGATOR_SOURCES := $(filter-out aggregator/main.c,$(call files,aggregator,*.c)) \
                       $(BUILD)/gen/aggregator_assets.c
 
@@ -71,7 +73,7 @@ $(BUILD)/lib/%.a:
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(TABLES)
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) $(WARNINGS) -c $< -o $@
@@ -79,6 +81,12 @@ $(BUILD)/obj/%.o: %.c | $(TABLES)
 $(BUILD)/gen/%.inc: presets/tables/%.tsv tools/tsv-to-c.awk
 	@mkdir -p $(@D)
 	@awk -f tools/tsv-to-c.awk $< > $@
+
+# The generated code does not pass the product's warnings.
+$(BUILD)/obj/$(BUILD)/gen/package.pb-c.o: WARNINGS :=
+$(BUILD)/gen/package.pb-c.c: agent/model/package.proto
+	@mkdir -p $(@D)
+	@protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 # embed.sh leaves an unchanged file alone, so it can run every time and notice a removed asset.
 $(BUILD)/gen/agent_assets.c: FORCE

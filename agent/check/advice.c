@@ -82,7 +82,7 @@ static bool split_will_do(const Conv *split)
     return true;
 }
 
-static Conv find_split(Shape shape, Kind kind)
+Conv advice_split(Shape shape, Kind kind)
 {
     Conv split = conv_whole(shape_of(shape.cout, shape.cin, kind));
 
@@ -97,7 +97,7 @@ Advice advice_for(const Network *network, const Layer *layer)
     return (Advice){
         .padding = cheaper(find_padding(network, layer->paddable[AXIS_CIN]),
                            find_padding(network, layer->paddable[AXIS_COUT])),
-        .splits = {[AXIS_CIN] = find_split(layer->shape, KIND_SPLIT_CIN),
-                   [AXIS_COUT] = find_split(layer->shape, KIND_SPLIT_COUT)},
+        .splits = {[AXIS_CIN] = advice_split(layer->shape, KIND_SPLIT_CIN),
+                   [AXIS_COUT] = advice_split(layer->shape, KIND_SPLIT_COUT)},
     };
 }

@@ -33,4 +33,8 @@ Shape padding_apply(const Padding *padding, const Layer *layer);
 /* The shape of one part of a split. */
 Shape advice_part_shape(const Conv *split, uint32_t index);
 
+/* The fewest parts of that kind that are clear of the notch on one engine and on two; or no parts.
+ */
+Conv advice_split(Shape shape, Kind kind);
+
 #endif

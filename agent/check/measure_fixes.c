@@ -48,10 +48,17 @@ static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
     return true;
 }
 
+/* A route may time it at another width. */
+static bool is_shape(Shape timed, Shape shape)
+{
+    timed.width = shape.width;
+    return shape_equal(timed, shape);
+}
+
 static const Arm *find_timed(const Scan *timed, Shape shape)
 {
     for (size_t i = 0; i < timed->arm_count; i++)
-        if (shape_equal(timed->arms[i].shape, shape))
+        if (is_shape(timed->arms[i].shape, shape))
             return &timed->arms[i];
     return NULL;
 }
@@ -59,7 +66,7 @@ static const Arm *find_timed(const Scan *timed, Shape shape)
 static Failure find_failure(const Scan *timed, Shape shape)
 {
     for (size_t i = 0; i < timed->refusals.count; i++)
-        if (shape_equal(timed->refusals.items[i].shape, shape))
+        if (is_shape(timed->refusals.items[i].shape, shape))
             return timed->refusals.items[i].failure;
     return timed->ok ? (Failure){.step = "scan", .code = NAN} : timed->failure;
 }
@@ -101,7 +108,9 @@ static bool measure_scan(Fallbacks *fallbacks, const Chip *chip, MeasuredShape *
     Scan timed = {0};
 
     fallbacks_run_scan(fallbacks, &scan->buildable, &json);
-    cJSON *document = buf_check(&text, err) ? json_parse(text.data, text.size, err) : NULL;
+    *err = fallbacks->busy;
+    cJSON *document =
+        !err->code[0] && buf_check(&text, err) ? json_parse(text.data, text.size, err) : NULL;
     const bool ok = document && scan_decode(&decoder, document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
         if (!scan->arms[i].error.code[0])
@@ -125,9 +134,14 @@ static bool measure_scans(MeasuredFixes *timed, PrivateRun *local, Error *err)
 {
     Progress progress = progress_new(&local->system, expected_s(timed));
     Fallbacks fallbacks = {&local->system, &progress, PROTOCOL_DEFAULT,
-                           .seed = randombytes_random()};
-    bool ok = true;
+                           .seed = randombytes_random(),
+                           .ways = ways_for(&local->mac.os, ROUTE_AUTO)};
+    uint64_t largest = 0;
 
+    for (size_t i = 0; i < timed->scans.count; i++)
+        largest = MAX_OF(largest, preset_scan_bytes(&timed->scans.items[i].buildable));
+
+    bool ok = fallbacks_prepare(&local->system, largest, err);
     for (size_t i = 0; ok && i < timed->scans.count; i++) {
         const PresetScan *preset = &timed->scans.items[i].buildable;
         if (preset->arm_count == 0)

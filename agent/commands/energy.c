@@ -1,9 +1,9 @@
 #include "agent/commands/all.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 
-#include "agent/measure/attempt.h"
+#include "agent/check/advice.h"
+#include "agent/measure/model_options.h"
 #include "agent/measure/private_run.h"
 #include "agent/process/interrupt.h"
 #include "agent/report/energy.h"
@@ -23,12 +23,15 @@ enum {
     OPTION_JSON,
     OPTION_FUNCTION,
 
-    /* From here on, only without models. */
+    /* Only without models. */
     OPTION_FIX,
     OPTION_OUT,
     OPTION_UPLOAD,
     OPTION_NO_UPLOAD,
     OPTION_SERVER,
+
+    OPTION_UNITS,
+    OPTION_ROUTE,
 };
 
 static const CliOption options[] = {
@@ -36,12 +39,14 @@ static const CliOption options[] = {
     [OPTION_SECONDS] = {"seconds", "N", "the length of a block of calls (20)"},
     [OPTION_IDLE_SECONDS] = {"idle-seconds", "N", "the rest before and after a block (10)"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
-    [OPTION_FUNCTION] = {"function", "NAME", "the function of each model to run, if not its first"},
+    [OPTION_FUNCTION] = OPTION_OF_FUNCTION,
     [OPTION_FIX] = {"fix", "pad|split_cin|split_cout", "the fix to measure (pad)"},
     [OPTION_OUT] = {"out", "DIR", "also write the bundle there"},
     [OPTION_UPLOAD] = {"upload", NULL, "publish the result (CC0) without asking"},
     [OPTION_NO_UPLOAD] = {"no-upload", NULL, "send nothing, and do not ask"},
     [OPTION_SERVER] = {"server", "URL", "the aggregator to send it to"},
+    [OPTION_UNITS] = OPTION_OF_UNITS,
+    [OPTION_ROUTE] = OPTION_OF_ROUTE,
     {0},
 };
 
@@ -74,11 +79,7 @@ static Conv fix_of(Shape probe, FixChoice fix)
 {
     if (fix == FIX_PAD)
         return conv_whole(shape_of(probe.cout, probe.cin + PADDING_CHANNELS, KIND_FP16));
-
-    Conv split = conv_whole(probe);
-    split.shape.kind = fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT;
-    split.shape.parts = 2;
-    return split;
+    return advice_split(probe, fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT);
 }
 
 static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, FixChoice fix,
@@ -100,8 +101,9 @@ static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *er
 {
     const char *const *values = args->values;
 
-    if (values[OPTION_FUNCTION])
-        return error_set(err, ERROR_USAGE, "--function needs a model");
+    if (values[OPTION_FUNCTION] || values[OPTION_UNITS])
+        return error_set(err, ERROR_USAGE, "--%s needs a model",
+                         values[OPTION_FUNCTION] ? "function" : "units");
     *settings = (FinishSettings){
         .program = args->program,
         .server = values[OPTION_SERVER],
@@ -121,6 +123,7 @@ static bool measure_notch(const CliArgs *args, Error *err)
     bool ok = read_finish(args, &request.finish, err) &&
               read_schedule(args, OWN_ARMS, &request.energy, err) &&
               cli_choice(args, OPTION_FIX, &fix, err) &&
+              cli_choice(args, OPTION_ROUTE, &request.routes, err) &&
               add_scan(&preset, lattice_pair(0), LATTICE_STOCK_CORES, (FixChoice)fix, err) &&
               add_scan(&preset, lattice_pair(1), LATTICE_DUAL_CORES, (FixChoice)fix, err) &&
               preset_complete(&preset, err) && system_open(&system, err);
@@ -132,25 +135,30 @@ static bool measure_notch(const CliArgs *args, Error *err)
     return ok;
 }
 
-static void render(const CliArgs *args, const LocalMac *mac, const Energy *energy,
-                   const Error *rejection, Buf *out)
+static void render(const CliArgs *args, const LocalMac *mac, const Attempt *attempt,
+                   const cJSON *record, const Energy *energy, const Error *rejection, Buf *out)
 {
     JsonWriter json = json_writer(out, 3);
+    ModelArm models[ENERGY_MAX_ARMS];
 
+    for (size_t i = 0; i < attempt_arm_count(attempt); i++)
+        models[i] = model_arm_of(attempt, record, i);
     if (!args->values[OPTION_JSON]) {
         buf_printf(out, "%s%s\n", mac->simulated ? RUN_TEXT_SIMULATED : "", mac->description);
-        energy_add_text(energy, rejection, args->operands, out);
+        energy_add_text(energy, rejection, models, out);
         return;
     }
     json_open_object(&json, NULL);
     json_put_text(&json, "schema", ENERGY_SCHEMA);
     json_put_bool(&json, "simulated", mac->simulated);
     private_run_write_mac(mac, &json);
-    energy_write(energy, rejection, args->operands, &json);
+    json_put_text(&json, "route", route_names[attempt->way.route]);
+    energy_write(energy, rejection, models, &json);
     json_close(&json);
 }
 
-static bool report(const CliArgs *args, const LocalMac *mac, const Buf *text, Error *err)
+static bool report(const CliArgs *args, const LocalMac *mac, const Attempt *attempt,
+                   const Buf *text, Error *err)
 {
     cJSON *document = buf_check(text, err) ? json_parse(text->data, text->size, err) : NULL;
     EnergyRecord *record = document ? energy_record_decode(document, err) : NULL;
@@ -161,7 +169,7 @@ static bool report(const CliArgs *args, const LocalMac *mac, const Buf *text, Er
 
     if (ok) {
         const bool sound = energy_judge(record, &energy, &rejection);
-        render(args, mac, &energy, &rejection, &out);
+        render(args, mac, attempt, document, &energy, &rejection, &out);
         ok = file_print(stdout, &out, err) &&
              (sound || error_set(err, rejection.code, "%s", rejection.message));
     }
@@ -173,38 +181,34 @@ static bool report(const CliArgs *args, const LocalMac *mac, const Buf *text, Er
 
 static bool check_model_options(const CliArgs *args, Error *err)
 {
-    for (int option = OPTION_FIX; options[option].name; option++)
+    for (int option = OPTION_FIX; option <= OPTION_SERVER; option++)
         if (args->values[option] && option != OPTION_NO_UPLOAD)
             return error_set(err, ERROR_USAGE,
                              "--%s is not for models, whose results stay on this Mac",
                              options[option].name);
-    return args->operand_count <= ENERGY_MAX_ARMS ||
-           error_set(err, ERROR_USAGE, "give at most %d models", ENERGY_MAX_ARMS);
+    return true;
 }
 
 static bool measure_models(const CliArgs *args, Error *err)
 {
-    Attempt attempt = {
-        .models = {args->operands, args->operand_count, args->values[OPTION_FUNCTION]},
-        .protocol = PROTOCOL_DEFAULT,
-        .seed = randombytes_random(),
-    };
+    const ModelOptions positions = {OPTION_FUNCTION, OPTION_UNITS, OPTION_ROUTE};
+    Attempt attempt;
     uint64_t bytes;
     PrivateRun local;
 
     if (!check_model_options(args, err) ||
-        !read_schedule(args, attempt.models.count, &attempt.schedule, err) ||
-        !user_model_inspect(&attempt.models, &bytes, err) || !private_run_open(&local, err))
+        !model_options_read(args, positions, ENERGY_MAX_ARMS, &attempt, &bytes, err) ||
+        !read_schedule(args, attempt_arm_count(&attempt), &attempt.schedule, err) ||
+        !private_run_open(&local, err))
         return false;
 
     Buf record = buf_new(JOB_MAX_REPORT);
     JsonWriter json = json_writer(&record, 0);
-    announce(attempt.schedule, attempt.models.count);
-    bool ok = user_model_prepare(&local.system, bytes, err);
-    if (ok)
-        attempt_run_metered(&attempt, &local.system, &json, NULL);
+    announce(attempt.schedule, attempt_arm_count(&attempt));
+    bool ok = user_model_prepare(&local.system, bytes, err) &&
+              attempt_run_metered(&attempt, &local.system, &json, NULL, err);
     private_run_close(&local);
-    ok = ok && interrupt_check(err) && report(args, &local.mac, &record, err);
+    ok = ok && interrupt_check(err) && report(args, &local.mac, &attempt, &record, err);
     buf_free(&record);
     return ok;
 }
@@ -217,13 +221,15 @@ static CliStatus run_energy(const CliArgs *args, Error *err)
 
 const CliCommand command_energy = {
     .name = "energy",
-    .operands = "[MODEL.mlmodelc..]",
+    .operands = "[MODEL..]",
     .summary = "measure joules per evaluation, in about nine minutes (experimental)",
     .description =
         "Reads the whole Mac's power sensor while the control, the probe and a fix run in turn, "
-        "saves the raw samples in a bundle, and offers to send it. Given compiled models it "
-        "measures those instead, and saves and sends nothing. Experimental: no Mac is known to "
+        "saves the raw samples in a bundle, and offers to send it. Given .mlmodelc or .mlpackage "
+        "models it measures those instead, with --units on each of those, and saves and sends "
+        "nothing. Experimental: no Mac is known to "
         "have run it yet.",
     .options = options,
+    .newer_options = OPTION_UNITS,
     .run = run_energy,
 };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/measure/attempt.h"
 #include "agent/run/run.h"
 #include "common/base/text.h"
 
@@ -21,6 +22,7 @@ enum {
     OPTION_ROUNDS,
     OPTION_HOST_ONLY,
     OPTION_PROBE_ANEC,
+    OPTION_ROUTE,
 };
 
 static const CliOption options[] = {
@@ -41,6 +43,7 @@ static const CliOption options[] = {
     [OPTION_ROUNDS] = {"rounds", "N", "rounds (12); an interval needs 6"},
     [OPTION_HOST_ONLY] = {"host-only", NULL, "print this Mac and the shapes, and time nothing"},
     [OPTION_PROBE_ANEC] = {"probe-anec", NULL, "also print what the compiler probe found"},
+    [OPTION_ROUTE] = OPTION_OF_ROUTE,
     {0},
 };
 
@@ -61,6 +64,7 @@ static bool read_options(const CliArgs *args, RunRequest *request, Error *err)
     };
     return finish_choose_upload(&request->finish, values[OPTION_UPLOAD], values[OPTION_NO_UPLOAD],
                                 err) &&
+           cli_choice(args, OPTION_ROUTE, &request->routes, err) &&
            cli_uint(args, OPTION_CORES, 0, MAX_CORES, &request->finish.profiler.cores, err) &&
            cli_uint(args, OPTION_WARM, 0, PROTOCOL_MAX_WARM, &protocol->warm, err) &&
            cli_uint(args, OPTION_TIMED, 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) &&
@@ -159,5 +163,6 @@ const CliCommand command_run = {
         "Times a layer whose weights are a whole number of MiB per core against one just "
         "beside it. The signed result is saved first, and is sent only if you agree.",
     .options = options,
+    .newer_options = OPTION_ROUTE,
     .run = run,
 };

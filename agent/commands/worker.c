@@ -3,17 +3,20 @@
 
 #include <string.h>
 
-#include "agent/engine/program.h"
+#include "agent/doctor/report.h"
 #include "agent/engine/scan_job.h"
 #include "agent/host/compiler_probe.h"
 #include "agent/host/readings.h"
-#include "agent/measure/doctor_report.h"
+#include "agent/program/workspace.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
 
 static const JobKind *const jobs[] = {
-    &scan_job,          &doctor_report_survey_job, &compiler_probe_job,
-    &program_purge_job, &readings_device_job,
+    &scan_job,
+    &doctor_report_survey_job,
+    &compiler_probe_job,
+    &workspace_purge_job,
+    &readings_device_job,
 };
 
 static const JobKind *find_job(const char *name)

@@ -10,8 +10,6 @@ typedef ObjcId (*SendRequestWithWeights)(ObjcId, ObjcSel, ObjcId inputs, ObjcId 
                                          ObjcId outputs, ObjcId output_indices, ObjcId weights,
                                          ObjcId statistics, ObjcId procedure);
 
-const char *const ane_route_names[ANE_ROUTE_COUNT] = {"client", "in_memory"};
-
 static const AneRouteOps *const route_ops[ANE_ROUTE_COUNT] = {&ane_client_ops, &ane_in_memory_ops};
 
 const Library ane_library = {
@@ -31,7 +29,6 @@ bool ane_open(Ane *ane, AneRoute route, Fault *fault)
 {
     Error err;
 
-    ane->route = route;
     ane->ops = route_ops[route];
     if (!system_open(&ane->system, &err) || !runtime_open(&ane->runtime, &err) ||
         !surface_open_kit(&ane->surfaces, &err) || !library_open(&ane_library, NULL, &err))
@@ -58,23 +55,15 @@ bool ane_model_open(AneModel *model, const Ane *ane, const char *folder, Fault *
            ((model->options && model->evaluate_options) || fault_no_memory(fault, "model"));
 }
 
-void ane_purge(const AneModel *model)
-{
-    void *pool = runtime_push_pool(&model->ane->runtime);
-
-    model->ane->ops->purge(model);
-    runtime_pop_pool(&model->ane->runtime, pool);
-}
-
 void ane_model_close(AneModel *model)
 {
     if (!model->ane)
         return;
-    if (model->object)
-        ane_purge(model);
 
     const Runtime *runtime = &model->ane->runtime;
     void *pool = runtime_push_pool(runtime);
+    if (model->object)
+        model->ane->ops->purge(model);
     runtime_release(runtime, model->object);
     runtime_release(runtime, model->client);
     cf_release(&runtime->cf, model->options);

@@ -9,16 +9,11 @@
 #include "agent/darwin/runtime.h"
 #include "agent/darwin/surface.h"
 #include "agent/darwin/system.h"
+#include "agent/model/model.h"
 
-/* What a model's folder holds. */
-#define ANE_MODEL_TEXT "model.mil"
-#define ANE_MODEL_ESPRESSO "model.espresso.net" /* instead, in an older Core ML model */
-#define ANE_MODEL_WEIGHTS_FOLDER "weights"
-#define ANE_MODEL_WEIGHTS ANE_MODEL_WEIGHTS_FOLDER "/weight.bin"
+#define ANE_MODEL_ESPRESSO "model.espresso.net" /* an older Core ML model has it for MODEL_TEXT */
 
 typedef enum { ANE_ROUTE_CLIENT, ANE_ROUTE_IN_MEMORY, ANE_ROUTE_COUNT } AneRoute;
-
-extern const char *const ane_route_names[ANE_ROUTE_COUNT];
 
 typedef struct AneRouteOps AneRouteOps;
 
@@ -27,7 +22,6 @@ typedef struct {
     System system;
     Runtime runtime;
     SurfaceKit surfaces;
-    AneRoute route;
     const AneRouteOps *ops;
 } Ane;
 
@@ -57,11 +51,8 @@ MUST_CHECK bool ane_open(Ane *ane, AneRoute route, Fault *fault);
  * failure. The same folder names the same model in any process of this program. */
 MUST_CHECK bool ane_model_open(AneModel *model, const Ane *ane, const char *folder, Fault *fault);
 
-/* Removes the compiled program from the system's cache, which holds a copy of the weights and
- * which the user cannot clear. Unload first. */
-void ane_purge(const AneModel *model);
-
-/* Purges it too. A zeroed AneModel may be closed. */
+/* Also purges the compiled program from the system's cache, which holds a copy of the weights and
+ * which the user cannot clear. Unload first. A zeroed AneModel may be closed. */
 void ane_model_close(AneModel *model);
 
 MUST_CHECK bool ane_compile(const AneModel *model, Fault *fault);

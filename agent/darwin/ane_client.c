@@ -33,7 +33,7 @@ static const char *model_type(const AneModel *model)
 {
     const char *folder = model->folder.text;
 
-    return !file_is_in(folder, ANE_MODEL_TEXT) && file_is_in(folder, ANE_MODEL_ESPRESSO)
+    return !file_is_in(folder, MODEL_TEXT) && file_is_in(folder, ANE_MODEL_ESPRESSO)
                ? "kANEFModelEspresso"
                : "kANEFModelMIL";
 }

@@ -29,12 +29,9 @@ static ObjcId read_data(const AneModel *model, const char *name)
     Path path;
     Error ignored;
 
-    if (!path_format(&path, &ignored, "%s/%s", model->folder.text, name))
-        return NULL;
-    CfRef string = cf_new_string(&runtime->cf, path.text);
-    ObjcId data = string ? runtime_get_with(runtime, class, METHOD_DATA_FROM_FILE, string) : NULL;
-    cf_release(&runtime->cf, string);
-    return data;
+    return path_format(&path, &ignored, "%s/%s", model->folder.text, name)
+               ? runtime_get_named(runtime, class, METHOD_DATA_FROM_FILE, path.text)
+               : NULL;
 }
 
 static ObjcId dictionary_of(const Runtime *runtime, const ObjcId *keys, const ObjcId *values,
@@ -63,7 +60,7 @@ static bool first_key_is(const Runtime *runtime, ObjcId dictionary, const char *
 static ObjcId weights_of(const Runtime *runtime, ObjcId blob)
 {
     const Cf *cf = &runtime->cf;
-    CfRef offset = cf_new_number(cf, 0), file = cf_new_string(cf, "@model_path/" ANE_MODEL_WEIGHTS);
+    CfRef offset = cf_new_number(cf, 0), file = cf_new_string(cf, "@model_path/" MODEL_WEIGHTS);
     const ObjcId keys[] = {cf_new_string(cf, "offset"), cf_new_string(cf, "data")};
     const ObjcId values[] = {offset, blob};
 
@@ -82,8 +79,8 @@ static ObjcId weights_of(const Runtime *runtime, ObjcId blob)
 static ObjcId model_of(const AneModel *model)
 {
     const Runtime *runtime = &model->ane->runtime;
-    ObjcId text = read_data(model, ANE_MODEL_TEXT);
-    ObjcId weights = weights_of(runtime, read_data(model, ANE_MODEL_WEIGHTS));
+    ObjcId text = read_data(model, MODEL_TEXT);
+    ObjcId weights = weights_of(runtime, read_data(model, MODEL_WEIGHTS));
 
     if (!text || !weights)
         return NULL;
@@ -141,9 +138,9 @@ static bool stage(const AneModel *model, Error *err)
 {
     Path weights;
 
-    return path_format(&weights, err, "%s/" ANE_MODEL_WEIGHTS_FOLDER, model->staged.text) &&
-           file_make_folders(weights.text, 0755, err) && stage_file(model, ANE_MODEL_TEXT, err) &&
-           stage_file(model, ANE_MODEL_WEIGHTS, err);
+    return path_format(&weights, err, "%s/" MODEL_WEIGHTS_FOLDER, model->staged.text) &&
+           file_make_folders(weights.text, 0755, err) && stage_file(model, MODEL_TEXT, err) &&
+           stage_file(model, MODEL_WEIGHTS, err);
 }
 
 static bool send_step(const AneModel *model, Method method, ObjcId *error)

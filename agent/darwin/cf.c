@@ -104,27 +104,37 @@ CfRef cf_new_array(const Cf *cf, const CfRef *items, size_t count)
 
 CfRef cf_new_dictionary(const Cf *cf, const CfEntry *entries, size_t count)
 {
-    CfRef keys[CF_MAX_ENTRIES] = {0}, values[CF_MAX_ENTRIES] = {0}, dictionary = NULL;
-    const size_t kept = MIN_OF(count, CF_MAX_ENTRIES);
+    CfRef *keys = calloc(2 * count + 1, sizeof *keys), dictionary = NULL;
 
-    for (size_t i = 0; i < kept; i++) {
+    for (size_t i = 0; keys && i < count; i++) {
         keys[i] = cf_new_string(cf, entries[i].key);
-        values[i] = entries[i].value;
+        keys[count + i] = entries[i].value;
     }
-    if (kept == count && all_present(keys, count) && all_present(values, count))
-        dictionary = cf->CFDictionaryCreate(NULL, keys, values, (long)count,
+    if (keys && all_present(keys, 2 * count))
+        dictionary = cf->CFDictionaryCreate(NULL, keys, keys + count, (long)count,
                                             cf->kCFTypeDictionaryKeyCallBacks,
                                             cf->kCFTypeDictionaryValueCallBacks);
-    for (size_t i = 0; i < kept; i++)
-        cf_release(cf, keys[i]);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        cf_release(cf, keys ? keys[i] : NULL);
         cf_release(cf, entries[i].value);
+    }
+    free(keys);
     return dictionary;
 }
 
 static bool has_type(const Cf *cf, CfRef object, unsigned long (*type_id)(void))
 {
     return object && cf->CFGetTypeID(object) == type_id();
+}
+
+size_t cf_count(const Cf *cf, CfRef array)
+{
+    return has_type(cf, array, cf->CFArrayGetTypeID) ? (size_t)cf->CFArrayGetCount(array) : 0;
+}
+
+CfRef cf_item(const Cf *cf, CfRef array, size_t index)
+{
+    return cf->CFArrayGetValueAtIndex(array, (long)index);
 }
 
 bool cf_add_text(const Cf *cf, CfRef string, Buf *out)

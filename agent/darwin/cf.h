@@ -48,8 +48,6 @@ typedef struct {
     CfRef value;
 } CfEntry;
 
-enum { CF_MAX_ENTRIES = 16 };
-
 extern const Library cf_library;
 
 /* There is nothing to close. Fails as library_open does. */
@@ -65,6 +63,10 @@ CfRef cf_new_folder_url(const Cf *cf, const char *path);
 /* These take over their values, even on failure, and fail if any value is NULL. */
 CfRef cf_new_array(const Cf *cf, const CfRef *items, size_t count);
 CfRef cf_new_dictionary(const Cf *cf, const CfEntry *entries, size_t count);
+
+/* How many items an array has, or 0 if it is none; and one of them, which the array owns. */
+size_t cf_count(const Cf *cf, CfRef array);
+CfRef cf_item(const Cf *cf, CfRef array, size_t index);
 
 /* Appends a string as UTF-8. False if it is no string or does not fit. */
 MUST_CHECK bool cf_add_text(const Cf *cf, CfRef string, Buf *out);

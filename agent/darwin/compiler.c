@@ -17,9 +17,9 @@ const Library compiler_library = {
 
 static CfRef new_options(const Cf *cf, const CompilerOption *options, size_t count)
 {
-    CfEntry entries[CF_MAX_ENTRIES];
+    CfEntry entries[COMPILER_MAX_OPTIONS];
 
-    if (count > CF_MAX_ENTRIES)
+    if (count > COMPILER_MAX_OPTIONS)
         return NULL;
     for (size_t i = 0; i < count; i++) {
         entries[i].key = options[i].key;

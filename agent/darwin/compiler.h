@@ -13,7 +13,9 @@ typedef struct {
 
 extern const Library compiler_library;
 
-/* Appends the flags for at most CF_MAX_ENTRIES options. */
+enum { COMPILER_MAX_OPTIONS = 16 };
+
+/* Appends the flags for at most COMPILER_MAX_OPTIONS options. */
 MUST_CHECK bool compiler_serialise(const CompilerOption *options, size_t count, Buf *flags,
                                    Fault *fault);
 

@@ -2,58 +2,6 @@
 
 #include "common/base/text.h"
 
-#define REQUEST_FACTORY "+requestWithInputs:inputIndices:outputs:outputIndices:"
-
-/* docs/native-path.md gives the sources. */
-const MethodInfo runtime_methods[METHOD_COUNT] = {
-    [METHOD_CLIENT_SHARED] = {"_ANEClient", "+sharedConnection", "@"},
-    [METHOD_CLIENT_COMPILE] = {"_ANEClient", "-compileModel:options:qos:error:", "B@@I^@"},
-    [METHOD_CLIENT_LOAD] = {"_ANEClient", "-loadModel:options:qos:error:", "B@@I^@"},
-    [METHOD_CLIENT_EVALUATE] = {"_ANEClient",
-                                "-evaluateWithModel:options:request:qos:error:", "B@@@I^@"},
-    [METHOD_CLIENT_UNLOAD] = {"_ANEClient", "-unloadModel:options:qos:error:", "B@@I^@"},
-    [METHOD_CLIENT_PURGE] = {"_ANEClient", "-purgeCompiledModel:", "v@"},
-    [METHOD_MODEL_NEW] = {"_ANEModel", "+modelAtURL:key:", "@@@"},
-    [METHOD_MODEL_ATTRIBUTES] = {"_ANEModel", "-modelAttributes", "@"},
-
-    [METHOD_DESCRIPTOR_NEW] = {"_ANEInMemoryModelDescriptor",
-                               "+modelWithMILText:weights:optionsPlist:", "@@@@"},
-    [METHOD_IN_MEMORY_NEW] = {"_ANEInMemoryModel", "+inMemoryModelWithDescriptor:", "@@"},
-    [METHOD_IN_MEMORY_IDENTIFIER] = {"_ANEInMemoryModel", "-hexStringIdentifier", "@"},
-    [METHOD_IN_MEMORY_PATH] = {"_ANEInMemoryModel", "-localModelPath", "@"},
-    [METHOD_IN_MEMORY_COMPILE] = {"_ANEInMemoryModel", "-compileWithQoS:options:error:", "BI@^@"},
-    [METHOD_IN_MEMORY_LOAD] = {"_ANEInMemoryModel", "-loadWithQoS:options:error:", "BI@^@"},
-    [METHOD_IN_MEMORY_EVALUATE] = {"_ANEInMemoryModel",
-                                   "-evaluateWithQoS:options:request:error:", "BI@@^@"},
-    [METHOD_IN_MEMORY_UNLOAD] = {"_ANEInMemoryModel", "-unloadWithQoS:error:", "BI^@"},
-    [METHOD_IN_MEMORY_PURGE] = {"_ANEInMemoryModel", "-purgeCompiledModel", "v"},
-    [METHOD_IN_MEMORY_ATTRIBUTES] = {"_ANEInMemoryModel", "-modelAttributes", "@"},
-
-    [METHOD_REQUEST_NEW] = {"_ANERequest", REQUEST_FACTORY "perfStats:procedureIndex:", "@@@@@@@"},
-    [METHOD_REQUEST_NEW_WITH_WEIGHTS] = {"_ANERequest",
-                                         REQUEST_FACTORY "weightsBuffer:perfStats:procedureIndex:",
-                                         "@@@@@@@@"},
-    [METHOD_SURFACE_OBJECT_NEW] = {"_ANEIOSurfaceObject", "+objectWithIOSurface:", "@^{}"},
-
-    [METHOD_DEVICE_HAS_ANE] = {"_ANEDeviceInfo", "+hasANE", "B"},
-    [METHOD_DEVICE_IS_VIRTUAL] = {"_ANEDeviceInfo", "+isVirtualMachine", "B"},
-    [METHOD_DEVICE_ENGINES] = {"_ANEDeviceInfo", "+numANEs", "I"},
-    [METHOD_DEVICE_CORES] = {"_ANEDeviceInfo", "+numANECores", "I"},
-    [METHOD_DEVICE_BOARD] = {"_ANEDeviceInfo", "+aneBoardType", "q"},
-    [METHOD_DEVICE_ARCHITECTURE] = {"_ANEDeviceInfo", "+aneArchitectureType", "@"},
-    [METHOD_DEVICE_SUBTYPE] = {"_ANEDeviceInfo", "+aneSubType", "@"},
-    [METHOD_DEVICE_VARIANT] = {"_ANEDeviceInfo", "+aneSubTypeVariant", "@"},
-
-    [METHOD_DATA_FROM_FILE] = {"NSData", "+dataWithContentsOfFile:", "@@"},
-    [METHOD_DICTIONARY_NEW] = {"NSDictionary", "+dictionaryWithObjects:forKeys:count:", "@^@^@Q"},
-    [METHOD_DICTIONARY_KEYS] = {"NSDictionary", "-allKeys", "@"},
-    [METHOD_ERROR_DOMAIN] = {"NSError", "-domain", "@"},
-    [METHOD_ERROR_CODE] = {"NSError", "-code", "q"},
-    [METHOD_ERROR_DESCRIPTION] = {"NSError", "-description", "@"},
-    [METHOD_PROCESS_INFO] = {"NSProcessInfo", "+processInfo", "@"},
-    [METHOD_PROCESS_LOW_POWER] = {"NSProcessInfo", "-isLowPowerModeEnabled", "B"},
-};
-
 static const LibrarySymbol symbols[] = {
     {LIBRARY_NEEDS(Runtime, objc_msgSend)},
     {LIBRARY_NEEDS(Runtime, objc_getClass)},
@@ -143,8 +91,19 @@ void runtime_release(const Runtime *runtime, ObjcId object)
 
 ObjcId runtime_get(const Runtime *runtime, ObjcId receiver, Method method)
 {
-    return ((ObjcId(*)(ObjcId, ObjcSel))runtime->objc_msgSend)(receiver,
-                                                               runtime->selectors[method]);
+    ObjcId (*const send)(ObjcId, ObjcSel) = (ObjcId(*)(ObjcId, ObjcSel))runtime->objc_msgSend;
+
+    return receiver ? send(receiver, runtime->selectors[method]) : NULL;
+}
+
+ObjcId runtime_alloc(const Runtime *runtime, Method method)
+{
+    return runtime_get(runtime, runtime_class(runtime, method), METHOD_OBJECT_ALLOC);
+}
+
+ObjcId runtime_new(const Runtime *runtime, Method method)
+{
+    return runtime_get(runtime, runtime_class(runtime, method), METHOD_OBJECT_NEW);
 }
 
 ObjcId runtime_get_with(const Runtime *runtime, ObjcId receiver, Method method, ObjcId argument)
@@ -152,7 +111,22 @@ ObjcId runtime_get_with(const Runtime *runtime, ObjcId receiver, Method method, 
     ObjcId (*const send)(ObjcId, ObjcSel, ObjcId) =
         (ObjcId(*)(ObjcId, ObjcSel, ObjcId))runtime->objc_msgSend;
 
-    return send(receiver, runtime->selectors[method], argument);
+    return receiver ? send(receiver, runtime->selectors[method], argument) : NULL;
+}
+
+ObjcId runtime_get_named(const Runtime *runtime, ObjcId receiver, Method method, const char *name)
+{
+    CfRef string = cf_new_string(&runtime->cf, name);
+    ObjcId result = string ? runtime_get_with(runtime, receiver, method, string) : NULL;
+
+    cf_release(&runtime->cf, string);
+    return result;
+}
+
+void runtime_set(const Runtime *runtime, ObjcId receiver, Method method, void *argument)
+{
+    ((void (*)(ObjcId, ObjcSel, void *))runtime->objc_msgSend)(receiver, runtime->selectors[method],
+                                                               argument);
 }
 
 int64_t runtime_get_number(const Runtime *runtime, ObjcId receiver, Method method)

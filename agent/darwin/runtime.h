@@ -1,7 +1,7 @@
 /* The Objective-C runtime and Foundation, from plain C.
  *
  * A selector that its receiver lacks raises an exception, which C cannot catch. So every method
- * that we call is listed in one table, and is sent only once runtime_has says that it is there.
+ * that we call is listed in methods.h, and is sent only once runtime_has says that it is there.
  *
  * Send messages between runtime_push_pool and runtime_pop_pool. What a method returns dies with
  * the pool, unless it is retained. */
@@ -10,64 +10,10 @@
 
 #include "agent/darwin/cf.h"
 #include "agent/darwin/fault.h"
+#include "agent/darwin/methods.h"
 
 typedef void *ObjcId;  /* an object or a class; any CfRef is one */
 typedef void *ObjcSel; /* a selector */
-
-typedef enum {
-    METHOD_CLIENT_SHARED,
-    METHOD_CLIENT_COMPILE,
-    METHOD_CLIENT_LOAD,
-    METHOD_CLIENT_EVALUATE,
-    METHOD_CLIENT_UNLOAD,
-    METHOD_CLIENT_PURGE,
-    METHOD_MODEL_NEW,
-    METHOD_MODEL_ATTRIBUTES,
-
-    METHOD_DESCRIPTOR_NEW,
-    METHOD_IN_MEMORY_NEW,
-    METHOD_IN_MEMORY_IDENTIFIER,
-    METHOD_IN_MEMORY_PATH,
-    METHOD_IN_MEMORY_COMPILE,
-    METHOD_IN_MEMORY_LOAD,
-    METHOD_IN_MEMORY_EVALUATE,
-    METHOD_IN_MEMORY_UNLOAD,
-    METHOD_IN_MEMORY_PURGE,
-    METHOD_IN_MEMORY_ATTRIBUTES,
-
-    METHOD_REQUEST_NEW,
-    METHOD_REQUEST_NEW_WITH_WEIGHTS,
-    METHOD_SURFACE_OBJECT_NEW,
-
-    METHOD_DEVICE_HAS_ANE,
-    METHOD_DEVICE_IS_VIRTUAL,
-    METHOD_DEVICE_ENGINES,
-    METHOD_DEVICE_CORES,
-    METHOD_DEVICE_BOARD,
-    METHOD_DEVICE_ARCHITECTURE,
-    METHOD_DEVICE_SUBTYPE,
-    METHOD_DEVICE_VARIANT,
-
-    METHOD_DATA_FROM_FILE,
-    METHOD_DICTIONARY_NEW,
-    METHOD_DICTIONARY_KEYS,
-    METHOD_ERROR_DOMAIN,
-    METHOD_ERROR_CODE,
-    METHOD_ERROR_DESCRIPTION,
-    METHOD_PROCESS_INFO,
-    METHOD_PROCESS_LOW_POWER,
-
-    METHOD_COUNT,
-} Method;
-
-typedef struct {
-    const char *class_name;
-    const char *selector; /* after "+" for a class method or "-" for an instance method */
-    const char *types;    /* as we call it: the result, then the arguments after self and _cmd */
-} MethodInfo;
-
-/* By Method. The methods of a class are neighbours. */
-extern const MethodInfo runtime_methods[METHOD_COUNT];
 
 typedef struct {
     /* Cast it to the method's exact type, never a variadic one: Apple's arm64 passes variadic
@@ -110,9 +56,18 @@ void runtime_pop_pool(const Runtime *runtime, void *pool);
 ObjcId runtime_retain(const Runtime *runtime, ObjcId object);
 void runtime_release(const Runtime *runtime, ObjcId object);
 
-/* Send a method that returns an object, with no argument or one. */
+/* A new object of the method's class, for the caller to release. The first still needs its init. */
+ObjcId runtime_alloc(const Runtime *runtime, Method method);
+ObjcId runtime_new(const Runtime *runtime, Method method);
+
+/* Send a method that returns an object or another pointer, with no argument, one, or a string. A
+ * NULL receiver gives NULL. */
 ObjcId runtime_get(const Runtime *runtime, ObjcId receiver, Method method);
 ObjcId runtime_get_with(const Runtime *runtime, ObjcId receiver, Method method, ObjcId argument);
+ObjcId runtime_get_named(const Runtime *runtime, ObjcId receiver, Method method, const char *name);
+
+/* Sends a method that takes one pointer and returns nothing. */
+void runtime_set(const Runtime *runtime, ObjcId receiver, Method method, void *argument);
 
 /* Sends a method that takes nothing and returns a BOOL or an integer, as its `types` say. */
 int64_t runtime_get_number(const Runtime *runtime, ObjcId receiver, Method method);

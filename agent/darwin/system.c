@@ -13,6 +13,7 @@ static const LibrarySymbol symbols[] = {
     {LIBRARY_WANTS(System, notify_register_check)},
     {LIBRARY_WANTS(System, notify_get_state)},
     {LIBRARY_WANTS(System, notify_cancel)},
+    {"_NSConcreteStackBlock", offsetof(System, stack_block_class), true},
     {0},
 };
 

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t (*notify_register_check)(const char *key, int *token);
     uint32_t (*notify_get_state)(int token, uint64_t *state);
     uint32_t (*notify_cancel)(int token);
+    void *stack_block_class; /* _NSConcreteStackBlock */
 
     bool simulated; /* the stand-ins are loaded, so nothing read here is a measurement */
 } System;

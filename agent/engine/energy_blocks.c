@@ -84,13 +84,13 @@ static bool idle(EnergyBlocks *meter, uint32_t seconds, Fault *fault)
 }
 
 /* The sensor is read between two calls, so one process does both and shares no clock. */
-static bool work(EnergyBlocks *meter, const LiveArm *arm, uint32_t seconds, Fault *fault)
+static bool work(EnergyBlocks *meter, LiveArm *arm, uint32_t seconds, Fault *fault)
 {
     EnergyBlock *block = &meter->record.blocks[meter->record.block_count++];
     uint64_t elapsed_ns;
 
-    job_step(meter->job, "evaluate", arm->program.arm);
-    block->arm = (uint32_t)arm->program.arm;
+    job_step(meter->job, "evaluate", arm->program.setup.arm);
+    block->arm = (uint32_t)arm->program.setup.arm;
     block->start_s = now_s(meter);
     do {
         if (!program_evaluate(&arm->program, &elapsed_ns, fault))
@@ -103,8 +103,8 @@ static bool work(EnergyBlocks *meter, const LiveArm *arm, uint32_t seconds, Faul
     return true;
 }
 
-static bool run_schedule(EnergyBlocks *meter, const LiveArm *arms, uint32_t count,
-                         EnergyPlan schedule, Rng *rng, Fault *fault)
+static bool run_schedule(EnergyBlocks *meter, LiveArm *arms, uint32_t count, EnergyPlan schedule,
+                         Rng *rng, Fault *fault)
 {
     uint32_t order[2 * ENERGY_MAX_ARMS] = {0};
 

@@ -2,167 +2,145 @@
 
 #include <string.h>
 
+#include "agent/model/mil.h"
+#include "agent/model/package.h"
 #include "agent/model/pattern.h"
+#include "common/base/rng.h"
 #include "common/base/text.h"
 
-enum { INPUT_SURFACE, OUTPUT_SURFACE };
-
-static bool write_files(const Model *model, const char *folder, Error *err)
+static bool compile(LiveArm *arm, const ProgramSetup *setup)
 {
-    Buf text = buf_new(MIB);
-    Path path;
-
-    model_add_mil(model, &text);
-    const bool ok = buf_check(&text, err) &&
-                    path_format(&path, err, "%s/" ANE_MODEL_TEXT, folder) &&
-                    file_write(path.text, text.data, text.size, err) &&
-                    path_format(&path, err, "%s/" ANE_MODEL_WEIGHTS_FOLDER, folder) &&
-                    file_make_folders(path.text, 0755, err) &&
-                    path_format(&path, err, "%s/" ANE_MODEL_WEIGHTS, folder) &&
-                    model_write_weights(model, path.text, err);
-    buf_free(&text);
-    return ok;
-}
-
-static bool compile(LiveArm *arm, Job *job, const Ane *ane, int index)
-{
+    const Workspace *workspace = &arm->program.workspace;
     Error err;
 
-    if (!program_create(&arm->program, job, ane, index, &arm->fault))
+    if (!program_create(&arm->program, setup, &arm->fault))
         return false;
-    if (!write_files(&arm->model, arm->program.folder.text, &err))
+    if (!(route_takes_packages(setup->frameworks->route)
+              ? package_write(&arm->model, workspace->package.text, &err)
+              : mil_write(&arm->model, workspace->folder.text, &err)))
         return fault_from_error(&arm->fault, "files", &err);
     return program_compile(&arm->program, &arm->fault);
 }
 
-bool live_arm_build(LiveArm *arm, const Model *model, Job *job, const Ane *ane, int index)
+bool live_arm_build(LiveArm *arm, const Model *model, ProgramSetup setup)
 {
     Conv *conv = &arm->model.conv;
 
     arm->model = *model;
+    setup.declared = conv->shape;
     arm->input = calloc(conv->shape.cin, sizeof *arm->input);
     arm->expected = calloc(conv->shape.cout, sizeof *arm->expected);
     if (!arm->input || !arm->expected)
         return fault_no_memory(&arm->fault, "files");
     pattern_input(conv, model->seed, arm->input);
     pattern_expected(conv, model->seed, arm->expected);
-    if (compile(arm, job, ane, index))
+    if (compile(arm, &setup))
         return true;
 
     /* slice_by_index on an input is sometimes refused: hollance/neural-engine issue 44. */
-    if (conv->shape.kind != KIND_SPLIT_CIN || !text_equal(arm->fault.step, "compile"))
+    if (conv->shape.kind != KIND_SPLIT_CIN ||
+        !(text_equal(arm->fault.step, "compile") || text_equal(arm->fault.step, "package")))
         return false;
     program_free(&arm->program);
     arm->fault = (Fault){0};
     conv->slice_by_size = true;
-    return compile(arm, job, ane, index);
+    return compile(arm, &setup);
 }
 
-/* Sent before the first evaluation, since they may be what explains a crash or a hang in it. */
-static void report_strides(Job *job, const TensorLayout *layout, const Fault *doubt)
+static bool is_declared(LiveArm *arm, const TensorView *view, uint32_t channels)
 {
-    JsonWriter *json = job_report(job);
-
-    json_open_object(json, "strides");
-    if (layout) {
-        tensor_layout_write_tensor(layout->inputs.items, json, "input");
-        tensor_layout_write_tensor(layout->outputs.items, json, "output");
-    }
-    if (fault_is_set(doubt))
-        fault_write(doubt, json, "error");
-    json_close(json);
-    job_send(job);
+    return (view->element == ELEMENT_FP16 &&
+            tensor_count(view) == (size_t)channels * arm->model.conv.shape.width) ||
+           fault_set(&arm->fault, "features", "the tensors are not the ones we declared");
 }
 
-/* If the attributes make no sense we go on with the usual layout, which the check will judge. */
-static bool find_layout(LiveArm *arm)
+static void fill_pattern(const TensorView *view, void *context)
 {
+    LiveArm *arm = context;
     const Shape shape = arm->model.conv.shape;
-    TensorLayout *layout = &arm->program.layout;
-    Fault doubt = {0};
-    Error err;
+    const uint32_t count = is_declared(arm, view, shape.cin) ? shape.cin * shape.width : 0;
 
-    const bool read = program_read_layout(&arm->program, NULL, &doubt);
-    if (read && !tensor_layout_fits(layout, shape))
-        fault_format(&doubt, "attributes", "the tensors are not the ones we declared");
-    report_strides(arm->program.job, read ? layout : NULL, &doubt);
-    if (!fault_is_set(&doubt))
-        return true;
-    tensor_layout_free(layout);
-    return tensor_layout_assume(layout, shape, &err) ||
-           fault_from_error(&arm->fault, "attributes", &err);
-}
-
-static bool fill_input(LiveArm *arm)
-{
-    const Shape shape = arm->model.conv.shape;
-    const Surface *surface = &arm->program.surfaces[INPUT_SURFACE];
-    uint8_t *bytes = surface_lock(surface, SURFACE_WRITE, &arm->fault);
-
-    if (!bytes)
-        return false;
-    for (uint32_t i = 0; i < shape.cin * shape.width; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const Half half = arm->input[i / shape.width] ^
                           (pattern_column_is_negated(i % shape.width) ? HALF_SIGN : 0);
-        memcpy(bytes + tensor_layout_offset(arm->program.layout.inputs.items, i), &half,
-               sizeof half);
+        memcpy(view->bytes + tensor_offset(view, i), &half, sizeof half);
     }
-    surface_unlock(surface, SURFACE_WRITE);
-    return true;
 }
 
-static bool poison_output(LiveArm *arm)
+/* A model's inputs differ from each other, and the nth of every model is the same. */
+static void fill_seeded(const TensorView *view, void *rng)
 {
-    const Surface *surface = &arm->program.surfaces[OUTPUT_SURFACE];
-    uint8_t *bytes = surface_lock(surface, SURFACE_WRITE, &arm->fault);
-
-    if (!bytes)
-        return false;
-    output_check_poison(bytes, surface->size);
-    surface_unlock(surface, SURFACE_WRITE);
-    return true;
+    tensor_fill(view, rng_next(rng));
 }
 
-static bool check_output(LiveArm *arm)
+static void poison(const TensorView *view, void *context)
 {
-    const Surface *surface = &arm->program.surfaces[OUTPUT_SURFACE];
+    LiveArm *arm = context;
 
-    job_step(arm->program.job, "output", arm->program.arm);
-    const uint8_t *bytes = surface_lock(surface, SURFACE_READ, &arm->fault);
-    if (!bytes)
-        return false;
-    output_check_compare(&arm->check, bytes, arm->program.layout.outputs.items, arm->expected,
-                         arm->model.conv.shape);
-    surface_unlock(surface, SURFACE_READ);
-    return true;
+    if (is_declared(arm, view, arm->model.conv.shape.cout))
+        output_check_poison(view);
 }
 
-static bool bind(LiveArm *arm)
+static void compare(const TensorView *view, void *context)
 {
-    Program *program = &arm->program;
+    LiveArm *arm = context;
 
-    if (!arm->expected)
-        return program_read_layout(program, arm->procedure, &arm->fault) &&
-               program_bind(program, &arm->fault);
-    return find_layout(arm) && program_bind(program, &arm->fault) && fill_input(arm) &&
-           poison_output(arm);
+    if (is_declared(arm, view, arm->model.conv.shape.cout))
+        output_check_compare(&arm->check, view, arm->expected, arm->model.conv.shape);
+}
+
+static bool visit(LiveArm *arm, TensorSet set, void (*step)(const TensorView *, void *),
+                  void *context)
+{
+    return program_visit(&arm->program, set, (TensorVisitor){step, context}, &arm->fault) &&
+           live_arm_is_running(arm);
+}
+
+static void announce(const LiveArm *arm, const char *step)
+{
+    job_step(arm->program.setup.job, step, arm->program.setup.arm);
 }
 
 bool live_arm_load(LiveArm *arm)
 {
-    uint64_t elapsed_ns;
+    const bool ours = program_is_ours(&arm->program);
+    Rng rng = {arm->model.seed};
 
-    if (!program_load(&arm->program, &arm->fault) || !bind(arm))
+    if (!program_load(&arm->program, &arm->fault) ||
+        !(ours ? visit(arm, TENSORS_IN, fill_pattern, arm) &&
+                     visit(arm, TENSORS_OUT_NEXT, poison, arm)
+               : visit(arm, TENSORS_IN, fill_seeded, &rng)))
         return false;
 
-    /* Later calls go unreported, so this one shows which arm is to blame for a crash. */
-    job_step(arm->program.job, "evaluate", arm->program.arm);
-    return program_evaluate(&arm->program, &elapsed_ns, &arm->fault);
+    /* Later calls go unreported, so this one shows which arm is to blame for a crash. It is also
+     * the only one whose outputs no earlier call has touched, through a state. */
+    announce(arm, "evaluate");
+    return program_evaluate(&arm->program, &arm->first_call_ns, &arm->fault) &&
+           (ours || arm->loads++ > 0 || visit(arm, TENSORS_OUT, agreement_keep, &arm->outputs));
+}
+
+bool live_arm_time(LiveArm *arm)
+{
+    uint64_t *sample = vec_push(&arm->samples_ns);
+
+    return sample ? program_evaluate(&arm->program, sample, &arm->fault)
+                  : fault_no_memory(&arm->fault, "evaluate");
+}
+
+static bool check_output(LiveArm *arm)
+{
+    const uint32_t before = arm->check.comparisons;
+
+    announce(arm, "output");
+    return visit(arm, TENSORS_OUT, compare, arm) &&
+           (arm->check.comparisons > before ||
+            fault_set(&arm->fault, "output", "the call returned no output"));
 }
 
 bool live_arm_unload(LiveArm *arm)
 {
-    return (!arm->expected || check_output(arm)) && program_unload(&arm->program, &arm->fault);
+    return (!program_is_ours(&arm->program) || check_output(arm)) &&
+           program_unload(&arm->program, &arm->fault);
 }
 
 bool live_arm_go_on(LiveArm *arm, bool stepped, const Job *job, Fault *fault)
@@ -181,5 +159,6 @@ void live_arm_free(LiveArm *arm)
     program_free(&arm->program);
     free(arm->input);
     free(arm->expected);
+    agreement_free(&arm->outputs);
     vec_free(&arm->samples_ns);
 }

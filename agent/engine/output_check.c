@@ -6,16 +6,16 @@
 #include "agent/model/pattern.h"
 #include "common/bundle/scan.h"
 
-void output_check_poison(uint8_t *bytes, size_t size)
+void output_check_poison(const TensorView *output)
 {
     const Half poison = HALF_POISON;
 
-    for (size_t offset = 0; offset + sizeof poison <= size; offset += sizeof poison)
-        memcpy(bytes + offset, &poison, sizeof poison);
+    for (size_t i = 0, count = tensor_count(output); i < count; i++)
+        memcpy(output->bytes + tensor_offset(output, i), &poison, sizeof poison);
 }
 
-void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor *tensor,
-                          const double *expected, Shape shape)
+void output_check_compare(OutputCheck *check, const TensorView *output, const double *expected,
+                          Shape shape)
 {
     double error_squares = 0, expected_squares = 0;
     uint32_t poisoned = 0;
@@ -28,7 +28,8 @@ void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor
                 pattern_column_is_negated(column) ? -expected[channel] : expected[channel];
             Half half;
 
-            memcpy(&half, bytes + tensor_layout_offset(tensor, channel * shape.width + column),
+            memcpy(&half,
+                   output->bytes + tensor_offset(output, (size_t)channel * shape.width + column),
                    sizeof half);
             unwritten |= half == HALF_POISON;
             if (half == HALF_POISON)
@@ -42,6 +43,7 @@ void output_check_compare(OutputCheck *check, const uint8_t *bytes, const Tensor
 
     /* A tiny layer's sums may all be zero, and are then judged against one. */
     const double rms_error = sqrt(error_squares / MAX_OF(expected_squares, 1));
+    check->comparisons++;
     check->poisoned_channels = MAX_OF(check->poisoned_channels, poisoned);
     check->rms_error = isnan(rms_error) ? (double)INFINITY : MAX_OF(check->rms_error, rms_error);
 }

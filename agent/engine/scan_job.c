@@ -11,6 +11,8 @@ typedef struct {
     Protocol protocol;
     uint32_t seed;
     EnergyPlan schedule;
+    uint32_t cold_calls;
+    UnitsList units;
     PresetScan scan;
     const char *models[PROTOCOL_MAX_ARMS]; /* instead of the scan's arms */
     const char *function;
@@ -23,9 +25,25 @@ static bool read_models(const cJSON *input, Orders *orders, Error *err)
 
     orders->function = json_get_text(input, "function");
     cJSON_ArrayForEach(path, json_get_array(input, "models")) {
-        if (orders->arm_count == PROTOCOL_MAX_ARMS || !cJSON_IsString(path))
-            return error_set(err, "bad_field", "the models are not a short list of paths");
-        orders->models[orders->arm_count++] = path->valuestring;
+        for (size_t i = 0; i < scan_job_copies(&orders->units); i++) {
+            if (orders->arm_count == PROTOCOL_MAX_ARMS || !cJSON_IsString(path))
+                return error_set(err, "bad_field", "the models are not a short list of paths");
+            orders->models[orders->arm_count++] = path->valuestring;
+        }
+    }
+    return true;
+}
+
+static bool read_units(const cJSON *input, UnitsList *units, Error *err)
+{
+    const cJSON *item;
+
+    cJSON_ArrayForEach(item, json_get_array(input, "units")) {
+        const int device =
+            text_index(cJSON_GetStringValue(item), core_ml_device_names, DEVICE_COUNT);
+        if (device < 0 || units->count == DEVICE_COUNT)
+            return error_set(err, "bad_field", "the units are not a short list of devices");
+        units->items[units->count++] = (Device)device;
     }
     return true;
 }
@@ -42,7 +60,7 @@ static bool read_schedule(const cJSON *input, Orders *orders, Error *err)
 
 static bool read_orders(const cJSON *input, Orders *orders, Error *err)
 {
-    const int route = text_index(json_get_text(input, "route"), ane_route_names, ANE_ROUTE_COUNT);
+    const int route = text_index(json_get_text(input, "route"), route_names, ROUTE_COUNT);
     const int dialect =
         text_index(json_get_text(input, "dialect"), model_dialect_names, DIALECT_COUNT);
     Protocol *protocol = &orders->protocol;
@@ -50,12 +68,13 @@ static bool read_orders(const cJSON *input, Orders *orders, Error *err)
 
     if (route < 0 || dialect < 0)
         return error_set(err, "bad_field", "there is no such route or dialect");
-    orders->way = (RouteAndDialect){(AneRoute)route, (Dialect)dialect};
+    orders->way = (RouteAndDialect){(Route)route, (Dialect)dialect};
     if (!json_need_uint(input, "rounds", 1, PROTOCOL_MAX_ROUNDS, &protocol->rounds, err) ||
         !json_need_uint(input, "warm", 0, PROTOCOL_MAX_WARM, &protocol->warm, err) ||
         !json_need_uint(input, "timed", 1, PROTOCOL_MAX_TIMED, &protocol->timed, err) ||
         !json_need_uint(input, "seed", 0, UINT32_MAX, &orders->seed, err) ||
-        !json_need_array(input, "arms", &arms, err))
+        !json_need_uint(input, "cold_calls", 0, PROTOCOL_MAX_WARM, &orders->cold_calls, err) ||
+        !read_units(input, &orders->units, err) || !json_need_array(input, "arms", &arms, err))
         return false;
     cJSON_ArrayForEach(item, arms) {
         PresetArm arm;
@@ -64,30 +83,40 @@ static bool read_orders(const cJSON *input, Orders *orders, Error *err)
             return false;
     }
     orders->arm_count = orders->scan.arm_count;
+    for (PresetArm *arm = orders->scan.arms; arm < orders->scan.arms + orders->arm_count; arm++)
+        arm->conv.shape = route_shape(orders->way.route, arm->conv.shape);
     return (orders->arm_count > 0 || read_models(input, orders, err)) &&
            read_schedule(input, orders, err);
 }
 
 /* An energy record needs every arm, to keep its cycles balanced. */
-static bool build_arm(Job *job, const Ane *ane, const Orders *orders, size_t index, LiveArm *arm)
+static bool build_arm(Job *job, const Frameworks *frameworks, const Orders *orders, size_t index,
+                      LiveArm *arm)
 {
     const PresetArm *own = &orders->scan.arms[index];
     const char *path = orders->models[index];
+    const ProgramSetup setup = {
+        .job = job,
+        .frameworks = frameworks,
+        .arm = (int)index,
+        .function = orders->function,
+        .units = scan_job_units(&orders->units, index),
+    };
 
     arm->optional = orders->schedule.cycles == 0 && (path || preset_arm_is_optional(own));
-    arm->procedure = orders->function;
     if (path)
-        return user_model_build(arm, path, job, ane, (int)index);
+        return user_model_build(arm, path, orders->seed, &setup);
 
     const Model model = {own->conv, orders->way.dialect,
                          orders->seed + preset_seed_offset(&orders->scan, index)};
-    return live_arm_build(arm, &model, job, ane, (int)index);
+    return live_arm_build(arm, &model, setup);
 }
 
-static bool build_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+static bool build_arms(Job *job, const Frameworks *frameworks, const Orders *orders, LiveArm *arms,
+                       Fault *fault)
 {
     for (size_t i = 0; i < orders->arm_count; i++)
-        if (!live_arm_go_on(&arms[i], build_arm(job, ane, orders, i, &arms[i]), job, fault))
+        if (!live_arm_go_on(&arms[i], build_arm(job, frameworks, orders, i, &arms[i]), job, fault))
             return false;
     return true;
 }
@@ -104,8 +133,23 @@ static void write_check(const LiveArm *arm, JsonWriter *json)
     json_put_fixed(json, "rms_error", arm->check.rms_error, 6);
 }
 
-static void write_arm(const Orders *orders, size_t index, const LiveArm *arm, JsonWriter *json)
+/* Against the first arm that ran. */
+static void write_agreement(const LiveArm *arms, const LiveArm *arm, JsonWriter *json)
 {
+    while (!live_arm_is_running(arms))
+        arms++;
+
+    const Agreement agreement = agreement_judge(&arm->outputs, &arms->outputs);
+    json_open_object(json, "outputs");
+    json_put_text(json, "agreement", agreement_names[agreement.kind]);
+    json_put_fixed(json, "difference", agreement.difference, 6);
+    json_close(json);
+}
+
+static void write_arm(const Orders *orders, const LiveArm *arms, size_t index, JsonWriter *json)
+{
+    const LiveArm *arm = &arms[index];
+
     if (orders->models[index]) {
         json_put_text(json, "role", "model");
         json_put_uint(json, "model", index);
@@ -116,10 +160,14 @@ static void write_arm(const Orders *orders, size_t index, const LiveArm *arm, Js
         fault_write(&arm->fault, json, "error");
         return;
     }
-    if (!orders->models[index])
+    if (orders->models[index])
+        write_agreement(arms, arm, json);
+    else
         write_check(arm, json);
+    program_describe(&arm->program, json);
     if (orders->schedule.cycles == 0)
-        rounds_write_samples(arm, orders->protocol, json);
+        rounds_write_samples(
+            arm, orders->cold_calls > 0 ? orders->cold_calls : orders->protocol.timed, json);
 }
 
 /* Writes the arms that were measured, or those that dropped out. */
@@ -130,7 +178,7 @@ static void write_arms(const Orders *orders, const LiveArm *arms, bool live, Jso
         if (live_arm_is_running(&arms[i]) != live)
             continue;
         json_open_object(json, NULL);
-        write_arm(orders, i, &arms[i], json);
+        write_arm(orders, arms, i, json);
         json_close(json);
     }
     json_close(json);
@@ -150,13 +198,17 @@ static void report_result(Job *job, const Orders *orders, const LiveArm *arms,
     job_send(job);
 }
 
-static bool time_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+static bool time_arms(Job *job, const Frameworks *frameworks, const Orders *orders, LiveArm *arms,
+                      Fault *fault)
 {
+    const System *system = &frameworks->system;
     Rng rng = {orders->seed};
 
     const bool ok =
-        build_arms(job, ane, orders, arms, fault) &&
-        rounds_run(job, &ane->system, arms, orders->arm_count, orders->protocol, &rng, fault);
+        build_arms(job, frameworks, orders, arms, fault) &&
+        (orders->cold_calls > 0
+             ? rounds_run_cold(job, system, arms, orders->arm_count, orders->cold_calls, fault)
+             : rounds_run(job, system, arms, orders->arm_count, orders->protocol, &rng, fault));
     if (ok)
         report_result(job, orders, arms, NULL);
     return ok;
@@ -166,17 +218,19 @@ static void blame_model(const Orders *orders, const LiveArm *arms, Fault *fault)
 {
     for (size_t i = 0; i < orders->arm_count; i++)
         if (orders->models[i] && !live_arm_is_running(&arms[i]))
-            fault_format(fault, arms[i].fault.step, "model %zu: %s", i + 1, arms[i].fault.text);
+            fault_format(fault, arms[i].fault.step, "model %zu: %s",
+                         i / scan_job_copies(&orders->units) + 1, arms[i].fault.text);
 }
 
-static bool meter_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *arms, Fault *fault)
+static bool meter_arms(Job *job, const Frameworks *frameworks, const Orders *orders, LiveArm *arms,
+                       Fault *fault)
 {
     Rng rng = {orders->seed};
     EnergyBlocks meter;
 
     const bool ok =
-        energy_blocks_open(&meter, job, &ane->system, fault) &&
-        build_arms(job, ane, orders, arms, fault) &&
+        energy_blocks_open(&meter, job, &frameworks->system, fault) &&
+        build_arms(job, frameworks, orders, arms, fault) &&
         energy_blocks_run(&meter, arms, orders->arm_count, orders->schedule, &rng, fault);
     if (ok)
         report_result(job, orders, arms, &meter);
@@ -189,25 +243,26 @@ static bool meter_arms(Job *job, const Ane *ane, const Orders *orders, LiveArm *
 static bool run_attempt(Job *job, const cJSON *input, Fault *fault)
 {
     Orders orders = {0};
-    Ane ane;
+    Frameworks frameworks;
     Error err;
 
     if (!read_orders(input, &orders, &err))
         return fault_from_error(fault, "worker", &err);
     job->rest_owed = json_get_bool(input, "rest_owed", false);
     job_step(job, "libraries", JOB_NO_ARM);
-    if (!ane_open(&ane, orders.way.route, fault))
+    if (!route_open(&frameworks, orders.way.route, fault))
         return false;
 
     const size_t count = orders.arm_count;
     LiveArm *arms = calloc(count + 1, sizeof *arms);
     if (!arms)
         return fault_no_memory(fault, "worker");
-    const bool ok = orders.schedule.cycles > 0 ? meter_arms(job, &ane, &orders, arms, fault)
-                                               : time_arms(job, &ane, &orders, arms, fault);
+    const bool ok = orders.schedule.cycles > 0 ? meter_arms(job, &frameworks, &orders, arms, fault)
+                                               : time_arms(job, &frameworks, &orders, arms, fault);
     for (size_t i = 0; i < count; i++)
         live_arm_free(&arms[i]);
     free(arms);
+    route_close(&frameworks);
     return ok;
 }
 

@@ -1,16 +1,14 @@
 #include "agent/engine/user_model.h"
 
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
+#include "agent/model/package.h"
 #include "common/base/text.h"
 
 #define BAD "bad_model"
-#define GIB (1024.0 * (double)MIB)
 
-/* Room is needed for our copy, the in-memory route's, the compiler's work and its cache. */
-#define COPIES_ON_DISK 4
-#define SPARE_BYTES (2 * GIB)
+/* The compiler has needed many times a model's size. */
+#define SPARE_BYTES (UINT64_C(2048) * MIB)
 
 /* A real model has a dozen files in three levels. Links that lead in a circle exceed either. */
 enum { MAX_DEPTH = 8, MAX_ENTRIES = 10000 };
@@ -71,33 +69,41 @@ static bool visit(ModelWalk *walk, const char *source, const char *target, int d
     return !walk->job || copy_file(walk, source, target, err);
 }
 
-static bool check_kind(const char *path, Error *err)
+bool user_model_is_package(const char *path)
+{
+    return file_is_in(path, PACKAGE_MANIFEST) && file_is_in(path, "Data");
+}
+
+static bool check_kind(const char *path, bool through_core_ml, Error *err)
 {
     if (!file_exists(path))
         return error_set(err, "not_found", "there is no %s", path);
-    if (file_is_in(path, ANE_MODEL_TEXT) || file_is_in(path, ANE_MODEL_ESPRESSO))
+    if (file_is_in(path, MODEL_TEXT) || file_is_in(path, ANE_MODEL_ESPRESSO) ||
+        user_model_is_package(path) || (through_core_ml && file_is_in(path, "coremldata.bin")))
         return true;
-    if (text_ends_with(path, ".mlmodel") || file_is_in(path, "Manifest.json"))
+    if (text_ends_with(path, ".mlmodel") || file_is_in(path, PACKAGE_MANIFEST))
+        return error_set(err, BAD,
+                         "%s is neither compiled nor a whole package: make its .mlmodelc with "
+                         "`xcrun coremlcompiler compile "
+                         "MODEL FOLDER`",
+                         path);
+    if (file_is_in(path, "model0"))
         return error_set(
             err, BAD,
-            "%s is not compiled: make its .mlmodelc with `xcrun coremlcompiler compile "
-            "MODEL FOLDER`",
-            path);
-    if (file_is_in(path, "model0"))
-        return error_set(err, BAD, "%s is a pipeline: give the folder of one stage, such as model0",
-                         path);
+            "%s is a pipeline: add --units, or give the folder of one stage, such as model0", path);
     return error_set(err, BAD,
-                     "%s is no compiled model: it is not a folder with " ANE_MODEL_TEXT
+                     "%s is no compiled model: it is not a folder with " MODEL_TEXT
                      " or " ANE_MODEL_ESPRESSO,
                      path);
 }
 
-bool user_model_inspect(const UserModels *models, uint64_t *bytes, Error *err)
+bool user_model_inspect(const UserModels *models, bool through_core_ml, uint64_t *bytes, Error *err)
 {
     *bytes = 0;
     for (size_t i = 0; i < models->count; i++) {
         ModelWalk walk = {0};
-        if (!check_kind(models->paths[i], err) || !visit(&walk, models->paths[i], "", 0, err))
+        if (!check_kind(models->paths[i], through_core_ml, err) ||
+            !visit(&walk, models->paths[i], "", 0, err))
             return false;
         *bytes += walk.bytes;
     }
@@ -106,34 +112,25 @@ bool user_model_inspect(const UserModels *models, uint64_t *bytes, Error *err)
 
 bool user_model_prepare(const System *system, uint64_t bytes, Error *err)
 {
-    const double needed = COPIES_ON_DISK * (double)bytes + SPARE_BYTES;
-    struct statvfs disk;
-    Path folder;
-
-    if (!system_temporary_folder(system, &folder, err))
+    if (!workspace_prepare(system, bytes, SPARE_BYTES, err))
         return false;
-    if (statvfs(folder.text, &disk) != 0)
-        return error_errno(err, "unreadable", "cannot tell how much of the disk is free");
-
-    const double available = (double)disk.f_bavail * (double)disk.f_frsize;
-    if (available < needed)
-        return error_set(err, "no_space",
-                         "compiling needs %.1f GiB of free disk space, and there is %.1f GiB",
-                         needed / GIB, available / GIB);
     fputs("Some models take minutes, and many GB of memory and disk, to compile for the Neural\n"
           "Engine. macOS finishes a compile even if this command is stopped.\n",
           stderr);
     return true;
 }
 
-bool user_model_build(LiveArm *arm, const char *path, Job *job, const Ane *ane, int index)
+bool user_model_build(LiveArm *arm, const char *path, uint32_t seed, const ProgramSetup *setup)
 {
-    ModelWalk walk = {.job = job, .arm = index};
+    const Workspace *workspace = &arm->program.workspace;
+    const Path *copy = user_model_is_package(path) ? &workspace->package : &workspace->folder;
+    ModelWalk walk = {.job = setup->job, .arm = setup->arm};
     Error err;
 
-    if (!program_create(&arm->program, job, ane, index, &arm->fault))
+    arm->model.seed = seed;
+    if (!program_create(&arm->program, setup, &arm->fault))
         return false;
-    if (!visit(&walk, path, arm->program.folder.text, 0, &err))
+    if (!visit(&walk, path, copy->text, 0, &err))
         return fault_from_error(&arm->fault, "files", &err);
     return program_compile(&arm->program, &arm->fault);
 }

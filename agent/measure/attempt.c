@@ -6,22 +6,15 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 
-const RouteAndDialect attempt_ways[WAY_COUNT] = {
-    {ANE_ROUTE_CLIENT, DIALECT_IOS18},
-    {ANE_ROUTE_IN_MEMORY, DIALECT_IOS18},
-    {ANE_ROUTE_CLIENT, DIALECT_IOS16},
-    {ANE_ROUTE_IN_MEMORY, DIALECT_IOS16},
-};
-
 typedef struct {
     Attempt *attempt;
     AttemptOutcome outcome;
 } AttemptListener;
 
-void attempt_write_way(RouteAndDialect way, JsonWriter *json)
+size_t attempt_arm_count(const Attempt *attempt)
 {
-    json_put_text(json, "route", ane_route_names[way.route]);
-    json_put_text(json, "dialect", model_dialect_names[way.dialect]);
+    return attempt->scan ? attempt->scan->arm_count
+                         : attempt->models.count * scan_job_copies(&attempt->units);
 }
 
 static void write_models(const UserModels *models, JsonWriter *json)
@@ -45,14 +38,19 @@ static void write_input(const Attempt *attempt, Buf *out)
     JsonWriter json = json_writer(out, 0);
 
     json_open_object(&json, NULL);
-    attempt_write_way(attempt->way, &json);
+    ways_write(attempt->way, &json);
     json_put_uint(&json, "rounds", attempt->protocol.rounds);
     json_put_uint(&json, "warm", attempt->protocol.warm);
     json_put_uint(&json, "timed", attempt->protocol.timed);
     json_put_uint(&json, "seed", attempt->seed);
+    json_put_uint(&json, "cold_calls", attempt->cold_calls);
     json_put_bool(&json, "rest_owed", attempt->rest_owed);
     write_schedule(attempt->schedule, &json);
     write_models(&attempt->models, &json);
+    json_open_array(&json, "units");
+    for (size_t i = 0; i < attempt->units.count; i++)
+        json_put_text(&json, NULL, core_ml_device_names[attempt->units.items[i]]);
+    json_close(&json);
     json_open_array(&json, "arms");
     for (size_t i = 0; attempt->scan && i < attempt->scan->arm_count; i++) {
         json_open_object(&json, NULL);
@@ -112,7 +110,49 @@ AttemptOutcome attempt_run(Attempt *attempt)
     return *outcome;
 }
 
+bool attempt_met_busy_compiler(const AttemptOutcome *outcome, Error *why)
+{
+    const Fault *fault = &outcome->fault;
+
+    if (outcome->result || !text_equal(fault->domain, FAULT_HANG) ||
+        !(text_equal(fault->step, "compile") || text_equal(fault->step, "load")))
+        return false;
+    error_format(why, ATTEMPT_BUSY,
+                 "the Neural Engine's compiler is busy (at the step \"%s\", %s). It serves one "
+                 "program at a time, so try again later. If it stays busy, restart the Mac",
+                 fault->step, fault->text);
+    return true;
+}
+
+static bool suits_models(const Attempt *attempt, Route route)
+{
+    bool packages = false;
+
+    for (size_t i = 0; i < attempt->models.count; i++)
+        packages |= user_model_is_package(attempt->models.paths[i]);
+    if (attempt->routes != ROUTE_AUTO)
+        return attempt->routes == route_choose(route);
+    return route == ROUTE_CORE_ML || packages == (route == ROUTE_PACKAGE);
+}
+
 /* A model that failed on its own account is not tried again: its compile may have been costly. */
+static AttemptOutcome run_models(Attempt *attempt)
+{
+    AttemptOutcome outcome = {0};
+
+    for (Route route = 0; route < ROUTE_COUNT; route++) {
+        if (!suits_models(attempt, route))
+            continue;
+        attempt_free_outcome(&outcome);
+        attempt->way.route = route;
+        outcome = attempt_run(attempt);
+        if (outcome.result || !(text_equal(outcome.fault.step, "libraries") ||
+                                text_equal(outcome.fault.step, "classes")))
+            break;
+    }
+    return outcome;
+}
+
 AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const char *stage,
                                  double expected_s, Conditions *conditions)
 {
@@ -123,34 +163,35 @@ AttemptOutcome attempt_run_shown(Attempt *attempt, const System *system, const c
     shown.progress = &progress;
     progress_stage(&progress, expected_s, "%s", stage);
 
-    AttemptOutcome outcome = attempt_run(&shown);
-    if (!shown.scan && !outcome.result && text_equal(outcome.fault.step, "classes")) {
-        attempt_free_outcome(&outcome);
-        shown.way.route = attempt->way.route = ANE_ROUTE_IN_MEMORY;
-        outcome = attempt_run(&shown);
-    }
+    const AttemptOutcome outcome = shown.scan ? attempt_run(&shown) : run_models(&shown);
+    attempt->way = shown.way;
     progress_clear(&progress);
     *conditions = conditions_since(system, &before);
     return outcome;
 }
 
-void attempt_run_metered(Attempt *attempt, const System *system, JsonWriter *json, const char *name)
+bool attempt_run_metered(Attempt *attempt, const System *system, JsonWriter *json, const char *name,
+                         Error *err)
 {
     static const char *const members[] = {"arms", "blocks", "samples"};
-    const size_t arms = attempt->scan ? attempt->scan->arm_count : attempt->models.count;
+    const uint32_t expected_s = energy_plan_s(attempt->schedule, attempt_arm_count(attempt));
     Conditions conditions;
 
-    AttemptOutcome outcome = attempt_run_shown(attempt, system, "Measuring energy",
-                                               energy_plan_s(attempt->schedule, arms), &conditions);
-    json_open_object(json, name);
-    attempt_write_way(attempt->way, json);
-    conditions_write(&conditions, json, "conditions");
-    for (size_t i = 0; outcome.result && i < COUNT_OF(members); i++)
-        json_put_value(json, members[i], json_get(outcome.result, members[i]));
-    if (!outcome.result)
-        fault_write(&outcome.fault, json, "error");
-    json_close(json);
+    AttemptOutcome outcome =
+        attempt_run_shown(attempt, system, "Measuring energy", expected_s, &conditions);
+    const bool busy = attempt_met_busy_compiler(&outcome, err);
+    if (!busy) {
+        json_open_object(json, name);
+        ways_write(attempt->way, json);
+        conditions_write(&conditions, json, "conditions");
+        for (size_t i = 0; outcome.result && i < COUNT_OF(members); i++)
+            json_put_value(json, members[i], json_get(outcome.result, members[i]));
+        if (!outcome.result)
+            fault_write(&outcome.fault, json, "error");
+        json_close(json);
+    }
     attempt_free_outcome(&outcome);
+    return !busy;
 }
 
 void attempt_free_outcome(AttemptOutcome *outcome)

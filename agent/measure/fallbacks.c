@@ -12,6 +12,8 @@
 #define USUAL_LOAD_S 0.01
 #define USUAL_COMPILE_S 0.1
 
+#define SPARE_BYTES (UINT64_C(256) * MIB)
+
 /* One scan that fails everywhere may have an unlucky shape. After two we stop trying. */
 enum { FAILED_SCANS_TO_GIVE_UP = 2 };
 
@@ -22,7 +24,7 @@ typedef struct {
 
 /* How a scan went on one way. */
 typedef struct {
-    size_t way;
+    RouteAndDialect way;
     AttemptOutcome outcome; /* its fault is set if there is no result, or a wrong one */
     Conditions conditions;
     VEC(LostArm) lost;
@@ -34,16 +36,17 @@ double fallbacks_guess_s(size_t arm_count, uint64_t bytes, Protocol protocol)
     const double round_s = PROTOCOL_WARM_UP_MS * 1e-3 + arms * USUAL_LOAD_S +
                            calls * (arms * USUAL_CALL_S + (double)bytes / USUAL_BYTES_PER_S);
 
-    return arms * USUAL_COMPILE_S + protocol.rounds * round_s;
+    return arms * USUAL_COMPILE_S + PROTOCOL_COLD_WARM_UP_MS * 1e-3 + protocol.rounds * round_s;
 }
 
 double fallbacks_expected_s(const PresetScan *scan, Protocol protocol)
 {
-    uint64_t bytes = 0;
+    return fallbacks_guess_s(scan->arm_count, preset_scan_bytes(scan), protocol);
+}
 
-    for (size_t i = 0; i < scan->arm_count; i++)
-        bytes += shape_bytes(scan->arms[i].conv.shape);
-    return fallbacks_guess_s(scan->arm_count, bytes, protocol);
+bool fallbacks_prepare(const System *system, uint64_t bytes, Error *err)
+{
+    return workspace_prepare(system, bytes, SPARE_BYTES, err);
 }
 
 /* Takes the arm that killed the worker out of the scan, if the others can do without it. */
@@ -95,7 +98,7 @@ static Attempt attempt_at(const Fallbacks *fallbacks, const PresetScan *scan, si
 {
     return (Attempt){
         .scan = scan,
-        .way = attempt_ways[way],
+        .way = fallbacks->ways.items[way],
         .protocol = fallbacks->protocol,
         .seed = fallbacks->seed,
         .rest_owed = fallbacks->rest_owed,
@@ -106,7 +109,7 @@ static Trial try_way(Fallbacks *fallbacks, const PresetScan *whole, size_t way)
 {
     PresetScan scan = *whole;
     Attempt attempt = attempt_at(fallbacks, &scan, way);
-    Trial trial = {.way = way};
+    Trial trial = {.way = attempt.way};
 
     attempt.progress = fallbacks->progress;
     attempt.notes_rests = true;
@@ -116,7 +119,8 @@ static Trial try_way(Fallbacks *fallbacks, const PresetScan *whole, size_t way)
         progress_advance(fallbacks->progress, 0);
         trial.outcome = attempt_run(&attempt);
         trial.conditions = conditions_since(fallbacks->system, &before);
-    } while (drop_culprit(&trial, &scan));
+    } while (!attempt_met_busy_compiler(&trial.outcome, &fallbacks->busy) &&
+             drop_culprit(&trial, &scan));
     fallbacks->rest_owed = attempt.rest_owed;
     if (trial.outcome.result)
         judge(fallbacks, &trial);
@@ -149,7 +153,7 @@ static void write_refused(const Trial *trial, JsonWriter *json)
 
 static void write_trial(const Trial *trial, JsonWriter *json)
 {
-    attempt_write_way(attempt_ways[trial->way], json);
+    ways_write(trial->way, json);
     if (trial->outcome.strides)
         json_put_value(json, "strides", trial->outcome.strides);
 }
@@ -222,24 +226,29 @@ static size_t nth_way(const Fallbacks *fallbacks, size_t n)
     return n <= fallbacks->way ? n - 1 : n;
 }
 
-static size_t try_ways(Fallbacks *fallbacks, const PresetScan *scan, Trial trials[WAY_COUNT])
+static bool is_floor(const PresetScan *scan)
+{
+    return text_equal(scan->name, PRESET_FLOOR_SCAN);
+}
+
+static size_t try_ways(Fallbacks *fallbacks, const PresetScan *scan, Trial trials[WAYS_MAX])
 {
     /* The floor is of use only beside other scans of the same way. */
-    const size_t limit = text_equal(scan->name, PRESET_FLOOR_SCAN) ? 1 : WAY_COUNT;
+    const size_t limit = is_floor(scan) ? 1 : fallbacks->ways.count;
 
     for (size_t count = 1;; count++) {
+        const size_t way = nth_way(fallbacks, count - 1);
         Trial *trial = &trials[count - 1];
-        *trial = try_way(fallbacks, scan, nth_way(fallbacks, count - 1));
+        *trial = try_way(fallbacks, scan, way);
         if (succeeded(trial)) {
-            fallbacks->way = trial->way;
+            fallbacks->way = way;
             fallbacks->way_found = true;
         }
-        if (succeeded(trial) || interrupt_requested())
+        if (succeeded(trial) || fallbacks->busy.code[0] || interrupt_requested())
             return count;
 
-        const RouteAndDialect way = attempt_ways[trial->way];
         progress_note(fallbacks->progress, "Scan %s, %s route, %s: the %s step failed.", scan->name,
-                      ane_route_names[way.route], model_dialect_names[way.dialect],
+                      route_names[trial->way.route], model_dialect_names[trial->way.dialect],
                       trial->outcome.fault.step);
         if (count == limit) {
             fallbacks->failed_scans++;
@@ -250,15 +259,18 @@ static size_t try_ways(Fallbacks *fallbacks, const PresetScan *scan, Trial trial
 
 bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json)
 {
-    Trial trials[WAY_COUNT];
+    Trial trials[WAYS_MAX];
 
+    if (fallbacks->busy.code[0] ||
+        (is_floor(scan) && fallbacks->ways.items[fallbacks->way].route == ROUTE_CORE_ML))
+        return false;
     if (!fallbacks->way_found && fallbacks->failed_scans >= FAILED_SCANS_TO_GIVE_UP) {
         write_skipped(scan, json);
         return false;
     }
 
     const size_t count = try_ways(fallbacks, scan, trials);
-    const bool timed = write_scan(scan, trials, count, json);
+    const bool timed = !fallbacks->busy.code[0] && write_scan(scan, trials, count, json);
     for (size_t i = 0; i < count; i++) {
         attempt_free_outcome(&trials[i].outcome);
         vec_free(&trials[i].lost);
@@ -266,12 +278,14 @@ bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter
     return timed;
 }
 
-void fallbacks_run_energy(const Fallbacks *fallbacks, const PresetScan *scan, EnergyPlan schedule,
+void fallbacks_run_energy(Fallbacks *fallbacks, const PresetScan *scan, EnergyPlan schedule,
                           JsonWriter *json)
 {
     Attempt attempt = attempt_at(fallbacks, scan, fallbacks->way);
+    Error busy;
 
     attempt.schedule = schedule;
-    if (fallbacks->way_found)
-        attempt_run_metered(&attempt, fallbacks->system, json, "energy");
+    if (fallbacks->way_found && !fallbacks->busy.code[0] &&
+        !attempt_run_metered(&attempt, fallbacks->system, json, "energy", &busy))
+        fallbacks->busy = busy;
 }

@@ -21,6 +21,7 @@ typedef struct {
 
     uint32_t live_cin;  /* inputs from here on are padding, and zero */
     bool slice_by_size; /* cut the input with slice_by_size, not slice_by_index */
+    bool identity;      /* end in an identity, as the profiler's model and every package do */
 } Conv;
 
 /* A rectangle of the weight matrix. */

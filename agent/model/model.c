@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent/model/pattern.h"
+#include "common/base/file.h"
 
 const char *const model_dialect_names[DIALECT_COUNT] = {"ios18", "ios16"};
 
@@ -92,4 +93,17 @@ bool model_write_weights(const Model *model, const char *path, Error *err)
     }
     free(scratch);
     return ok;
+}
+
+bool model_write(const Model *model, const char *folder, const char *name, const Buf *program,
+                 Error *err)
+{
+    Path path;
+
+    return path_format(&path, err, "%s/" MODEL_WEIGHTS_FOLDER, folder) &&
+           file_make_folders(path.text, 0755, err) &&
+           path_format(&path, err, "%s/%s", folder, name) &&
+           file_write(path.text, program->data, program->size, err) &&
+           path_format(&path, err, "%s/" MODEL_WEIGHTS, folder) &&
+           model_write_weights(model, path.text, err);
 }

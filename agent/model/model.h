@@ -1,9 +1,14 @@
-/* A model's two files: the MIL program and the weights that it names. */
+/* A model that we make, and its weights. mil.h and package.h write the program that names them. */
 #ifndef ANEFLEET_AGENT_MODEL_MODEL_H
 #define ANEFLEET_AGENT_MODEL_MODEL_H
 
 #include "agent/model/blob.h"
 #include "agent/model/conv.h"
+
+/* What a model's folder holds. */
+#define MODEL_TEXT "model.mil"
+#define MODEL_WEIGHTS_FOLDER "weights"
+#define MODEL_WEIGHTS MODEL_WEIGHTS_FOLDER "/weight.bin"
 
 typedef enum {
     DIALECT_IOS18, /* program(1.3): macOS 15 and later */
@@ -33,10 +38,11 @@ typedef struct {
 
 ModelBlobs model_blobs(const Model *model);
 
-/* Appends the text of model.mil. */
-void model_add_mil(const Model *model, Buf *out);
-
 /* Writes weight.bin, in a fixed amount of memory. */
 MUST_CHECK bool model_write_weights(const Model *model, const char *path, Error *err);
+
+/* Makes `folder`, and writes into it the weights, and `program` as the file `name`. */
+MUST_CHECK bool model_write(const Model *model, const char *folder, const char *name,
+                            const Buf *program, Error *err);
 
 #endif

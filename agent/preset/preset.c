@@ -40,22 +40,28 @@ PresetScan *preset_add_scan(Preset *preset, const char *name, Error *err)
     return scan;
 }
 
-bool preset_add_arm(PresetScan *scan, Role role, Conv conv, Error *err)
+uint64_t preset_scan_bytes(const PresetScan *scan)
 {
     uint64_t bytes = 0;
 
+    for (size_t i = 0; i < scan->arm_count; i++)
+        bytes += shape_bytes(scan->arms[i].conv.shape);
+    return bytes;
+}
+
+bool preset_add_arm(PresetScan *scan, Role role, Conv conv, Error *err)
+{
     if (!conv_validate(&conv, err))
         return false;
     if (scan->arm_count == PROTOCOL_MAX_ARMS)
         return error_set(err, BAD, "a scan has at most %d arms, since all are loaded at once",
                          PROTOCOL_MAX_ARMS);
     for (const PresetArm *arm = scan->arms; arm < scan->arms + scan->arm_count; arm++) {
-        if (shape_equal(arm->conv.shape, conv.shape))
+        if (shape_equal(arm->conv.shape, conv.shape) && arm->conv.identity == conv.identity)
             return error_set(err, BAD, "the shape %s is given twice",
                              shape_label(conv.shape, SHAPE_TIMES).text);
-        bytes += shape_bytes(arm->conv.shape);
     }
-    if (bytes + shape_bytes(conv.shape) > PRESET_MAX_SCAN_MIB * MIB)
+    if (preset_scan_bytes(scan) + shape_bytes(conv.shape) > PRESET_MAX_SCAN_MIB * MIB)
         return error_set(err, BAD, "the weights of one scan may not exceed %d MiB",
                          PRESET_MAX_SCAN_MIB);
     scan->arms[scan->arm_count++] = (PresetArm){role, conv};
@@ -172,6 +178,8 @@ void preset_write_arm(const PresetArm *arm, JsonWriter *json)
         json_put_uint(json, "width", conv->shape.width);
     if (conv->live_cin < conv->shape.cin)
         json_put_uint(json, "live_cin", conv->live_cin);
+    if (conv->identity)
+        json_put_bool(json, "identity", true);
 }
 
 bool preset_read_arm(PresetArm *arm, const cJSON *object, Error *err)
@@ -184,6 +192,7 @@ bool preset_read_arm(PresetArm *arm, const cJSON *object, Error *err)
     if (!scan_decode_shape(object, &shape, err))
         return false;
     *arm = (PresetArm){(Role)role, conv_whole(shape)};
+    arm->conv.identity = json_get_bool(object, "identity", false);
     return (!json_get(object, "live_cin") ||
             json_need_uint(object, "live_cin", 1, shape.cin, &arm->conv.live_cin, err)) &&
            conv_validate(&arm->conv, err);

@@ -69,6 +69,9 @@ const char *preset_for_cores(uint32_t cores);
 /* Whether a chip with that many cores runs this scan. */
 bool preset_scan_suits(const PresetScan *scan, uint32_t cores);
 
+/* Of the weights of all its arms. */
+uint64_t preset_scan_bytes(const PresetScan *scan);
+
 /* Appends the scan that ends every run, to time the cost of a call. */
 MUST_CHECK bool preset_add_floor(Preset *preset, Error *err);
 

@@ -1,12 +1,17 @@
-/* The settings of protocol 1, which docs/method.md describes. */
+/* The settings of protocol 2, which docs/method.md describes. */
 #ifndef ANEFLEET_AGENT_PRESET_PROTOCOL_H
 #define ANEFLEET_AGENT_PRESET_PROTOCOL_H
 
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 1,
-    PROTOCOL_WARM_UP_MS = 60, /* the engine's clock takes about 50 ms to rise */
+    PROTOCOL_VERSION = 2,
+
+    /* With calls as short as ours the engine's clock takes 0.3 s to rise, and it falls after some
+     * 100 ms without them. */
+    PROTOCOL_COLD_WARM_UP_MS = 300,
+    PROTOCOL_GAP_MS = 50,     /* after which the engine counts as cold */
+    PROTOCOL_WARM_UP_MS = 60, /* before any other round */
 
     PROTOCOL_MAX_ROUNDS = 512,
     PROTOCOL_MAX_WARM = 1000,

@@ -57,6 +57,23 @@ void job_progress(Job *job, double share)
     job_send(job);
 }
 
+void job_folder(Job *job, const char *path, const char *route)
+{
+    JsonWriter *json = job_report(job);
+
+    json_open_object(json, "folder");
+    json_put_text(json, "path", path);
+    json_put_text(json, "route", route);
+    json_close(json);
+    job_send(job);
+}
+
+void job_cleared(Job *job, const char *path)
+{
+    json_put_text(job_report(job), "cleared", path);
+    job_send(job);
+}
+
 bool job_may_go_on(const Job *job, Fault *fault)
 {
     if (job->unheard)

@@ -49,6 +49,10 @@ void job_send(Job *job);
 void job_step(Job *job, const char *name, int arm);
 void job_progress(Job *job, double share);
 
+/* `route` is NULL for a folder that needs only deleting. */
+void job_folder(Job *job, const char *path, const char *route);
+void job_cleared(Job *job, const char *path);
+
 /* Fails after Ctrl-C, or once nobody is listening. */
 MUST_CHECK bool job_may_go_on(const Job *job, Fault *fault);
 

@@ -20,7 +20,7 @@ typedef struct {
     const WorkerCall *call;
     Child child;
     char step[sizeof((Fault){0}).step];
-    VEC(cJSON *) folders; /* its "folder" reports that still stand */
+    cJSON *folders; /* an array of its "folder" reports that still stand */
     cJSON *result;
     Fault fault;
 } Supervisor;
@@ -32,16 +32,17 @@ static uint32_t patience_ms(const WorkerCall *call)
 
 static void remember_folder(Supervisor *supervisor, cJSON *folder)
 {
-    if (!json_get_text(folder, "path") || !vec_append(&supervisor->folders, folder))
+    if (!json_get_text(folder, "path") || !cJSON_AddItemToArray(supervisor->folders, folder))
         cJSON_Delete(folder);
 }
 
 static void forget_folder(Supervisor *supervisor, const char *path)
 {
-    for (size_t i = 0; i < supervisor->folders.count; i++) {
-        if (text_equal(json_get_text(supervisor->folders.items[i], "path"), path)) {
-            cJSON_Delete(supervisor->folders.items[i]);
-            supervisor->folders.items[i] = supervisor->folders.items[--supervisor->folders.count];
+    cJSON *folder;
+
+    cJSON_ArrayForEach(folder, supervisor->folders) {
+        if (text_equal(json_get_text(folder, "path"), path)) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(supervisor->folders, folder));
             return;
         }
     }
@@ -170,39 +171,37 @@ static void run(Supervisor *supervisor, bool interruptible)
     child_free(&supervisor->child);
 }
 
-static void purge(const Supervisor *killed)
+void supervisor_clear_folders(const cJSON *folders)
 {
     Buf input = buf_new(MIB);
     JsonWriter json = json_writer(&input, 0);
     const WorkerCall call = {JOB_PURGE, &input, WORKER_SHORT_PATIENCE_MS, NULL, NULL};
     Supervisor supervisor = {.call = &call};
+    const cJSON *folder;
 
-    json_open_array(&json, NULL);
-    for (size_t i = 0; i < killed->folders.count; i++)
-        json_put_value(&json, NULL, killed->folders.items[i]);
-    json_close(&json);
+    json_put_value(&json, NULL, folders);
     run(&supervisor, false);
     if (!supervisor.result)
         fprintf(stderr,
                 "A compiled model may stay in the system's cache until macOS clears it: %s.\n",
                 supervisor.fault.text);
+    cJSON_ArrayForEach(folder, folders) {
+        if (json_get_text(folder, "path"))
+            file_discard_tree(json_get_text(folder, "path"));
+    }
     cJSON_Delete(supervisor.result);
     buf_free(&input);
 }
 
 cJSON *supervisor_run(const WorkerCall *call, Fault *fault)
 {
-    Supervisor supervisor = {.call = call};
+    Supervisor supervisor = {.call = call, .folders = cJSON_CreateArray()};
 
     if (!interrupt_requested())
         run(&supervisor, true);
-    if (supervisor.folders.count > 0)
-        purge(&supervisor);
-    for (size_t i = 0; i < supervisor.folders.count; i++) {
-        file_discard_tree(json_get_text(supervisor.folders.items[i], "path"));
-        cJSON_Delete(supervisor.folders.items[i]);
-    }
-    vec_free(&supervisor.folders);
+    if (cJSON_GetArraySize(supervisor.folders) > 0)
+        supervisor_clear_folders(supervisor.folders);
+    cJSON_Delete(supervisor.folders);
 
     *fault = supervisor.fault;
     if (!supervisor.result && interrupt_requested())

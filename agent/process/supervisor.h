@@ -31,4 +31,7 @@ typedef struct {
  * fault, or else FAULT_CRASH, FAULT_HANG or FAULT_INTERRUPTED at the step that it last named. */
 cJSON *supervisor_run(const WorkerCall *call, Fault *fault);
 
+/* Has a fresh worker purge what an array of "folder" reports names, and deletes those folders. */
+void supervisor_clear_folders(const cJSON *folders);
+
 #endif

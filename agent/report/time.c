@@ -9,16 +9,6 @@
 
 #define TIME_SCHEMA "anefleet.time/1"
 
-static const cJSON *find_model(const cJSON *result, const char *list, size_t index)
-{
-    const cJSON *item;
-
-    cJSON_ArrayForEach(item, json_get_array(result, list))
-        if (json_get_number(item, "model") == (double)index)
-            return item;
-    return NULL;
-}
-
 /* An interval needs independent values, and the calls of one round are not. */
 static Estimate estimate_us(const Arm *arm)
 {
@@ -37,23 +27,23 @@ static void read_failure(const cJSON *refused, Timing *timing)
     timing->not_compiled = text_equal(failure.step, "compile");
 }
 
-bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON *result,
-                      Error *err)
+bool time_report_read(TimeReport *timings, const Attempt *attempt, const cJSON *result, Error *err)
 {
     Arm arms[PROTOCOL_MAX_ARMS] = {0};
     const Arm *baseline = NULL;
     ScanDecoder decoder = {0};
     bool ok = true;
 
-    timings->count = models->count;
-    for (size_t i = 0; ok && i < models->count; i++) {
-        const cJSON *timed = find_model(result, "arms", i);
+    timings->route = attempt->way.route;
+    timings->protocol = attempt->protocol;
+    timings->count = attempt_arm_count(attempt);
+    for (size_t i = 0; ok && i < timings->count; i++) {
+        const ModelArm arm = model_arm_of(attempt, result, i);
         Timing *timing = &timings->items[i];
-        *timing =
-            (Timing){models->paths[i], {NAN, NAN, NAN}, {NAN, NAN, NAN}, .error = {.code = ""}};
-        if (!timed) {
-            read_failure(find_model(result, "refused", i), timing);
-        } else if ((ok = scan_decode_samples(&decoder, timed, &arms[i], err))) {
+        *timing = (Timing){arm, {NAN, NAN, NAN}, {NAN, NAN, NAN}, .error = {.code = ""}};
+        if (!json_get(arm.found, "ns")) {
+            read_failure(arm.found, timing);
+        } else if ((ok = scan_decode_samples(&decoder, arm.found, &arms[i], err))) {
             decoder.sample_count = 0; /* the limit is a bundle's */
             timing->is_baseline = !baseline;
             baseline = baseline ? baseline : &arms[i];
@@ -61,14 +51,14 @@ bool time_report_read(TimeReport *timings, const UserModels *models, const cJSON
             timing->speedup = pair_ratio(baseline, &arms[i]);
         }
     }
-    for (size_t i = 0; i < models->count; i++)
+    for (size_t i = 0; i < timings->count; i++)
         scan_free_arm(&arms[i]);
     return ok;
 }
 
-static void add_timing(const Timing *timing, Buf *out)
+static void add_timing(const Timing *timing, bool alone, Buf *out)
 {
-    buf_add_printable(out, timing->model);
+    model_arm_add_name(&timing->arm, out);
     if (timing->error.code[0]) {
         buf_printf(out, "\n  no result: %s\n", timing->error.message);
         return;
@@ -81,6 +71,7 @@ static void add_timing(const Timing *timing, Buf *out)
     if (!timing->is_baseline && !isnan(timing->speedup.low))
         buf_printf(out, " (%s)", label_interval(timing->speedup.low, timing->speedup.high, 2).text);
     buf_add_char(out, '\n');
+    model_arm_add_notes(&timing->arm, alone, out);
 }
 
 void time_report_add_text(const TimeReport *timings, Buf *out)
@@ -92,12 +83,14 @@ void time_report_add_text(const TimeReport *timings, Buf *out)
                timings->mac.simulated ? RUN_TEXT_SIMULATED : "", timings->mac.description,
                timings->protocol.rounds);
     for (size_t i = 0; i < timings->count; i++) {
-        add_timing(&timings->items[i], out);
+        add_timing(&timings->items[i], timings->count == 1, out);
         refused |= timings->items[i].not_compiled;
     }
     if (refused)
-        buf_add_text(out, "\nHere every operation must run on the Neural Engine. Core ML can give "
-                          "some to\nthe CPU, so a model that works in an app may not compile.\n");
+        buf_add_text(
+            out, "\nHere every operation must run on the Neural Engine. Core ML can give "
+                 "some to\nthe CPU, so a model that works in an app may not compile. To run it as\n"
+                 "an app does, add --units ane.\n");
     if (timings->conditions.slept > 0)
         buf_add_text(out, "\nThe Mac slept meanwhile, so run this again.\n");
     if (timings->conditions.thermal > 0 || timings->conditions.low_power > 0)
@@ -112,14 +105,14 @@ void time_report_add_json(const TimeReport *timings, Buf *out)
     json_put_text(&json, "schema", TIME_SCHEMA);
     json_put_bool(&json, "simulated", timings->mac.simulated);
     private_run_write_mac(&timings->mac, &json);
-    json_put_text(&json, "route", ane_route_names[timings->route]);
+    json_put_text(&json, "route", route_names[timings->route]);
     json_put_uint(&json, "rounds", timings->protocol.rounds);
     conditions_write(&timings->conditions, &json, "conditions");
     json_open_array(&json, "models");
     for (size_t i = 0; i < timings->count; i++) {
         const Timing *timing = &timings->items[i];
         json_open_object(&json, NULL);
-        json_put_text(&json, "model", timing->model);
+        model_arm_write(&timing->arm, &json);
         json_fields_estimate(&json, "us", timing->us, 3);
         json_fields_estimate(&json, "speedup", timing->speedup, 4);
         json_fields_error(&json, "error", &timing->error);

@@ -132,7 +132,7 @@ static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *
     bool timed = false;
 
     json_open_array(json, "scans");
-    for (size_t i = 0; i < count && !interrupt_requested(); i++) {
+    for (size_t i = 0; i < count && !fallbacks->busy.code[0] && !interrupt_requested(); i++) {
         const PresetScan *scan = &preset->scans.items[i];
         progress_stage(fallbacks->progress, fallbacks_expected_s(scan, fallbacks->protocol),
                        "Scan %zu of %zu, %s", i + 1, count, scan->name);
@@ -144,9 +144,9 @@ static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *
     return timed;
 }
 
-/* Returns whether any scan has timings. */
+/* Returns whether any scan has timings. `busy` gets a code if the compiler was. */
 static bool write_payload(const Plan *plan, const RunRequest *request, const char *key,
-                          Buf *payload)
+                          Buf *payload, Error *busy)
 {
     Progress progress =
         progress_new(&plan->host.system, expected_s(&plan->preset, request->protocol));
@@ -155,6 +155,7 @@ static bool write_payload(const Plan *plan, const RunRequest *request, const cha
         .progress = &progress,
         .protocol = request->protocol,
         .seed = randombytes_random(),
+        .ways = ways_for(&plan->host.os, request->routes),
     };
     JsonWriter json = json_writer(payload, 0);
 
@@ -168,6 +169,7 @@ static bool write_payload(const Plan *plan, const RunRequest *request, const cha
     /* Last, so that nothing it does to the compiler can touch a timing. */
     compiler_probe_write(&json);
     json_close(&json);
+    *busy = fallbacks.busy;
     return timed;
 }
 
@@ -180,23 +182,44 @@ static bool save_interrupted(Finish *finish, const Buf *payload, bool timed, Err
                      "interrupted; the scans that had finished are saved, and nothing was sent");
 }
 
+static bool finish_busy(Finish *finish, const Buf *payload, bool keep, const Error *busy,
+                        Error *err)
+{
+    return (!keep || finish_run(finish, payload, err) || error_is(err, "run_failed")) &&
+           error_set(err, busy->code, "%s", busy->message);
+}
+
+static bool prepare(const Plan *plan, Error *err)
+{
+    uint64_t largest = 0;
+
+    for (size_t i = 0; i < plan->preset.scans.count; i++)
+        largest = MAX_OF(largest, preset_scan_bytes(&plan->preset.scans.items[i]));
+    return fallbacks_prepare(&plan->host.system, largest, err);
+}
+
 static bool measure(const Plan *plan, const RunRequest *request, Buf *payload, Error *err)
 {
     Finish *finish = finish_open(&request->finish, err);
+    Error busy;
 
-    if (!finish)
+    if (!finish || !prepare(plan, err)) {
+        finish_close(finish);
         return false;
+    }
     introduce(plan);
 
     Wakefulness wakefulness = iokit_keep_awake();
     interrupt_catch();
-    const bool timed = write_payload(plan, request, finish_key(finish), payload);
+    const bool timed = write_payload(plan, request, finish_key(finish), payload, &busy);
     interrupt_release();
     iokit_let_sleep(&wakefulness);
 
-    const bool ok = buf_check(payload, err) &&
-                    (interrupt_requested() ? save_interrupted(finish, payload, timed, err)
-                                           : finish_run(finish, payload, err));
+    const bool ok =
+        buf_check(payload, err) &&
+        (interrupt_requested() ? save_interrupted(finish, payload, timed, err)
+         : busy.code[0] ? finish_busy(finish, payload, timed && !request->scheduled, &busy, err)
+                        : finish_run(finish, payload, err));
     finish_close(finish);
     return ok;
 }

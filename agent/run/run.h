@@ -5,18 +5,22 @@
 
 #include "agent/engine/energy_blocks.h"
 #include "agent/preset/preset.h"
+#include "agent/program/route.h"
 #include "agent/run/finish.h"
 
 typedef struct {
     const Preset *preset; /* complete; NULL for the one that suits the chip */
     Protocol protocol;
+    RouteChoice routes;
     bool scheduled; /* started by launchd and not by a person */
     FinishSettings finish;
     EnergyPlan energy; /* with any cycles, the first scan is metered after all have been timed */
 } RunRequest;
 
-/* Fails as host_check and finish_run do, or with `interrupted`. After Ctrl-C the scans that
- * had finished are saved, and nothing is asked or sent. */
+/* Fails as host_check and finish_run do, or with `no_space`, `compiler_busy` or `interrupted`.
+ * After Ctrl-C the scans that had finished are saved, and nothing is asked or sent. A busy compiler
+ * is no result: the scans before it are a run of their own, unless it is scheduled and so comes
+ * again. */
 MUST_CHECK bool run_preset(const RunRequest *request, Error *err);
 
 /* Prints this Mac and the shapes that run_preset would time, and times none. */

@@ -5,6 +5,7 @@
 #include "agent/publish/upload.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
+#include "common/base/version.h"
 #include "common/verdict/assessment.h"
 
 #define SETTLE_NS (NS_PER_SECOND * 60 * SCHEDULE_SETTLE_MINUTES)
@@ -39,7 +40,9 @@ static bool is_measured(const Home *home, const SavedBundles *items, const Host 
         Error ignored;
 
         if (saved_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
-            tries++;
+            /* A newer agent may have mended what made an older one fail. */
+            tries += macos_compare_versions(text_or(sealed.run.agent_version, ""),
+                                            ANEFLEET_VERSION) >= 0;
             answered = assessment_make(&assessment, &sealed.run, &ignored) && assessment.deciding;
         }
         assessment_free(&assessment);

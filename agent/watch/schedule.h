@@ -9,8 +9,8 @@
 enum {
     SCHEDULE_SETTLE_MINUTES = 30, /* after a start, which after an update means indexing */
     SCHEDULE_MAX_LOAD = 12,       /* a quiet M1 can show 8: romkatv/powerlevel10k issue 2287 */
-    SCHEDULE_MAX_TRIES = 3,       /* on one build, while none of them gives a verdict */
-    SCHEDULE_RETRY_DAYS = 3,      /* of sending a bundle; after that it waits for `upload` */
+    SCHEDULE_MAX_TRIES = 3,  /* of this agent on one build, while none of them gives a verdict */
+    SCHEDULE_RETRY_DAYS = 3, /* of sending a bundle; after that it waits for `upload` */
 };
 
 typedef struct {

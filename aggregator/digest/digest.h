@@ -73,7 +73,7 @@ typedef struct {
 } Digest;
 
 /* Raise it with any change to what goes into a digest. A test pins the digests to it. */
-enum { DIGEST_RULES = 4 };
+enum { DIGEST_RULES = 5 };
 
 /* Changes with the release, the layout, the rules and the embedded tables. It is above zero. */
 int64_t digest_version(void);

@@ -41,7 +41,7 @@ static bool decode_sample(const cJSON *pair, PowerTrace *trace, Error *err)
     return vec_append(trace, sample) || error_no_memory(err);
 }
 
-static bool decode_arm(const cJSON *json, MeteredArm *arm, Error *err)
+static bool decode_arm(const cJSON *json, const char *route, MeteredArm *arm, Error *err)
 {
     arm->shape.kind = KIND_UNKNOWN;
     if (!json_need_text(json, "role", &arm->role, err))
@@ -51,6 +51,7 @@ static bool decode_arm(const cJSON *json, MeteredArm *arm, Error *err)
     if (!scan_decode_shape(json, &arm->shape, err))
         return false;
     arm->wrong_output = scan_decode_wrong_output(json);
+    arm->not_on_ane = scan_decode_not_on_ane(json, route);
     return true;
 }
 
@@ -75,7 +76,7 @@ static bool decode_lists(const cJSON *json, EnergyRecord *record, Error *err)
         !(list = need_items(json, "arms", ENERGY_MAX_ARMS, err)))
         return false;
     cJSON_ArrayForEach(item, list)
-        if (!decode_arm(item, &record->arms[record->arm_count++], err))
+        if (!decode_arm(item, record->route, &record->arms[record->arm_count++], err))
             return false;
     list = need_items(json, "blocks", 2 * (int)record->arm_count * ENERGY_MAX_CYCLES, err);
     cJSON_ArrayForEach(item, list)

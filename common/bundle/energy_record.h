@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *role; /* "control", "probe" or "fix"; "model" for a compiled model */
     Shape shape;      /* 0x0 and KIND_UNKNOWN for a compiled model */
-    bool wrong_output;
+    bool wrong_output, not_on_ane;
 } MeteredArm;
 
 typedef struct {

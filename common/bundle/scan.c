@@ -123,6 +123,16 @@ bool scan_decode_wrong_output(const cJSON *arm)
            json_get_number(arm, "rms_error") > RUN_MAX_RMS_ERROR;
 }
 
+bool scan_decode_not_on_ane(const cJSON *arm, const char *route)
+{
+    if (!text_equal(route, SCAN_ROUTE_CORE_ML))
+        return false;
+
+    const cJSON *counts = json_get_object(json_get_object(arm, "plan"), "convolutions");
+    return !(json_get_number(counts, "ane") > 0 && json_get_number(counts, "gpu") == 0 &&
+             json_get_number(counts, "cpu") == 0);
+}
+
 bool scan_decode_shape(const cJSON *arm, Shape *shape, Error *err)
 {
     const Kind kind = json_get(arm, "kind") ? kind_named(json_get_text(arm, "kind")) : KIND_FP16;
@@ -159,7 +169,7 @@ static bool decode_arm(ScanDecoder *decoder, const cJSON *json, Arm *arm, Error 
            error_set(err, "bad_field", "an arm needs \"ns\" or \"median_ns\"");
 }
 
-static bool decode_arms(ScanDecoder *decoder, const cJSON *json, Scan *scan, Error *err)
+bool scan_decode_arms(ScanDecoder *decoder, const cJSON *json, Scan *scan, Error *err)
 {
     const cJSON *list, *item;
 
@@ -170,9 +180,12 @@ static bool decode_arms(ScanDecoder *decoder, const cJSON *json, Scan *scan, Err
         return over_limit("arms", RUN_MAX_ARMS, err);
     if (!(scan->arms = calloc((size_t)count + 1, sizeof *scan->arms)))
         return error_no_memory(err);
-    cJSON_ArrayForEach(item, list)
-        if (!decode_arm(decoder, item, &scan->arms[scan->arm_count++], err))
+    cJSON_ArrayForEach(item, list) {
+        Arm *arm = &scan->arms[scan->arm_count++];
+        if (!decode_arm(decoder, item, arm, err))
             return error_set(err, err->code, "arm %zu: %s", scan->arm_count, err->message);
+        arm->not_on_ane = scan_decode_not_on_ane(item, scan->route);
+    }
     return true;
 }
 
@@ -212,7 +225,7 @@ bool scan_decode(ScanDecoder *decoder, const cJSON *json, Scan *scan, Error *err
     scan->ok = text_equal(status, "ok");
     if (scan->ok)
         return (scan->route || json_need_text(json, "route", &scan->route, err)) &&
-               decode_arms(decoder, json, scan, err);
+               scan_decode_arms(decoder, json, scan, err);
     if (!text_equal(status, "failed"))
         return error_set(err, "bad_field", "\"status\" must be \"ok\" or \"failed\"");
 

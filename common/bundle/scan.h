@@ -16,6 +16,8 @@ enum {
     RUN_MAX_SAMPLES = 500000,
 };
 
+#define SCAN_ROUTE_CORE_ML "coreml"
+
 #define NS_PER_US 1000.0
 #define RUN_MAX_SAMPLE_NS UINT64_C(1000000000000)
 
@@ -33,6 +35,7 @@ typedef struct {
     const char *role; /* "control", "probe", "fix", "point" or "floor": a label, not evidence */
     Shape shape;
     bool wrong_output;
+    bool not_on_ane;
     double *samples_ns; /* round after round; none where only a median was kept */
     size_t sample_count;
     Round *rounds;
@@ -96,12 +99,16 @@ bool scan_is_floor(const Scan *scan);
 
 /* The parts of a scan, for the records that have them too. */
 
+/* An object's "arms", for a scan that has its route. Call scan_free either way. */
+MUST_CHECK bool scan_decode_arms(ScanDecoder *decoder, const cJSON *json, Scan *scan, Error *err);
 /* An object's "ns". Call scan_free_arm either way. */
 MUST_CHECK bool scan_decode_samples(ScanDecoder *decoder, const cJSON *json, Arm *arm, Error *err);
 void scan_free_arm(Arm *arm);
 MUST_CHECK bool scan_decode_shape(const cJSON *arm, Shape *shape, Error *err);
 /* The agent's own word is not the last: its readings are judged again. */
 bool scan_decode_wrong_output(const cJSON *arm);
+/* Whether Core ML ran the arm, and no plan puts all its convolutions on the Neural Engine. */
+bool scan_decode_not_on_ane(const cJSON *arm, const char *route);
 /* An object's "error" and "conditions", which may be missing. */
 Failure scan_decode_failure(const cJSON *json);
 ScanConditions scan_decode_conditions(const cJSON *json);

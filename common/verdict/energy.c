@@ -136,6 +136,7 @@ static void add_up(const EnergyRecord *record, Energy *energy)
     energy->baseline = find_role(record, "probe");
     energy->control = find_role(record, "control");
 
+    const Totals baseline = sum_cycles(&cycles, energy->cycle_count, energy->baseline, NULL);
     for (size_t i = 0; i < energy->arm_count; i++) {
         const Totals own = sum_cycles(&cycles, energy->cycle_count, i, NULL);
         EnergyArm *arm = &energy->arms[i];
@@ -146,6 +147,8 @@ static void add_up(const EnergyRecord *record, Energy *energy)
         arm->joules = estimate(&cycles, energy, i, joules_above_idle);
         arm->system_joules = estimate(&cycles, energy, i, system_joules);
         arm->gain = estimate(&cycles, energy, i, gain);
+        arm->speedup = (baseline.seconds / baseline.evaluations) / (own.seconds / own.evaluations);
+        arm->power_ratio = arm->gain.value / arm->speedup;
     }
 }
 

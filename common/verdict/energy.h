@@ -27,6 +27,10 @@ typedef struct {
     /* The baseline's `joules` over this arm's. It already contains the gain in speed. NAN unless
      * both are above zero, and so is its interval unless they are in every resample. */
     Estimate gain;
+
+    /* The two factors of the gain: the baseline's time over this arm's, and its power above idle
+     * over this arm's. The second is NAN where the gain is. */
+    double speedup, power_ratio;
 } EnergyArm;
 
 typedef struct {
@@ -45,7 +49,7 @@ typedef struct {
  *     energy_unbalanced   the blocks are not whole mirrored cycles
  *     energy_too_short    a block or an idle period is too short for this sensor
  *     power_missing, power_implausible, power_gap    see power.h
- *     wrong_output, slept                            as for a pair */
+ *     wrong_output, slept, not_on_ane                as for a pair */
 MUST_CHECK bool energy_judge(const EnergyRecord *record, Energy *energy, Error *err);
 
 #endif

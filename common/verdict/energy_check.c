@@ -16,10 +16,15 @@ static bool check_readings(const EnergyRecord *record, Error *err)
     for (size_t i = 0; i < record->trace.count; i++)
         if (!power_check_sample(i > 0 ? &samples[i - 1] : NULL, samples[i], err))
             return false;
-    for (size_t i = 0; i < record->arm_count; i++)
+    for (size_t i = 0; i < record->arm_count; i++) {
         if (record->arms[i].wrong_output)
             return error_set(err, "wrong_output", "the %s arm computed the wrong output",
                              shape_label(record->arms[i].shape, SHAPE_TIMES).text);
+        if (record->arms[i].not_on_ane)
+            return error_set(err, "not_on_ane",
+                             "no compute plan puts the %s arm on the Neural Engine",
+                             shape_label(record->arms[i].shape, SHAPE_TIMES).text);
+    }
     return true;
 }
 

@@ -8,6 +8,8 @@ static const struct {
     const char *code, *text;
 } objections[] = {
     [OBJECTION_WRONG_OUTPUT] = {"wrong_output", "the output was not the expected one"},
+    [OBJECTION_NOT_ON_ANE] = {"not_on_ane",
+                              "Core ML did not show that it ran on the Neural Engine"},
     [OBJECTION_SLEPT] = {"slept", "the Mac slept during the scan"},
     [OBJECTION_HOST_DOMINATED] = {"host_dominated",
                                   "the calls took so long that they timed the host, not the ANE"},
@@ -106,6 +108,8 @@ Objection pair_objection_to_timings(const Scan *scan, const Arm *a, const Arm *b
 {
     if (a->wrong_output || b->wrong_output)
         return OBJECTION_WRONG_OUTPUT;
+    if (a->not_on_ane || b->not_on_ane)
+        return OBJECTION_NOT_ON_ANE;
     if (scan->conditions.slept > 0)
         return OBJECTION_SLEPT;
     if (is_host_dominated(a) || is_host_dominated(b))

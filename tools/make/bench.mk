@@ -14,7 +14,7 @@ bench-programs: all virtual-mac $(BENCH_HELPER)
 $(BENCH_HELPER): $(call objects,$(call files,tests/bench/helper,*.c)) \
                  $(AGGREGATOR_ARCHIVE) $(AGENT_ARCHIVE) $(COMMON_ARCHIVE)
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(AGGREGATOR_LIBS) -ldl -o $@
+	@$(LINK) $^ $(AGGREGATOR_LIBS) $(AGENT_LIBS) -o $@
 
 define run_bench
 	@tools/setup.sh build bench

@@ -10,11 +10,11 @@ e2e-programs: $(addprefix $(BUILD)/bin/replay-,$(FUZZ_TARGETS))
 
 $(BUILD)/bin/replay-%: $(call objects,tests/fuzz/%.c tests/fuzz/support/replay.c) $(FUZZ_SHARED)
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(AGGREGATOR_LIBS) -ldl -o $@
+	@$(LINK) $^ $(AGGREGATOR_LIBS) $(AGENT_LIBS) -o $@
 
 $(BUILD)/bin/fuzz-%: $(call objects,tests/fuzz/%.c tests/fuzz/support/mutator.c) $(FUZZ_SHARED)
 	@mkdir -p $(@D)
-	@$(LINK) -fsanitize=fuzzer $^ $(AGGREGATOR_LIBS) -ldl -o $@
+	@$(LINK) -fsanitize=fuzzer $^ $(AGGREGATOR_LIBS) $(AGENT_LIBS) -o $@
 
 .PHONY: fuzz fuzzers
 fuzz fuzzers: TARGET ?= $(FUZZ_TARGETS)

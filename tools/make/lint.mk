@@ -31,7 +31,7 @@ format-check:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 tidy: $(addprefix tidy/,$(FILES))
-tidy/%: FORCE | $(TABLES)
+tidy/%: FORCE | $(GENERATED)
 	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) $(ANALYSER) 2>&1) || { echo "$$report"; exit 1; }
 
 shellcheck:

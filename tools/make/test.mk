@@ -38,7 +38,7 @@ $(BUILD)/bin/unit-agent: $(call unit_objects,agent) $(AGENT_ARCHIVE) $(COMMON_AR
 $(BUILD)/bin/unit-aggregator: $(call unit_objects,aggregator) $(AGGREGATOR_ARCHIVE) $(COMMON_ARCHIVE)
 $(addprefix $(BUILD)/bin/unit-,$(UNIT_SUITES)):
 	@mkdir -p $(@D)
-	@$(LINK) $^ -lcriterion $(AGGREGATOR_LIBS) -ldl -o $@
+	@$(LINK) $^ -lcriterion $(AGGREGATOR_LIBS) $(AGENT_LIBS) -o $@
 
 # Not a rule of its own: of two pattern rules, a Mac's make 3.81 takes the first, not the closest.
 $(BUILD)/obj/tests/unit/%.o: WARNINGS := -O0 $(TEST_WARNINGS)

@@ -3,9 +3,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/doctor/report.h"
 #include "agent/engine/rounds.h"
 #include "agent/host/conditions.h"
-#include "agent/measure/doctor_report.h"
+#include "agent/measure/ways.h"
 #include "agent/process/child.h"
 #include "common/base/json.h"
 #include "common/bundle/scan.h"
@@ -116,10 +117,12 @@ Test(layout, binds_by_symbol_and_not_by_position)
     cr_expect(in[0].symbol_index == 1 && in[0].size == 600);
     cr_expect(in[1].symbol_index == 2 && in[1].size == 4);
     cr_expect(in[2].symbol_index == 3 && in[2].size == 100);
+    cr_expect(!in[0].is_data && !in[1].is_data && in[2].is_data, "only x gets the seeded input");
     cr_expect(out[0].symbol_index == 1 && out[0].size == 8 && out[1].size == 7);
     cr_expect_not(tensor_layout_fits(&layout, shape_of(1, 1, KIND_FP16)));
     tensor_layout_free(&layout);
     cr_expect_not(tensor_layout_read(&layout, attributes, "train", &err));
+    cr_expect_str_eq(err.message, "the model has no function named train; it has decode, prefill");
     cr_expect_not(tensor_layout_read(&layout, NULL, NULL, &err));
     cJSON_Delete(attributes);
 }
@@ -128,12 +131,13 @@ Test(layout, follows_the_strides)
 {
     cJSON *attributes = parse(two_procedures);
     TensorLayout layout;
+    TensorView view;
 
     cr_assert(tensor_layout_read(&layout, attributes, NULL, &err), "%s", err.message);
     cr_expect(tensor_layout_fits(&layout, shape_of(4, 3, KIND_FP16)));
     cr_expect_not(tensor_layout_fits(&layout, shape_of(5, 3, KIND_FP16)));
-    cr_expect_eq(tensor_layout_offset(layout.inputs.items, 2), 256);
-    cr_expect_eq(tensor_layout_offset(layout.outputs.items, 3), 66);
+    cr_expect(tensor_layout_view(layout.inputs.items, &view) && tensor_offset(&view, 2) == 256);
+    cr_expect(tensor_layout_view(layout.outputs.items, &view) && tensor_offset(&view, 3) == 66);
     layout.inputs.items[0].size = 257;
     cr_expect_not(tensor_layout_fits(&layout, shape_of(4, 3, KIND_FP16)),
                   "the last element lies outside the surface");
@@ -144,15 +148,13 @@ Test(layout, follows_the_strides)
 static OutputCheck check_of(Half first, Half second)
 {
     static const double expected[] = {10, -10};
-    const Tensor tensor = {
-        .batches = 1, .channels = 2, .height = 1, .width = 1, .plane_stride = 64};
     uint8_t bytes[128];
+    const TensorView view = {bytes, ELEMENT_FP16, 1, {2}, {64}};
     OutputCheck check = {0};
 
-    output_check_poison(bytes, sizeof bytes);
     memcpy(bytes, &first, sizeof first);
     memcpy(bytes + 64, &second, sizeof second);
-    output_check_compare(&check, bytes, &tensor, expected, shape_of(2, 1, KIND_FP16));
+    output_check_compare(&check, &view, expected, shape_of(2, 1, KIND_FP16));
     return check;
 }
 
@@ -184,6 +186,30 @@ Test(rounds, orders_are_mirrored_and_fair)
     }
     for (int arm = 0; arm < ARMS; arm++)
         cr_expect(first[arm] > 1850 && first[arm] < 2150);
+}
+
+static void expect_ways(const char *version, RouteChoice choice, const char *expected)
+{
+    const MacOS os = macos_identify(version, NULL);
+    const Ways ways = ways_for(&os, choice);
+    Buf text = buf_new(KIB);
+
+    for (size_t i = 0; i < ways.count; i++)
+        buf_printf(&text, "%s/%s ", route_names[ways.items[i].route],
+                   model_dialect_names[ways.items[i].dialect] + 3);
+    cr_expect_str_eq(buf_text(&text), expected);
+    buf_free(&text);
+}
+
+Test(ways, none_is_tried_that_this_macos_cannot_compile)
+{
+    const char *all = "client/18 in_memory/18 client/16 in_memory/16 package/18 coreml/18 ";
+
+    expect_ways("15.0", ROUTE_AUTO, all);
+    expect_ways(NULL, ROUTE_AUTO, all);
+    expect_ways("14.7.1", ROUTE_AUTO, "client/16 in_memory/16 package/16 coreml/16 ");
+    expect_ways("27.0", route_choose(ROUTE_IN_MEMORY), "in_memory/18 in_memory/16 ");
+    expect_ways("13.0", route_choose(ROUTE_CORE_ML), "coreml/16 ");
 }
 
 Test(conditions, a_span_has_the_worse_of_its_ends)

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/model/model.h"
+#include "agent/model/mil.h"
+#include "agent/model/package.h"
 #include "agent/model/pattern.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -31,18 +32,22 @@ static Buf written(void)
     return bytes;
 }
 
-static void expect_file(BlobFile *file, size_t size, const char *sha256)
+static void expect_bytes(Buf bytes, size_t size, const char *sha256)
 {
     uint8_t digest[crypto_hash_sha256_BYTES];
     char hex[2 * sizeof digest + 1];
 
-    cr_assert(blob_close(file, &err));
-    Buf bytes = written();
     crypto_hash_sha256(digest, (const uint8_t *)bytes.data, bytes.size);
     text_to_hex(hex, digest, sizeof digest);
     cr_expect_eq(bytes.size, size);
     cr_expect_str_eq(hex, sha256);
     buf_free(&bytes);
+}
+
+static void expect_file(BlobFile *file, size_t size, const char *sha256)
+{
+    cr_assert(blob_close(file, &err));
+    expect_bytes(written(), size, sha256);
 }
 
 static void add_counting(BlobFile *file, size_t count)
@@ -91,6 +96,15 @@ Test(model, stock_blobs_match_coremltools)
                            "d82c25ff148fb9f3c9b930e77d5794bc6387bd3a7147f710dd26484407fae112");
 }
 
+Test(model, the_stock_package_is_the_one_that_coremltools_makes)
+{
+    const Model model = {conv_whole(shape_of(4096, 2048, KIND_FP16)), DIALECT_IOS18, 0xBEEF};
+    Buf bytes = buf_new(MIB);
+
+    cr_assert(package_add_specification(&model, &bytes, &err));
+    expect_bytes(bytes, 1234, "f48a7730e6e5694870fc9a9daf94e68b4e2670df585faabfc1dca59f467873af");
+}
+
 Test(model, records_fall_where_a_real_model_has_them)
 {
     static const uint64_t real[] = {64, 8320, 8512, 16768, 16960, 25216};
@@ -114,7 +128,7 @@ static void expect_mil(Dialect dialect, const char *expected)
     const Model model = {conv_whole(shape_of(4096, 2048, KIND_FP16)), dialect, 0xBEEF};
     Buf text = buf_new(MIB);
 
-    model_add_mil(&model, &text);
+    cr_assert(mil_add_text(&model, &text, &err));
     cr_expect_str_eq(buf_text(&text), expected);
     buf_free(&text);
 }
@@ -129,20 +143,22 @@ Test(model, the_current_dialect_is_spelt_as_the_compiler_spells_it)
         "{\"coremltools-version\", \"9.0\"}})]\n"
         "{\n"
         "    func main<ios18>(tensor<fp16, [1, 2048, 1, 1]> x) {\n"
-        "        tensor<fp16, [4096, 2048, 1, 1]> w0_0000beef = const()[name = "
-        "string(\"w0_0000beef\"), val = tensor<fp16, [4096, 2048, 1, 1]>(BLOBFILE(path = "
+        "        tensor<fp16, [4096, 2048, 1, 1]> conv_0_weight_beef = const()[name = "
+        "string(\"conv_0_weight_beef\"), val = tensor<fp16, [4096, 2048, 1, 1]>(BLOBFILE(path = "
         "string(\"@model_path/weights/weight.bin\"), offset = uint64(64)))];\n"
-        "        tensor<int32, [2]> k_st = const()[name = string(\"k_st\"), val = "
-        "tensor<int32, [2]>([1, 1])];\n"
-        "        string k_pt = const()[name = string(\"k_pt\"), val = string(\"valid\")];\n"
-        "        tensor<int32, [4]> k_pd = const()[name = string(\"k_pd\"), val = "
-        "tensor<int32, [4]>([0, 0, 0, 0])];\n"
-        "        tensor<int32, [2]> k_dl = const()[name = string(\"k_dl\"), val = "
-        "tensor<int32, [2]>([1, 1])];\n"
-        "        int32 k_gr = const()[name = string(\"k_gr\"), val = int32(1)];\n"
-        "        tensor<fp16, [1, 4096, 1, 1]> y = conv(dilations = k_dl, groups = k_gr, pad = "
-        "k_pd, pad_type = k_pt, strides = k_st, weight = w0_0000beef, x = x)[name = "
-        "string(\"y\")];\n"
+        "        string conv_0_pad_type_0 = const()[name = "
+        "string(\"conv_0_pad_type_0\"), val = string(\"valid\")];\n"
+        "        tensor<int32, [2]> conv_0_strides_0 = const()[name = "
+        "string(\"conv_0_strides_0\"), val = tensor<int32, [2]>([1, 1])];\n"
+        "        tensor<int32, [4]> conv_0_pad_0 = const()[name = "
+        "string(\"conv_0_pad_0\"), val = tensor<int32, [4]>([0, 0, 0, 0])];\n"
+        "        tensor<int32, [2]> conv_0_dilations_0 = const()[name = "
+        "string(\"conv_0_dilations_0\"), val = tensor<int32, [2]>([1, 1])];\n"
+        "        int32 conv_0_groups_0 = const()[name = "
+        "string(\"conv_0_groups_0\"), val = int32(1)];\n"
+        "        tensor<fp16, [1, 4096, 1, 1]> y = conv(dilations = conv_0_dilations_0, "
+        "groups = conv_0_groups_0, pad = conv_0_pad_0, pad_type = conv_0_pad_type_0, "
+        "strides = conv_0_strides_0, weight = conv_0_weight_beef, x = x)[name = string(\"y\")];\n"
         "    } -> (y);\n"
         "}\n");
 }
@@ -159,7 +175,7 @@ Test(model, the_older_dialect_has_no_short_scalars)
         model.conv.shape.parts = conv_is_split(&model.conv) ? 3 : 1;
         if (!conv_validate(&model.conv, &err))
             continue;
-        model_add_mil(&model, &text);
+        cr_assert(mil_add_text(&model, &text, &err));
         cr_expect(
             text_starts_with(text.data, "program(1.0)\n[buildInfo = dict<tensor<string, []>"));
         for (size_t i = 0; i < COUNT_OF(absent); i++)

@@ -1,7 +1,8 @@
-#include "agent/engine/tensor_layout.h"
+#include "agent/program/tensor_layout.h"
 
 #include <string.h>
 
+#include "agent/model/functions.h"
 #include "agent/model/half.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -56,6 +57,7 @@ static bool read_tensor(const cJSON *entry, Tensor *tensor, Error *err)
         return error_set(err, BAD, "%s is an image, and only tensors are supported", name);
     text_copy(tensor->type, sizeof tensor->type, json_get_text(entry, "Type"));
     tensor->batches = number_or(entry, "Batches", 1);
+    tensor->depth = number_or(entry, "Depth", 1);
     tensor->channels = number_or(entry, "Channels", 1);
     tensor->height = number_or(entry, "Height", 1);
     tensor->width = number_or(entry, "Width", 1);
@@ -97,13 +99,17 @@ static const cJSON *entry_named(const TensorSources *sources, const TensorSide *
     return NULL;
 }
 
-static bool add_tensor(Tensors *tensors, const cJSON *entry, uint64_t symbol_index, Error *err)
+static bool add_tensor(Tensors *tensors, const cJSON *list, const cJSON *entry,
+                       uint64_t symbol_index, Error *err)
 {
     Tensor *tensor = vec_push(tensors);
+    const cJSON *member;
 
     if (!tensor)
         return error_no_memory(err);
     tensor->symbol_index = (uint32_t)symbol_index;
+    cJSON_ArrayForEach(member, list)
+        tensor->is_data |= member == entry;
     return read_tensor(entry, tensor, err);
 }
 
@@ -118,7 +124,7 @@ static bool read_side(const TensorSources *sources, const TensorSide *side, Tens
     const bool lone = cJSON_GetArraySize(list) == 1 && cJSON_GetArraySize(indices) <= 1;
 
     if (lone && cJSON_GetArraySize(indices) == 0)
-        return add_tensor(tensors, list->child, 0, err);
+        return add_tensor(tensors, list, list->child, 0, err);
     cJSON_ArrayForEach(item, indices) {
         uint64_t index;
         if (!json_to_uint(item, 0, INT32_MAX, &index))
@@ -129,10 +135,40 @@ static bool read_side(const TensorSources *sources, const TensorSide *side, Tens
         if (!entry)
             return error_set(err, BAD, "the %s %s is not described", side->what,
                              text_or(symbol, "with no name"));
-        if (!add_tensor(tensors, entry, index, err))
+        if (!add_tensor(tensors, list, entry, index, err))
             return false;
     }
     return tensors->count > 0 || error_set(err, BAD, "modelAttributes lists no %s", side->what);
+}
+
+static const cJSON *procedure_ids(const cJSON *attributes)
+{
+    return json_get_object(json_get_object(attributes, "ANEFModelDescription"),
+                           "kANEFModelProcedureNameToIDMapKey");
+}
+
+cJSON *tensor_layout_procedures(const cJSON *attributes, uint32_t id, const char **name)
+{
+    cJSON *names = cJSON_CreateArray();
+    const cJSON *item;
+
+    *name = NULL;
+    cJSON_ArrayForEach(item, (names ? procedure_ids(attributes) : NULL)) {
+        cJSON *copy = cJSON_CreateString(item->string);
+        if (cJSON_AddItemToArray(names, copy) && item->valuedouble == id)
+            *name = copy->valuestring;
+    }
+    return names;
+}
+
+static bool need_procedure(const cJSON *attributes, const char *name, Error *err)
+{
+    const char *ignored;
+    cJSON *names = tensor_layout_procedures(attributes, 0, &ignored);
+    const bool found = functions_need(names, name, err);
+
+    cJSON_Delete(names);
+    return found;
 }
 
 /* Finds the procedure by its name, or else takes the first and finds its name. */
@@ -140,12 +176,12 @@ static bool find_sources(const cJSON *attributes, const char *name, TensorSource
                          uint32_t *id, Error *err)
 {
     const cJSON *description = json_get_object(attributes, "ANEFModelDescription");
-    const cJSON *ids = json_get_object(description, "kANEFModelProcedureNameToIDMapKey");
+    const cJSON *ids = procedure_ids(attributes);
     const cJSON *procedures = json_get_array(description, "ANEFModelProcedures");
     const cJSON *statuses = json_get_array(attributes, "NetworkStatusList"), *item;
 
-    if (name && !json_get(ids, name))
-        return error_set(err, BAD, "the model has no function named %s", name);
+    if (name && !need_procedure(attributes, name, err))
+        return false;
     *sources = (TensorSources){description, cJSON_GetArrayItem(procedures, 0),
                                cJSON_GetArrayItem(statuses, 0)};
     *id = name ? number_or(ids, name, 0) : number_or(sources->procedure, "ANEFModelProcedureID", 0);
@@ -180,7 +216,9 @@ static bool assume_vector(Tensors *tensors, uint32_t length, uint32_t width, Err
     const uint32_t halfs_in_a_row = USUAL_ROW_BYTES / sizeof(Half);
     const uint32_t row_bytes = (width + halfs_in_a_row - 1) / halfs_in_a_row * USUAL_ROW_BYTES;
     const Tensor tensor = {
+        .is_data = true,
         .batches = 1,
+        .depth = 1,
         .channels = length,
         .height = 1,
         .width = width,
@@ -199,14 +237,41 @@ bool tensor_layout_assume(TensorLayout *layout, Shape shape, Error *err)
            assume_vector(&layout->outputs, shape.cout, shape.width, err);
 }
 
+bool tensor_layout_view(const Tensor *tensor, TensorView *view)
+{
+    static const char *const types[ELEMENT_COUNT] = {"Float16", "Float32", "Float64",
+                                                     "Int8",    "UInt8",   "Int32"};
+    const int element =
+        text_index(text_or(tensor->type, types[ELEMENT_FP16]), types, ELEMENT_COUNT);
+
+    if (element < 0)
+        return false;
+    *view = (TensorView){
+        .element = (Element)element,
+        .rank = 5,
+        .sizes = {tensor->batches, tensor->depth, tensor->channels, tensor->height, tensor->width},
+        .strides = {tensor->batch_stride, tensor->depth_stride, tensor->plane_stride,
+                    tensor->row_stride, tensor_element_size((Element)element)},
+    };
+
+    /* In floating point, since the sizes may be anything. A stride of 0 was not given. */
+    double end = (double)tensor_element_size(view->element), count = 1;
+    for (uint32_t axis = 0; axis < view->rank; axis++) {
+        if (view->sizes[axis] == 0 || (view->sizes[axis] > 1 && view->strides[axis] == 0))
+            return false;
+        end += (double)(view->sizes[axis] - 1) * (double)view->strides[axis];
+        count *= (double)view->sizes[axis];
+    }
+    return MAX_OF(end, count) <= (double)tensor->size;
+}
+
 static bool is_vector(const Tensors *tensors, uint32_t length)
 {
-    const Tensor *tensor = tensors->items;
+    TensorView view;
 
-    return tensors->count == 1 && text_equal(text_or(tensor->type, "Float16"), "Float16") &&
-           (double)tensor->batches * tensor->channels * tensor->height * tensor->width == length &&
-           (tensor->channels == 1 || tensor->plane_stride > 0) &&
-           tensor_layout_offset(tensor, length - 1) + sizeof(Half) <= tensor->size;
+    return tensors->count == 1 && tensors->items->is_data &&
+           tensor_layout_view(tensors->items, &view) && view.element == ELEMENT_FP16 &&
+           tensor_count(&view) == length;
 }
 
 bool tensor_layout_fits(const TensorLayout *layout, Shape shape)
@@ -219,15 +284,6 @@ void tensor_layout_free(TensorLayout *layout)
 {
     vec_free(&layout->inputs);
     vec_free(&layout->outputs);
-}
-
-size_t tensor_layout_offset(const Tensor *tensor, uint32_t element)
-{
-    const size_t row = element / tensor->width, plane = row / tensor->height;
-
-    return plane / tensor->channels * tensor->batch_stride +
-           plane % tensor->channels * tensor->plane_stride +
-           row % tensor->height * tensor->row_stride + element % tensor->width * sizeof(Half);
 }
 
 void tensor_layout_write_tensor(const Tensor *tensor, JsonWriter *json, const char *name)
