@@ -22,7 +22,8 @@ VM_COMPILE   = $(VIRTUAL_MAC_CC) $(VM_FEATURES) $(VIRTUAL_MAC_CFLAGS) -fPIC -fex
 VM_LINK      = $(VIRTUAL_MAC_CC) $(VIRTUAL_MAC_CFLAGS) $(VIRTUAL_MAC_LDFLAGS) -shared \
                -Wl,-Bsymbolic,-z,nodelete,-rpath,'$$ORIGIN:$$ORIGIN/../../../../usr/lib'
 
-VM_STAND_INS := libSystem libobjc CoreFoundation Foundation IOKit IOSurface AppleNeuralEngine ANECompiler
+VM_STAND_INS := libSystem libobjc CoreFoundation Foundation IOKit IOSurface AppleNeuralEngine \
+                ANECompiler CoreML CoreVideo
 VM_CORE      := $(VIRTUAL_MAC_LIBRARIES)/libvirtual-core.so
 VM_BRIDGE    := $(VIRTUAL_MAC_LIBRARIES)/libvirtual-bridge.so
 VM_DATA      := $(patsubst $(VM)/data/%,$(VM_SHARE)/%,$(call files,$(VM)/data,*)) \
@@ -50,7 +51,7 @@ $(BUILD)/obj/virtual-mac/%.c.o: $(VM)/%.c
 	@echo "cc $<"
 	@$(CC) $(VM_FEATURES) $(CFLAGS) $(WARNINGS) -MMD -MP -c $< -o $@
 
-$(VM_CORE): $(call vm_objects,base core mil engine)
+$(VM_CORE): $(call vm_objects,base core mil package engine coreml)
 	@$(VM_LINK) -Wl,-soname,$(@F) $^ $(VIRTUAL_MAC_CORE_LIBS) -o $@
 
 $(VM_BRIDGE): $(call vm_objects,bridge) $(VM_CORE)

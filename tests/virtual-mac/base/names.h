@@ -12,6 +12,10 @@
 #define SHARED_PATH "/var/virtual-mac/shared"
 #define FINDINGS_PATH "/var/virtual-mac/findings"
 #define NOISE_PATH "/var/virtual-mac/noise" /* an array of double; only with --noise */
+#define FILES_PATH                                                                                 \
+    "/var/virtual-mac/files" /* a line for each path that must be gone at the end                  \
+                              */
+#define SCRATCH_PATH "/var/virtual-mac/scratch"
 #define TEMPORARY_PATH "/var/folders/vm/T"
 #define CACHE_PATH "/Library/Caches/com.apple.aned"
 
@@ -23,5 +27,9 @@ typedef struct Shared Shared;
 typedef struct SharedTally SharedTally;
 
 typedef enum { TALLY_CALL, TALLY_REQUEST, TALLY_PROGRAM } TallyKind;
+
+/* What does a model's arithmetic. */
+typedef enum { UNIT_ANE, UNIT_GPU, UNIT_CPU, UNIT_KINDS } Unit;
+extern const char *const UNIT_NAMES[UNIT_KINDS];
 
 #endif

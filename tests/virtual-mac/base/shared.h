@@ -15,7 +15,7 @@ enum {
     FAILURES_MAX = 64,
     POWER_SECONDS = 64,
     TALLIES_MAX = 1024,
-    TALLY_KEY_SIZE = 600,
+    TALLY_KEY_SIZE = 720,
 };
 
 /* A thread that uses the clock. */
@@ -38,7 +38,7 @@ struct SharedTally {
     char key[TALLY_KEY_SIZE]; /* a call's name; for the other kinds, a JSON object */
 };
 
-/* The energy that the engine used in one second of uptime. */
+/* The energy that evaluations used in one second of uptime. */
 typedef struct {
     _Atomic uint64_t second;
     _Atomic uint64_t nanojoules;

@@ -12,7 +12,9 @@
 
 #include "tests/virtual-mac/base/names.h"
 
-enum { OPEN_FOLDERS_MAX = 16 };
+enum { OPEN_FOLDERS_MAX = 16, DECIMAL = 10 };
+
+const char *const UNIT_NAMES[UNIT_KINDS] = {"ane", "gpu", "cpu"};
 
 void support_die(const char *format, ...)
 {
@@ -100,6 +102,12 @@ void support_write(const char *path, const void *bytes, size_t size)
         support_die("cannot write %s: %s", path, strerror(errno));
 }
 
+void support_move(const char *from, const char *to)
+{
+    if (rename(from, to) != 0)
+        support_die("cannot move %s: %s", from, strerror(errno));
+}
+
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status;
@@ -177,6 +185,17 @@ double support_number(const cJSON *object, const char *key)
 {
     const cJSON *member = support_member(object, key);
     return cJSON_IsNumber(member) ? member->valuedouble : 0;
+}
+
+bool support_is_before(const char *version, long major, long minor)
+{
+    if (!version)
+        return false;
+    char *rest = NULL;
+    long given = strtol(version, &rest, DECIMAL);
+    if (given != major)
+        return given < major;
+    return (*rest == '.' ? strtol(rest + 1, NULL, DECIMAL) : 0) < minor;
 }
 
 uint64_t support_real_ns(void)

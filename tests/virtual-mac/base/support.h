@@ -36,6 +36,8 @@ char *support_read(const char *path, size_t *size);
 void support_write(const char *path, const void *bytes, size_t size);
 void support_make_parents(const char *path);
 
+void support_move(const char *from, const char *to);
+
 /* Removes a file or a folder with all it holds, following no link. A missing one is fine. */
 void support_remove_tree(const char *path);
 
@@ -50,6 +52,9 @@ void support_write_json(const char *path, const cJSON *json);
 cJSON *support_member(const cJSON *object, const char *key);
 const char *support_text(const cJSON *object, const char *key);
 double support_number(const cJSON *object, const char *key);
+
+/* Whether a version such as "14.3.1" is before major.minor. False for NULL. */
+bool support_is_before(const char *version, long major, long minor);
 
 /* The host's monotonic clock. */
 uint64_t support_real_ns(void);

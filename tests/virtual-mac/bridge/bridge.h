@@ -6,7 +6,8 @@
 
 #include "tests/virtual-mac/core/account.h"
 #include "tests/virtual-mac/core/session.h"
-#include "tests/virtual-mac/engine/surface.h"
+#include "tests/virtual-mac/coreml/image.h"
+#include "tests/virtual-mac/engine/engine.h"
 
 /* Ownership. The bridge counts the references that the command owns, so that releasing one that is
  * only borrowed fails at once, not when the owner next uses it. `caller` names the function. */
@@ -32,6 +33,20 @@ void bridge_require_alive(id object, const char *caller);
     NSAutoreleasePool *pool __attribute__((cleanup(bridge_drain))) = [NSAutoreleasePool new]
 void bridge_drain(NSAutoreleasePool **pool);
 
+/* Crashes if the calling thread has no autorelease pool. */
+void bridge_require_pool(const char *framework);
+
+/* Returns the argument. If it is not of that class, records a finding and raises. */
+id bridge_argument(id object, Class kind, const char *name);
+#define ARGUMENT(object, Kind) ((Kind *)bridge_argument(object, [Kind class], #object))
+
+/* Raises if the profile makes this step raise, and returns whether it makes it fail. */
+bool bridge_step_fails(const char *step, const FailureSubject *subject);
+
+/* Raises, stays silent or sets `*error`, as the failure says. `error` may be NULL. Returns false.
+ */
+bool bridge_report(const EngineError *failure, NSError **error);
+
 /* Autoreleased. Null members are left out, and null itself is nil. */
 id bridge_from_json(const cJSON *json);
 
@@ -44,6 +59,12 @@ void bridge_apply_profile(Class kind);
 @interface IOSurface : NSObject {
   @public
     Surface surface;
+}
+@end
+
+@interface CVPixelBuffer : NSObject {
+  @public
+    Image image;
 }
 @end
 

@@ -79,6 +79,17 @@ void bridge_apply_profile(Class kind)
 
 @end
 
+@implementation CVPixelBuffer
+
+- (void)dealloc
+{
+    free(image.surface.bytes);
+    session_give_back(HELD_PIXEL_BUFFER);
+    [super dealloc];
+}
+
+@end
+
 @implementation VirtualCFDictionary
 
 - (id)initWithCapacity:(NSUInteger)capacity

@@ -1,6 +1,8 @@
 #include "tests/virtual-mac/core/account.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/virtual-mac/base/shared.h"
 #include "tests/virtual-mac/core/session.h"
@@ -34,6 +36,33 @@ SharedTally *account_tally(TallyKind kind, const char *key)
             return tally;
     }
     support_die("the account has more than %d lines", TALLIES_MAX);
+}
+
+SharedTally *account_request(const char *step, const char *route, unsigned qos, cJSON *options)
+{
+    cJSON *request = cJSON_CreateObject();
+    cJSON_AddStringToObject(request, "step", step);
+    cJSON_AddStringToObject(request, "route", route);
+    cJSON_AddNumberToObject(request, "qos", qos);
+    cJSON_AddItemToObject(request, "options", options);
+    char *key = cJSON_PrintUnformatted(request);
+    SharedTally *tally = account_tally(TALLY_REQUEST, key);
+    free(key);
+    cJSON_Delete(request);
+    return tally;
+}
+
+SharedTally *account_program(const FailureSubject *subject, const char *function, Unit unit)
+{
+    /* Each list goes in without its last space. */
+    char *key = support_format(
+        "{\"shapes\": \"%.*s\", \"operations\": \"%.*s\", \"route\": \"%s\", \"unit\": \"%s\", "
+        "\"function\": \"%.*s\"}",
+        (int)strlen(subject->shapes) - 1, subject->shapes, (int)strlen(subject->operations) - 1,
+        subject->operations, subject->route, UNIT_NAMES[unit], ACCOUNT_NAME_MAX, function);
+    SharedTally *tally = account_tally(TALLY_PROGRAM, key);
+    free(key);
+    return tally;
 }
 
 void account_add(SharedTally *tally, uint64_t elapsed_ns, uint64_t nanojoules)

@@ -32,13 +32,20 @@ void failure_list_add(char list[SUBJECT_LIST_SIZE], const char *word)
         snprintf(list + used, SUBJECT_LIST_SIZE - used, "%s ", word);
 }
 
+static bool is_on_route(const FailureSubject *subject, const char *route)
+{
+    if (support_equal(subject->route, ROUTE_EITHER))
+        return support_equal(route, "package") || support_equal(route, "coreml");
+    return support_equal(subject->route, route);
+}
+
 static bool filters_match(const cJSON *rule, const FailureSubject *subject)
 {
     const char *route = support_text(rule, "route");
     const char *dialect = support_text(rule, "dialect");
     const char *operation = support_text(rule, "op");
     const char *shape = support_text(rule, "shape");
-    return (!route || support_equal(route, subject->route)) &&
+    return (!route || is_on_route(subject, route)) &&
            (!dialect || support_equal(dialect, subject->dialect)) &&
            (!operation || list_has(subject->operations, operation)) &&
            (!shape || list_has(subject->shapes, shape));
@@ -59,7 +66,7 @@ static Effect effect_of(const cJSON *rule)
     return EFFECT_NONE;
 }
 
-Failure failure_at(const char *step, const FailureSubject *subject)
+Failure failure_due(const char *step, const FailureSubject *subject)
 {
     Shared *shared = session_shared();
     const cJSON *rules = session_part("failures");
@@ -72,14 +79,20 @@ Failure failure_at(const char *step, const FailureSubject *subject)
             !is_due(rule, shared->failure_matches[index]++))
             continue;
         Effect effect = effect_of(rule);
-        if (effect == EFFECT_HANG)
-            failure_hang();
         if (effect != EFFECT_SLEEP)
             return (Failure){effect, support_member(rule, "error")};
         shared->slept_ns +=
             (uint64_t)support_number(session_part("conditions"), "sleep_s") * NS_PER_S;
     }
     return (Failure){EFFECT_NONE, NULL};
+}
+
+Failure failure_at(const char *step, const FailureSubject *subject)
+{
+    Failure failure = failure_due(step, subject);
+    if (failure.effect == EFFECT_HANG)
+        failure_hang();
+    return failure;
 }
 
 void failure_note_loaded(const FailureSubject *subject)

@@ -6,6 +6,9 @@
 
 enum { SUBJECT_LIST_SIZE = 256 };
 
+/* The route of a step that `package` and `coreml` share. It matches a filter for either. */
+#define ROUTE_EITHER "either"
+
 /* What a failure's filters are matched against. In the lists, each word is followed by a space. */
 typedef struct {
     const char *route;
@@ -36,6 +39,9 @@ void failure_list_add(char list[SUBJECT_LIST_SIZE], const char *word);
 /* What befalls this call. A hang or a sleep happens in here, and is never returned. Steps that are
  * given no model pass a NULL subject, and are matched against the model last loaded. */
 Failure failure_at(const char *step, const FailureSubject *subject);
+
+/* The same, but a hang is returned, for a step that hangs without holding up its caller. */
+Failure failure_due(const char *step, const FailureSubject *subject);
 
 void failure_note_loaded(const FailureSubject *subject);
 

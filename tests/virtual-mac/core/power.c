@@ -11,24 +11,26 @@
 
 static struct {
     bool is_read;
-    double active_w, nanojoules_per_byte, nanojoules_per_evaluation;
+    double active_w[UNIT_KINDS], nanojoules_per_byte, nanojoules_per_evaluation;
 } model;
 
 static void read_model(void)
 {
     const cJSON *power = session_part("power");
-    model.active_w = support_number(power, "active_w");
+    model.active_w[UNIT_ANE] = support_number(power, "active_w");
+    model.active_w[UNIT_GPU] = support_number(power, "gpu_w");
+    model.active_w[UNIT_CPU] = support_number(power, "cpu_w");
     model.nanojoules_per_byte = support_number(power, "nanojoules_per_byte");
     model.nanojoules_per_evaluation = support_number(power, "joules_per_evaluation") * NS_PER_S;
     model.is_read = true;
 }
 
-uint64_t power_spend(uint64_t elapsed_ns, double streamed_bytes)
+uint64_t power_spend(Unit unit, uint64_t elapsed_ns, double streamed_bytes)
 {
     if (!model.is_read)
         read_model();
     uint64_t nanojoules =
-        (uint64_t)(model.active_w * (double)elapsed_ns +
+        (uint64_t)(model.active_w[unit] * (double)elapsed_ns +
                    model.nanojoules_per_byte * streamed_bytes + model.nanojoules_per_evaluation);
 
     uint64_t second = vclock_uptime_ns() / NS_PER_S;

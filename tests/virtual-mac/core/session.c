@@ -13,10 +13,13 @@
 #include "tests/virtual-mac/base/shared.h"
 #include "tests/virtual-mac/core/vclock.h"
 
+enum { FINDING_SIZE = 1024 };
+
 static const char *const HELD_NAMES[HELD_OBJECT] = {
     [HELD_PROGRAM] = "loaded model",      [HELD_SURFACE] = "surface",
     [HELD_IOKIT_HANDLE] = "IOKit handle", [HELD_POWER_ASSERTION] = "power assertion",
-    [HELD_NOTIFY_TOKEN] = "notify token",
+    [HELD_NOTIFY_TOKEN] = "notify token", [HELD_CORE_ML_OBJECT] = "Core ML object",
+    [HELD_PIXEL_BUFFER] = "pixel buffer",
 };
 
 /* Apple's functions take no context, so a stand-in's state has to be the process's. */
@@ -74,24 +77,39 @@ const cJSON *session_part(const char *name)
     return support_member(session.profile, name);
 }
 
+bool session_is_before(long major, long minor)
+{
+    return support_is_before(support_text(session_part("platform"), "ProductVersion"), major,
+                             minor);
+}
+
 char *session_path(const char *path)
 {
     return support_format("%s%s", session.sysroot, path);
 }
 
-void session_finding(const char *format, ...)
+static void append_line(const char *name, const char *line)
 {
-    char *path = session_path(FINDINGS_PATH);
+    char *path = session_path(name);
     FILE *file = fopen(path, "ae");
-    if (!file)
-        support_die("cannot write %s: %s", path, strerror(errno));
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(file, format, arguments);
-    va_end(arguments);
-    if (fputc('\n', file) == EOF || fclose(file) != 0)
+    if (!file || fprintf(file, "%s\n", line) < 0 || fclose(file) != 0)
         support_die("cannot write %s: %s", path, strerror(errno));
     free(path);
+}
+
+void session_finding(const char *format, ...)
+{
+    char sentence[FINDING_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    append_line(FINDINGS_PATH, sentence);
+}
+
+void session_note_file(const char *path)
+{
+    append_line(FILES_PATH, path);
 }
 
 void session_hold(Held kind)

@@ -15,6 +15,7 @@
 #include "tests/virtual-mac/core/session.h"
 #include "tests/virtual-mac/core/vclock.h"
 #include "tests/virtual-mac/engine/cache.h"
+#include "tests/virtual-mac/package/package.h"
 
 #define ENGINE_DOMAIN "com.apple.appleneuralengine"
 #define COMPILER_DOMAIN ENGINE_DOMAIN ".compiler"
@@ -31,12 +32,7 @@ typedef enum {
 } Code;
 
 enum { STATUS_BAD_INDEX = 0x2, STATUS_SURFACE_TOO_SMALL = 0x1d };
-enum {
-    FIRST_MACOS_WITH_IOS18 = 15,
-    FIRST_MACOS_WITH_NEW_CODES = 27,
-    FIRST_MACOS_WITH_HASHES = 27,
-    DECIMAL = 10
-};
+enum { FIRST_MACOS_WITH_IOS18 = 15, FIRST_MACOS_WITH_NEW_CODES = 27, FIRST_MACOS_WITH_HASHES = 27 };
 
 PRINTF_LIKE(3) static bool fail(EngineError *error, Code code, const char *format, ...)
 {
@@ -49,12 +45,6 @@ PRINTF_LIKE(3) static bool fail(EngineError *error, Code code, const char *forma
     return false;
 }
 
-static bool is_macos_before(long major)
-{
-    const char *version = support_text(session_part("platform"), "ProductVersion");
-    return version && strtol(version, NULL, DECIMAL) < major;
-}
-
 static bool fail_compile(EngineError *error, const Model *model, const char *kind, const char *why)
 {
     return fail(error, CODE_COMPILE_FAILED, "ANECCompile(%s) FAILED: err=(%s: %s)", model->folder,
@@ -64,15 +54,14 @@ static bool fail_compile(EngineError *error, const Model *model, const char *kin
 static bool fail_inference(EngineError *error, unsigned status)
 {
     bool has_own_code =
-        status == STATUS_SURFACE_TOO_SMALL && !is_macos_before(FIRST_MACOS_WITH_NEW_CODES);
+        status == STATUS_SURFACE_TOO_SMALL && !session_is_before(FIRST_MACOS_WITH_NEW_CODES, 0);
     fail(error, has_own_code ? CODE_SURFACE_TOO_SMALL : CODE_INFERENCE_FAILED,
          "Program Inference error: status=0x%x", status);
     error->status = status;
     return false;
 }
 
-/* Turns the step's usual error into the one that the profile asks for. */
-static bool fail_as(EngineError *error, Failure failure)
+bool engine_fail_as(EngineError *error, Failure failure)
 {
     error->effect = failure.effect;
     if (support_text(failure.error, "domain"))
@@ -84,14 +73,24 @@ static bool fail_as(EngineError *error, Failure failure)
     return false;
 }
 
+/* The client route is called `package` when Core ML's compiler wrote the text. */
+static void name_route(Model *model)
+{
+    if (model->in_memory)
+        model->subject.route = "in_memory";
+    else
+        model->subject.route =
+            package_wrote(model->folder, model->text_name) ? "package" : "client";
+}
+
 void engine_model_init(Model *model, const char *folder, const char *identity, bool in_memory)
 {
     *model = (Model){.folder = support_format("%s", folder),
                      .identity = support_format("%s", identity),
                      .text_name = support_format("model.mil"),
                      .in_memory = in_memory,
-                     .state = MODEL_NEW,
-                     .subject.route = in_memory ? "in_memory" : "client"};
+                     .state = MODEL_NEW};
+    name_route(model);
 }
 
 void engine_model_destroy(Model *model)
@@ -117,8 +116,11 @@ static bool may_compile(const Model *model, const MilProgram *mil, EngineError *
         return fail_compile(
             error, model, mil->verdict == MIL_INVALID ? "InvalidMILProgram" : "CompilationFailure",
             mil->reason);
-    if (mil->is_ios18 && is_macos_before(FIRST_MACOS_WITH_IOS18))
+    if (mil->is_ios18 && session_is_before(FIRST_MACOS_WITH_IOS18, 0))
         return fail_compile(error, model, "InvalidMILProgram", "this macOS has no ios18");
+    if (cJSON_IsTrue(support_member(session_part("engine"), "refuses_text")) &&
+        !package_wrote(model->folder, model->text_name))
+        return fail_compile(error, model, "InvalidMILProgram", "Core ML did not write this text");
     if (model->in_memory && mil->files->next && mil->files->next->next)
         return fail(error, CODE_INVALID_MODEL, "verifyBundleAtPath: several weight files");
     return true;
@@ -139,23 +141,22 @@ static bool compile_accepted(Model *model, const MilProgram *mil, EngineError *e
     if (failure.effect != EFFECT_EXCEPTION)
         cache_purge(model->identity);
     fail_compile(error, model, "InvalidMILProgram", "refused by the profile");
-    return fail_as(error, failure);
+    return engine_fail_as(error, failure);
 }
 
-/* The service takes one job at a time, from all programs. */
-static void wait_for_service(void)
+bool engine_is_busy(void)
 {
-    if (cJSON_IsTrue(support_member(session_part("engine"), "compiler_busy")))
-        failure_hang();
+    return cJSON_IsTrue(support_member(session_part("engine"), "compiler_busy"));
 }
 
 bool engine_compile(Model *model, const char *text_name, EngineError *error)
 {
-    wait_for_service();
+    if (engine_is_busy())
+        failure_hang();
     timing_take("compile_ms");
     /* The framework wrote its own files once, noted their hashes, and deleted them at the unload.
      */
-    if (model->in_memory && model->was_unloaded && !is_macos_before(FIRST_MACOS_WITH_HASHES))
+    if (model->in_memory && model->was_unloaded && !session_is_before(FIRST_MACOS_WITH_HASHES, 0))
         return fail(error, CODE_INVALID_MODEL, "verifyBundleAtPath: net.plist is missing");
     if (!text_name)
         return fail(error, CODE_FILE_NOT_FOUND,
@@ -163,6 +164,7 @@ bool engine_compile(Model *model, const char *text_name, EngineError *error)
                     model->folder);
     free(model->text_name);
     model->text_name = support_format("%s", text_name);
+    name_route(model);
 
     MilProgram *mil = mil_read(model->folder, text_name);
     bool is_compiled = may_compile(model, mil, error) && compile_accepted(model, mil, error);
@@ -170,18 +172,22 @@ bool engine_compile(Model *model, const char *text_name, EngineError *error)
     return is_compiled;
 }
 
-/* The limit is the machine's, and a dead process's programs have gone with it. */
-static bool claim_slot(Model *model)
+bool engine_claim_slot(size_t *slot)
 {
     size_t limit = (size_t)support_number(session_part("engine"), "program_limit");
-    for (model->slot = 0; model->slot < limit && model->slot < PROGRAMS_MAX; model->slot++) {
-        _Atomic int64_t *slot = &session_shared()->program_owners[model->slot];
-        int64_t owner = *slot;
+    for (*slot = 0; *slot < limit && *slot < PROGRAMS_MAX; ++*slot) {
+        _Atomic int64_t *entry = &session_shared()->program_owners[*slot];
+        int64_t owner = *entry;
         bool is_free = owner == 0 || (kill((pid_t)owner, 0) != 0 && errno == ESRCH);
-        if (is_free && atomic_compare_exchange_strong(slot, &owner, getpid()))
+        if (is_free && atomic_compare_exchange_strong(entry, &owner, getpid()))
             return true;
     }
     return false;
+}
+
+void engine_free_slot(size_t slot)
+{
+    session_shared()->program_owners[slot] = 0;
 }
 
 static bool may_load(Model *model, const Program *program, EngineError *error)
@@ -195,30 +201,20 @@ static bool may_load(Model *model, const Program *program, EngineError *error)
     Failure failure = failure_at("load", &model->subject);
     if (failure.effect != EFFECT_NONE) {
         fail(error, CODE_LOAD_FAILED, "Program load failure for %s", model->folder);
-        return fail_as(error, failure);
+        return engine_fail_as(error, failure);
     }
-    if (!claim_slot(model))
+    if (!engine_claim_slot(&model->slot))
         return fail(error,
-                    is_macos_before(FIRST_MACOS_WITH_NEW_CODES) ? CODE_LOAD_FAILED
-                                                                : CODE_NO_RESOURCES,
+                    session_is_before(FIRST_MACOS_WITH_NEW_CODES, 0) ? CODE_LOAD_FAILED
+                                                                     : CODE_NO_RESOURCES,
                     "Program load failure: too many programs are loaded");
     return true;
 }
 
-static SharedTally *program_tally(const FailureSubject *subject)
-{
-    /* Each list goes in without its last space. */
-    char *key = support_format("{\"shapes\": \"%.*s\", \"operations\": \"%.*s\"}",
-                               (int)strlen(subject->shapes) - 1, subject->shapes,
-                               (int)strlen(subject->operations) - 1, subject->operations);
-    SharedTally *tally = account_tally(TALLY_PROGRAM, key);
-    free(key);
-    return tally;
-}
-
 bool engine_load(Model *model, EngineError *error)
 {
-    wait_for_service();
+    if (engine_is_busy())
+        failure_hang();
     timing_take("load_ms");
     if (model->program)
         return fail(error, CODE_BAD_ARGUMENT, "the model is loaded already");
@@ -232,7 +228,7 @@ bool engine_load(Model *model, EngineError *error)
     model->program = program;
     model->state = MODEL_LOADED;
     model->load_factor = timing_load_factor();
-    model->tally = program_tally(&model->subject);
+    model->tallied = NULL;
     failure_note_loaded(&model->subject);
     session_hold(HELD_PROGRAM);
     return true;
@@ -248,12 +244,12 @@ bool engine_unload(Model *model, EngineError *error)
     model->program = NULL;
     model->state = MODEL_UNLOADED;
     model->was_unloaded = true;
-    session_shared()->program_owners[model->slot] = 0;
+    engine_free_slot(model->slot);
     session_give_back(HELD_PROGRAM);
     if (failure.effect == EFFECT_NONE)
         return true;
     fail(error, CODE_LOAD_FAILED, "Program unload failure for %s", model->folder);
-    return fail_as(error, failure);
+    return engine_fail_as(error, failure);
 }
 
 static bool bind_ports(const PortList *list, const Binding *bindings, size_t count,
@@ -301,14 +297,18 @@ bool engine_evaluate(Model *model, const Request *request, EngineError *error)
             fail_inference(error, STATUS_SURFACE_TOO_SMALL);
         else
             fail(error, CODE_INFERENCE_FAILED, "Program Inference error");
-        return fail_as(error, failure);
+        return engine_fail_as(error, failure);
     }
     Effect effect = failure_at("output", &model->subject).effect;
     if (effect == EFFECT_NONE || effect == EFFECT_WRONG)
         program_run(procedure, effect);
 
-    uint64_t elapsed_ns =
-        timing_evaluate(started_ns, procedure->stream, model->load_factor, model->in_memory);
-    account_add(model->tally, elapsed_ns, power_spend(elapsed_ns, procedure->stream.bytes));
+    uint64_t elapsed_ns = timing_evaluate(started_ns, procedure->stream, model->load_factor,
+                                          model->in_memory ? CALLER_IN_MEMORY : CALLER_CLIENT);
+    if (model->tallied != procedure)
+        model->tally = account_program(&model->subject, procedure->function->name, UNIT_ANE);
+    model->tallied = procedure;
+    account_add(model->tally, elapsed_ns,
+                power_spend(UNIT_ANE, elapsed_ns, procedure->stream.bytes));
     return true;
 }

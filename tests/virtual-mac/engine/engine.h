@@ -23,6 +23,7 @@ typedef struct {
     Program *program;
     size_t slot;
     double load_factor;
+    const Procedure *tallied; /* the one that `tally` is for */
     SharedTally *tally;
 } Model;
 
@@ -56,5 +57,17 @@ bool engine_compile(Model *model, const char *text_name, EngineError *error);
 bool engine_load(Model *model, EngineError *error);
 bool engine_evaluate(Model *model, const Request *request, EngineError *error);
 bool engine_unload(Model *model, EngineError *error);
+
+/* For Core ML, which reaches the engine by itself. */
+
+/* Whether the compiler service, which takes one job at a time, is taken for good. */
+bool engine_is_busy(void);
+
+/* A loaded program has one of the machine's slots. A dead process's have gone with it. */
+bool engine_claim_slot(size_t *slot);
+void engine_free_slot(size_t slot);
+
+/* Turns a step's usual error into the one that the profile asks for. Returns false. */
+bool engine_fail_as(EngineError *error, Failure failure);
 
 #endif

@@ -58,7 +58,7 @@ Program *program_new(MilProgram *mil)
     Procedure *procedure = program->procedures;
     for (const MilFunction *function = mil->functions; function; function = function->next) {
         procedure->function = function;
-        procedure->stream = timing_stream(function);
+        procedure->stream = timing_stream(function, UNIT_ANE);
         for (Side side = 0; side < SIDES; side++) {
             procedure->sides[side] = ports_of(function, side, symbols[side]);
             symbols[side] += procedure->sides[side].count;
@@ -126,8 +126,7 @@ static void scatter(Port *port)
     port->generation = port->surface->generation;
 }
 
-/* Plausible and wrong: every other value has lost or gained its sign. */
-static void spoil(const MilValue *value)
+void program_spoil(const MilValue *value)
 {
     for (size_t i = 0; i < mil_element_count(&value->type); i += 2)
         value->halves[i] ^= HALF_SIGN;
@@ -161,9 +160,9 @@ void program_run(Procedure *procedure, Effect effect)
     for (size_t i = 0; i < procedure->sides[OUTPUTS].count; i++) {
         Port *port = &procedure->sides[OUTPUTS].ports[i];
         if (effect == EFFECT_WRONG) {
-            spoil(port->value);
+            program_spoil(port->value);
             scatter(port);
-            spoil(port->value);
+            program_spoil(port->value);
             port->generation = 0;
         } else if (port->generation != port->surface->generation) {
             scatter(port);

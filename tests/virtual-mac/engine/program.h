@@ -47,6 +47,9 @@ void program_describe(const MilProgram *mil, FailureSubject *subject);
 /* What `modelAttributes` answers. The caller deletes it. */
 cJSON *program_attributes(const Program *program);
 
+/* Plausible and wrong: every other element loses or gains its sign. A second call undoes it. */
+void program_spoil(const MilValue *value);
+
 /* Brings the surfaces bound to the ports up to date, computing only if an input changed.
  * EFFECT_WRONG writes wrong outputs. Padding is never touched. */
 void program_run(Procedure *procedure, Effect effect);

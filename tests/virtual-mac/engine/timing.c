@@ -29,7 +29,7 @@
 /* What every evaluation needs, kept apart from the JSON for speed. */
 static struct {
     bool is_read;
-    double floor_ns, in_memory_extra_ns, ramp_ns, ramp_slowdown, wake_ns, wakeup_step_ns;
+    double floor_ns, extra_ns[CALLERS], ramp_ns, ramp_slowdown, wake_ns, wakeup_step_ns;
     double drift, drift_phase, run_factor, sample_noise, outlier_rate;
     double *recorded; /* the factors of --noise, or NULL */
     size_t recorded_count, recorded_start;
@@ -59,7 +59,8 @@ static void read_model(void)
 {
     read_recorded();
     model.floor_ns = setting("floor_us") * NS_PER_US;
-    model.in_memory_extra_ns = setting("in_memory_extra_us") * NS_PER_US;
+    model.extra_ns[CALLER_IN_MEMORY] = setting("in_memory_extra_us") * NS_PER_US;
+    model.extra_ns[CALLER_CORE_ML] = setting("core_ml_extra_us") * NS_PER_US;
     model.ramp_ns = setting("ramp_ms") * NS_PER_MS;
     model.ramp_slowdown = setting("ramp_slowdown");
     model.wake_ns = setting("wake_ms") * NS_PER_MS;
@@ -103,7 +104,13 @@ static double notch_factor(double bytes, double cin, bool is_int8)
     return 1 + (setting("notch_depth") - 1) * triangle(per_core - whole, peak, reach);
 }
 
-static Stream conv_stream(const MilValue *weight)
+static double products_of(const MilStatement *conv, const MilValue *weight)
+{
+    return (double)(mil_element_count(&conv->result->type) * weight->type.dims[1]);
+}
+
+/* The arithmetic goes on while the weights stream, so a wide input hides the notch. */
+static void add_on_engine(Stream *total, const MilStatement *conv, const MilValue *weight)
 {
     bool is_compressed = weight->codes && !(weight->is_quantized && is_set("expands_int8"));
     double bytes = (double)mil_byte_count(is_compressed ? &weight->codes->type : &weight->type);
@@ -113,26 +120,33 @@ static Stream conv_stream(const MilValue *weight)
     if (!is_compressed || is_set("notch_when_compressed"))
         duration_ns *= notch_factor(bytes, (double)weight->type.dims[1],
                                     is_compressed && weight->is_quantized);
-    return (Stream){bytes, duration_ns};
+    total->bytes += bytes;
+    total->duration_ns += fmax(duration_ns, products_of(conv, weight) / PRODUCTS_PER_NS);
 }
 
-/* The arithmetic goes on while the weights stream, so a wide input hides the notch. */
-static double arithmetic_ns(const MilStatement *conv, const MilValue *weight)
+static double unit_setting(Unit unit, const char *name)
 {
-    return (double)(mil_element_count(&conv->result->type) * weight->type.dims[1]) /
-           PRODUCTS_PER_NS;
+    return support_number(support_member(session_part("timing"), UNIT_NAMES[unit]), name);
 }
 
-Stream timing_stream(const MilFunction *function)
+static void add_elsewhere(Stream *total, const MilStatement *conv, const MilValue *weight)
 {
-    Stream total = {0};
+    double bytes = (double)mil_byte_count(weight->codes ? &weight->codes->type : &weight->type);
+    total->bytes += bytes;
+    total->duration_ns +=
+        fmax(bytes / unit_setting(total->unit, "gbps"),
+             products_of(conv, weight) / unit_setting(total->unit, "products_per_ns"));
+}
+
+Stream timing_stream(const MilFunction *function, Unit unit)
+{
+    Stream total = {unit, 0, unit == UNIT_ANE ? 0 : unit_setting(unit, "floor_us") * NS_PER_US};
     for (const MilStatement *step = function->statements; step; step = step->next) {
         const MilValue *weight = mil_argument(step, "weight");
-        if (weight) {
-            Stream stream = conv_stream(weight);
-            total.bytes += stream.bytes;
-            total.duration_ns += fmax(stream.duration_ns, arithmetic_ns(step, weight));
-        }
+        if (weight && unit == UNIT_ANE)
+            add_on_engine(&total, step, weight);
+        else if (weight)
+            add_elsewhere(&total, step, weight);
     }
     return total;
 }
@@ -179,18 +193,25 @@ static double noise_factor(uint64_t now_ns)
     return chance < model.outlier_rate ? factor * (1 + chance / model.outlier_rate) : factor;
 }
 
-uint64_t timing_evaluate(uint64_t started_ns, Stream stream, double load_factor, bool in_memory)
+static double engine_call_ns(uint64_t started_ns, double task_ns, double factor, Caller caller)
+{
+    double steady_ns = model.floor_ns + model.extra_ns[caller] + task_ns + wakeup_ns(task_ns);
+    double first_call_ns = waking_ns(started_ns);
+    double used_ns = steady_ns * factor * ramp_factor();
+    session_shared()->used_ns += (uint64_t)used_ns;
+    session_shared()->busy_until_ns = started_ns + (uint64_t)(first_call_ns + used_ns);
+    return first_call_ns + used_ns;
+}
+
+uint64_t timing_evaluate(uint64_t started_ns, Stream stream, double load_factor, Caller caller)
 {
     if (!model.is_read)
         read_model();
-    double steady_ns = model.floor_ns + (in_memory ? model.in_memory_extra_ns : 0) +
-                       stream.duration_ns + wakeup_ns(stream.duration_ns);
-    double first_call_ns = waking_ns(started_ns);
-    double used_ns = steady_ns * load_factor * ramp_factor() * noise_factor(started_ns);
-    session_shared()->used_ns += (uint64_t)used_ns;
-
-    uint64_t elapsed_ns = (uint64_t)(first_call_ns + used_ns);
-    session_shared()->busy_until_ns = started_ns + elapsed_ns;
+    double factor = load_factor * noise_factor(started_ns);
+    uint64_t elapsed_ns =
+        (uint64_t)(stream.unit == UNIT_ANE
+                       ? engine_call_ns(started_ns, stream.duration_ns, factor, caller)
+                       : stream.duration_ns * factor);
     vclock_wait_until(started_ns + elapsed_ns);
     return elapsed_ns;
 }

@@ -109,6 +109,19 @@ static void reproduce_step(cJSON *profile, const cJSON *route, const cJSON *step
     add_failure(profile, failure);
 }
 
+/* Returns whether there is a plan, in which case Core ML did not fail to make one. */
+static bool reproduce_plan(cJSON *profile, const cJSON *plan)
+{
+    const cJSON *on_engine = support_member(support_member(plan, "convolutions"), "ane");
+    if (cJSON_IsNumber(on_engine) && on_engine->valueint == 0) {
+        cJSON *failure = cJSON_CreateObject();
+        cJSON_AddStringToObject(failure, "step", "placement");
+        cJSON_AddStringToObject(failure, "effect", "error");
+        add_failure(profile, failure);
+    }
+    return cJSON_IsObject(plan);
+}
+
 /* What went wrong on a volunteer's Mac, and the padding seen there, become settings. */
 static void reproduce_routes(cJSON *profile, const cJSON *schema)
 {
@@ -120,10 +133,12 @@ static void reproduce_routes(cJSON *profile, const cJSON *schema)
     const cJSON *routes = support_member(profile, "routes");
     const cJSON *route = NULL;
     cJSON_ArrayForEach(route, routes) {
+        bool has_plan = reproduce_plan(profile, support_member(route, "plan"));
         const cJSON *steps = support_member(route, "steps");
         const cJSON *step = NULL;
         cJSON_ArrayForEach(step, steps) {
             if (cJSON_IsFalse(support_member(step, "ok")) &&
+                !(has_plan && support_equal(support_text(step, "step"), "plan")) &&
                 is_listed(known_steps, support_member(step, "step")))
                 reproduce_step(profile, route, step);
         }
@@ -170,6 +185,25 @@ static void apply_os(cJSON *profile, const char *os)
         set(profile, values[i][0], cJSON_CreateString(values[i][1]));
     free(release);
     free(version);
+}
+
+/* Core ML's classes lack what is newer than the macOS, and GCC cannot encode a block's type. */
+static void fill_in_classes(cJSON *profile, const char *data)
+{
+    cJSON *known = read_data(data, "classes");
+    if (!support_member(profile, "classes"))
+        cJSON_AddObjectToObject(profile, "classes");
+    const char *version = support_text(support_member(profile, "platform"), "ProductVersion");
+    const cJSON *releases = support_member(known, "missing_before");
+    const cJSON *release = NULL;
+    cJSON_ArrayForEach(release, releases) {
+        char *dot = NULL;
+        long major = strtol(release->string, &dot, DECIMAL);
+        if (support_is_before(version, major, strtol(dot + 1, NULL, DECIMAL)))
+            fill_in(support_member(profile, "classes"), release);
+    }
+    fill_in(support_member(profile, "classes"), support_member(known, "encodings"));
+    cJSON_Delete(known);
 }
 
 /* Each $ of the pattern takes the next word of the argument, whose words are joined by dots. */
@@ -226,6 +260,7 @@ cJSON *profile_build(const char *data, const Options *options)
     fill_in(profile, defaults);
     if (options->os)
         apply_os(profile, options->os);
+    fill_in_classes(profile, data);
     for (size_t i = 0; i < options->faults.count; i++)
         apply_fault(profile, faults, options->faults.items[i]);
     for (size_t i = 0; i < options->settings.count; i++)

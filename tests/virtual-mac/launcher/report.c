@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Frees the sentence. */
 static void add_finding(cJSON *findings, char *sentence)
@@ -17,6 +18,19 @@ static void add_recorded(cJSON *findings, const char *root)
     char *text = support_read(path, NULL);
     for (char *rest = text; rest && *rest;)
         cJSON_AddItemToArray(findings, cJSON_CreateString(strsep(&rest, "\n")));
+    free(text);
+    free(path);
+}
+
+static void add_noted_files(cJSON *findings, const char *root)
+{
+    char *path = support_format("%s" FILES_PATH, root);
+    char *text = support_read(path, NULL);
+    for (char *rest = text; rest && *rest;) {
+        const char *noted = strsep(&rest, "\n");
+        if (access(noted, F_OK) == 0)
+            add_finding(findings, support_format("left behind: Core ML's cache entry %s", noted));
+    }
     free(text);
     free(path);
 }
@@ -63,6 +77,7 @@ cJSON *report_findings(const char *root, unsigned orphans)
     add_recorded(findings, root);
     add_contents(findings, root, TEMPORARY_PATH, describe_temporary);
     add_contents(findings, root, CACHE_PATH, describe_cache_entry);
+    add_noted_files(findings, root);
     if (orphans > 0)
         add_finding(findings, support_format("left behind: %u running process%s", orphans,
                                              orphans == 1 ? "" : "es"));
@@ -90,6 +105,27 @@ static void add_tally(cJSON *account, const SharedTally *tally)
             support_member(account, tally->kind == TALLY_REQUEST ? "requests" : "programs"), line);
 }
 
+static void add_unit(cJSON *account, const char *name)
+{
+    static const char *const SUMS[] = {"count", "elapsed_ns", "joules"};
+    double sums[LENGTH_OF(SUMS)] = {0};
+    double through_core_ml = 0;
+    const cJSON *programs = support_member(account, "programs");
+    const cJSON *program = NULL;
+    cJSON_ArrayForEach(program, programs) {
+        if (!support_equal(support_text(program, "unit"), name))
+            continue;
+        for (size_t i = 0; i < LENGTH_OF(SUMS); i++)
+            sums[i] += support_number(program, SUMS[i]);
+        if (support_equal(support_text(program, "route"), "coreml"))
+            through_core_ml += support_number(program, "count");
+    }
+    cJSON *unit = cJSON_AddObjectToObject(support_member(account, "units"), name);
+    for (size_t i = 0; i < LENGTH_OF(SUMS); i++)
+        cJSON_AddNumberToObject(unit, SUMS[i], sums[i]);
+    cJSON_AddNumberToObject(unit, "through_core_ml", through_core_ml);
+}
+
 void report_account(const char *path, const Shared *shared, const cJSON *findings)
 {
     cJSON *account = cJSON_CreateObject();
@@ -105,6 +141,9 @@ void report_account(const char *path, const Shared *shared, const cJSON *finding
         if (tally->kind == TALLY_CALL)
             stand_in_ns += tally->elapsed_ns;
     }
+    cJSON_AddObjectToObject(account, "units");
+    for (Unit unit = 0; unit < UNIT_KINDS; unit++)
+        add_unit(account, UNIT_NAMES[unit]);
     uint64_t real_ns = support_real_ns() - shared->started_real_ns;
     add_count(account, "real_ns", real_ns);
     add_count(account, "stand_in_ns", stand_in_ns);

@@ -25,6 +25,8 @@ static const struct {
     {"libobjc", "/usr/lib/libobjc.A.dylib"},
     {FRAMEWORK("Frameworks", "CoreFoundation")},
     {FRAMEWORK("Frameworks", "Foundation")},
+    {FRAMEWORK("Frameworks", "CoreML")},
+    {FRAMEWORK("Frameworks", "CoreVideo")},
     {FRAMEWORK("Frameworks", "IOKit")},
     {FRAMEWORK("Frameworks", "IOSurface")},
     {FRAMEWORK("PrivateFrameworks", "AppleNeuralEngine")},

@@ -31,13 +31,6 @@
 /* An autoreleased instance. */
 id ane_make(Class kind);
 
-/* Returns the argument. If it is not of that class, records a finding and raises. */
-id ane_argument(id object, Class kind, const char *name);
-#define ARGUMENT(object, Kind) ((Kind *)ane_argument(object, [Kind class], #object))
-
-/* Raises if the profile makes this step raise, and returns whether it makes it fail. */
-bool ane_step_fails(const char *step, const FailureSubject *subject);
-
 /* The steps of both routes. `options` may be nil, and so may `error`. */
 bool ane_compile(_ANEModel *model, id options, unsigned qos, NSError **error);
 bool ane_load(_ANEModel *model, id options, unsigned qos, NSError **error);

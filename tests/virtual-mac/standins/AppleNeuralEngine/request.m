@@ -63,7 +63,7 @@ static id make_request(id inputs, id inputIndices, id outputs, id outputIndices,
     made->request.procedure = [ARGUMENT(procedureIndex, NSNumber) longValue];
     if (!bind_side(&made->request, INPUTS, inputs, inputIndices) ||
         !bind_side(&made->request, OUTPUTS, outputs, outputIndices) ||
-        ane_step_fails("request", NULL))
+        bridge_step_fails("request", NULL))
         return nil;
     made->surfaces = [[inputs arrayByAddingObjectsFromArray:outputs] retain];
     return made;

@@ -12,77 +12,10 @@
 
 @end
 
-/* GNUstep's own description would lack the domain, the code and the user info. */
-@interface VirtualANEError : NSError
-@end
-
-@implementation VirtualANEError
-
-- (NSString *)description
-{
-    NSString *text = [self localizedDescription];
-    if ([text hasPrefix:@"Error Domain="]) /* a whole description, from a volunteer's report */
-        return text;
-    return [NSString
-        stringWithFormat:@"Error Domain=%@ Code=%ld \"%@\" UserInfo={NSLocalizedDescription=%@}",
-                         [self domain], (long)[self code], text, text];
-}
-
-@end
-
-static void require_pool(void)
-{
-    if (![NSAutoreleasePool currentPool])
-        SESSION_CRASH("AppleNeuralEngine was called outside an autorelease pool");
-}
-
 id ane_make(Class kind)
 {
-    require_pool();
+    bridge_require_pool("AppleNeuralEngine");
     return [[kind alloc] autorelease];
-}
-
-id ane_argument(id object, Class kind, const char *name)
-{
-    bridge_require_alive(object, name);
-    if ([object isKindOfClass:kind])
-        return object;
-    const char *given = object ? object_getClassName(object) : "nil";
-    session_finding("the argument `%s` must be %s, not %s", name, class_getName(kind), given);
-    [NSException raise:NSInvalidArgumentException format:@"`%s` cannot be %s", name, given];
-    return nil;
-}
-
-static void raise_for_profile(void)
-{
-    [NSException raise:NSInternalInconsistencyException format:@"raised by the profile"];
-}
-
-bool ane_step_fails(const char *step, const FailureSubject *subject)
-{
-    Effect effect = failure_at(step, subject).effect;
-    if (effect == EFFECT_EXCEPTION)
-        raise_for_profile();
-    return effect != EFFECT_NONE;
-}
-
-static bool report(const EngineError *failure, NSError **error)
-{
-    if (failure->effect == EFFECT_EXCEPTION)
-        raise_for_profile();
-    if (!error || failure->effect == EFFECT_SILENT)
-        return false;
-    /* The text may have been cut inside a character. */
-    NSString *text = [NSString stringWithUTF8String:failure->text];
-    NSMutableDictionary *info = [NSMutableDictionary dictionary];
-    [info setObject:text ? text : @"" forKey:NSLocalizedDescriptionKey];
-    if (failure->status)
-        [info setObject:[NSNumber numberWithUnsignedInt:failure->status]
-                 forKey:@"_ANEErrorUnderlyingStatus"];
-    *error = [VirtualANEError errorWithDomain:[NSString stringWithUTF8String:failure->domain]
-                                         code:failure->code
-                                     userInfo:info];
-    return false;
 }
 
 static cJSON *options_as_json(NSDictionary *options)
@@ -104,18 +37,9 @@ static cJSON *options_as_json(NSDictionary *options)
 /* Checks the options, and finds the account's line for calls like this one. */
 static SharedTally *request_tally(const char *step, _ANEModel *model, id options, unsigned qos)
 {
-    require_pool();
-    cJSON *request = cJSON_CreateObject();
-    cJSON_AddStringToObject(request, "step", step);
-    cJSON_AddStringToObject(request, "route", model->model.subject.route);
-    cJSON_AddNumberToObject(request, "qos", qos);
-    cJSON_AddItemToObject(request, "options",
-                          options_as_json(options ? ARGUMENT(options, NSDictionary) : nil));
-    char *key = cJSON_PrintUnformatted(request);
-    SharedTally *tally = account_tally(TALLY_REQUEST, key);
-    free(key);
-    cJSON_Delete(request);
-    return tally;
+    bridge_require_pool("AppleNeuralEngine");
+    return account_request(step, model->model.subject.route, qos,
+                           options_as_json(options ? ARGUMENT(options, NSDictionary) : nil));
 }
 
 /* The in-memory class adds the type itself, but only to a dictionary that it was given. */
@@ -136,7 +60,7 @@ bool ane_compile(_ANEModel *model, id options, unsigned qos, NSError **error)
     account_add(request_tally("compile", model, options, qos), 0, 0);
     EngineError failure;
     return engine_compile(&model->model, text_name(model, options), &failure) ||
-           report(&failure, error);
+           bridge_report(&failure, error);
 }
 
 bool ane_load(_ANEModel *model, id options, unsigned qos, NSError **error)
@@ -144,7 +68,7 @@ bool ane_load(_ANEModel *model, id options, unsigned qos, NSError **error)
     ACCOUNT_AS("load");
     account_add(request_tally("load", model, options, qos), 0, 0);
     EngineError failure;
-    return engine_load(&model->model, &failure) || report(&failure, error);
+    return engine_load(&model->model, &failure) || bridge_report(&failure, error);
 }
 
 bool ane_evaluate(_ANEModel *model, id options, id request, unsigned qos, NSError **error)
@@ -158,7 +82,7 @@ bool ane_evaluate(_ANEModel *model, id options, id request, unsigned qos, NSErro
     account_add(model->lastTally, 0, 0);
     const Request *bound = &ARGUMENT(request, _ANERequest)->request;
     EngineError failure;
-    return engine_evaluate(&model->model, bound, &failure) || report(&failure, error);
+    return engine_evaluate(&model->model, bound, &failure) || bridge_report(&failure, error);
 }
 
 bool ane_unload(_ANEModel *model, id options, unsigned qos, NSError **error)
@@ -166,7 +90,7 @@ bool ane_unload(_ANEModel *model, id options, unsigned qos, NSError **error)
     ACCOUNT_AS("unload");
     account_add(request_tally("unload", model, options, qos), 0, 0);
     EngineError failure;
-    return engine_unload(&model->model, &failure) || report(&failure, error);
+    return engine_unload(&model->model, &failure) || bridge_report(&failure, error);
 }
 
 void ane_purge(_ANEModel *model)
@@ -178,8 +102,8 @@ void ane_purge(_ANEModel *model)
 NSDictionary *ane_attributes(_ANEModel *model)
 {
     ACCOUNT_AS("attributes");
-    require_pool();
-    if (!model->model.program || ane_step_fails("attributes", &model->model.subject))
+    bridge_require_pool("AppleNeuralEngine");
+    if (!model->model.program || bridge_step_fails("attributes", &model->model.subject))
         return [NSDictionary dictionary];
     cJSON *json = program_attributes(model->model.program);
     NSDictionary *attributes = bridge_from_json(json);

@@ -62,12 +62,23 @@ static void account_for_ownership(id receiver, const char *message)
         bridge_expect_unseen();
 }
 
+/* The exception that follows ends only the worker, and its parent may carry on. */
+static void note_if_unknown_to_core_ml(id receiver, SEL selector)
+{
+    Class kind = object_getClass(receiver);
+    const char *name = class_getName(kind);
+    if ((starts_with(name, "ML") || starts_with(name, "VirtualML")) &&
+        !class_respondsToSelector(kind, selector))
+        session_finding("%s has no method %s on this Mac", name, sel_getName(selector));
+}
+
 IMP runtime_look_up(id receiver, SEL selector)
 {
     if (receiver) {
         const char *message = sel_getName(selector);
         bridge_require_alive(receiver, message);
         account_for_ownership(receiver, message);
+        note_if_unknown_to_core_ml(receiver, selector);
     }
     return objc_msg_lookup(receiver, selector);
 }
