@@ -1,5 +1,6 @@
-"""The virtual Mac's Core ML compiles packages, places and runs them, and refuses what a Mac would."""
+"""The virtual Mac's Core ML compiles, places and runs models, and refuses what a Mac would."""
 
+import hashlib
 import json
 import textwrap
 
@@ -40,6 +41,27 @@ def test_every_form_computes_the_same_on_every_unit_and_on_the_client_route(dial
                 "ane": (2, 1), "gpu": (1, 1), "cpu": (1, 1)}
     assert {program["route"] for program in account["programs"]} == {"coreml", "package"}
     assert account["unreleased_objects"] == 0
+
+
+def test_the_specification_that_coremltools_writes_is_compiled():
+    """The digest is that of coremltools 9.1's own output, before it adds its metadata."""
+    mil = driver.Mil()
+    constants = {"weight": mil.stored("fp16", [4096, 2048, 1, 1], 1, b""),
+                 "pad_type": mil.literal("string", "valid"),
+                 **{key: mil.literal("int32", value) for key, value in dict(
+                     strides=[1, 1], pad=[0, 0, 0, 0], dilations=[1, 1], groups=1).items()}}
+    conv = mil.add([1, 4096, 1, 1], "conv", x="x",
+                   **{key: mil.const(value) for key, value in constants.items()})
+    text, _ = mil.function({"x": 2048}, [mil.add([1, 4096, 1, 1], "identity", x=conv)]).files()
+    for index, name in enumerate([*(f"conv_0_{key}_0" for key in constants), "conv_0", "y"]):
+        text = text.replace(f"v{index}", name)
+    model, output = drive(f"""
+        say(specification({text!r}).hex())
+        say(predict_once(({text!r}, plain(4096, 2048)[1]), [1] * 2048))
+    """)
+    assert hashlib.sha256(bytes.fromhex(model)).hexdigest() == (
+        "f48a7730e6e5694870fc9a9daf94e68b4e2670df585faabfc1dca59f467873af")
+    assert output == [2048] * 4096
 
 
 def test_a_bad_package_is_refused_with_its_reason():
@@ -103,12 +125,13 @@ def test_placement_follows_size_width_and_the_permitted_units():
 
 
 def test_only_the_engine_has_the_notch_and_each_unit_has_its_power(tmp_path):
+    steady = [f"--set=timing.{name}=0" for name in (
+        "run_noise", "load_noise", "sample_noise", "outlier_rate", "drift", "ramp_slowdown")]
     times = drive("""
         for units in (CPU_AND_ENGINE, CPU_AND_GPU, CPU):
             say([predict_us(4096, cin, 32, units) for cin in (2016, 2048)])
-    """, "--fault=output-untouched", "--set=power.nanojoules_per_byte=0",
-        "--account", tmp_path / "a.json", *(f"--set=timing.{name}=0" for name in (
-            "run_noise", "load_noise", "sample_noise", "outlier_rate", "drift", "ramp_slowdown")))
+    """, "--fault=output-untouched", "--set=power.nanojoules_per_byte=0", *steady,
+                  "--account", tmp_path / "a.json")
     assert sum(times, []) == approx([201 + 60, 649 + 60, 433, 436, 318, 323], rel=0.01)
     units = json.loads((tmp_path / "a.json").read_text())["units"]
     assert [units[name]["joules"] / units[name]["elapsed_ns"] * 1e9

@@ -173,8 +173,8 @@ def compiled(files, change=lambda package: None, **described):
     text, weights = files
     with tempfile.TemporaryDirectory(dir=temporary_folder()) as scratch:
         package = Path(scratch, "model.mlpackage")
-        write_package(package, text if isinstance(text, bytes) else specification(text, **described),
-                      weights)
+        model = text if isinstance(text, bytes) else specification(text, **described)
+        write_package(package, model, weights)
         change(package)
         url = made(ml("MLModel"), "compileModelAtURL:error:", wrap(package))
     folder = Path(unwrap(send(url, "path")))

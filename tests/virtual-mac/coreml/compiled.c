@@ -28,46 +28,42 @@ static char *free_target(const char *name, int length)
     return target;
 }
 
-/* The step is the same on both routes that have it, so it has no route of its own. */
-static bool is_spared(const MilProgram *mil, const char *target, EngineError *error)
+static bool compile_into(const char *package, const char *folder, EngineError *error)
 {
+    char *reason = NULL;
+    MilProgram *mil = package_compile(package, folder, &reason);
+    if (!mil) {
+        error_set(error, ERROR_GENERAL, "compiler error: %s", reason);
+        free(reason);
+        return false;
+    }
     FailureSubject subject = {.route = ROUTE_EITHER};
     program_describe(mil, &subject);
-    /* A compile that hangs or fails has moved nothing into the temporary folder. */
-    char *scratch = session_path(SCRATCH_PATH);
-    char *held = support_format("%s/%d", scratch, (int)getpid());
-    support_make_parents(held);
-    support_move(target, held);
-    bool spared = error_spares("package", &subject, error);
-    if (spared)
-        support_move(held, target);
-    support_remove_tree(held);
-    free(held);
-    free(scratch);
-    return spared;
+    mil_free(mil);
+    return error_spares("package", &subject, error);
 }
 
 char *compiled_make(const char *package, EngineError *error)
 {
     timing_take("package_ms");
-    const char *name = strrchr(package, '/') ? strrchr(package, '/') + 1 : package;
+    const char *name = basename(package);
     const char *suffix = strrchr(name, '.');
     if (!support_equal(suffix, PACKAGE_SUFFIX)) {
         error_set(error, ERROR_IO, "%s is not a " PACKAGE_SUFFIX, package);
         return NULL;
     }
-    char *target = free_target(name, (int)(suffix - name));
-    char *reason = NULL;
-    MilProgram *mil = package_compile(package, target, &reason);
-    bool is_made = mil ? is_spared(mil, target, error)
-                       : error_set(error, ERROR_GENERAL, "compiler error: %s", reason);
-    if (mil)
-        mil_free(mil);
-    free(reason);
-    if (is_made)
-        return target;
-    free(target);
-    return NULL;
+    /* Only a finished model reaches the temporary folder. */
+    char *scratch = session_path(SCRATCH_PATH);
+    char *folder = support_format("%s/%d", scratch, (int)getpid());
+    char *target = NULL;
+    if (compile_into(package, folder, error)) {
+        target = free_target(name, (int)(suffix - name));
+        support_move(folder, target);
+    }
+    support_remove_tree(folder);
+    free(folder);
+    free(scratch);
+    return target;
 }
 
 /* Whether the file is there. If it holds the first metadata to be found, that is kept. */
