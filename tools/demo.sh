@@ -61,7 +61,7 @@ volunteer m4-pro 1 "$before" "run --preset fixes"
 say "More Macs join, so that three of each chip will be on both sides of an invented update"
 for number in 2 3 4; do
     volunteer m4-pro "$number" "$before" run
-    volunteer m5 "$number" "$before" run --set timing.notch_depth=2.46
+    volunteer m5 "$number" "$before" run --set timing.notch_depth=2.05
 done
 for number in 2 3; do
     volunteer m1-max "$number" "$before" run
@@ -78,7 +78,7 @@ say "The release: M4 Pro is fixed, M1 Max only loses its fast control, and M5 ba
 for number in 1 2 3; do
     volunteer m4-pro "$number" "$after" run --set timing.notch_depth=1
     volunteer m1-max "$number" "$after" run --set timing.notch_depth=1 --set timing.gbps=14.1
-    volunteer m5 $((number + 1)) "$after" run --set timing.notch_depth=2.34
+    volunteer m5 $((number + 1)) "$after" run --set timing.notch_depth=1.97
 done
 echo
 aggregator compare

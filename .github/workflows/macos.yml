@@ -1,5 +1,6 @@
 # Hosted runners are virtual machines with no Neural Engine. They do have Apple's dyld, signature
-# checks, Objective-C classes and IOSurface, none of which a test on Linux can vouch for.
+# checks, Objective-C classes, IOSurface and Core ML, none of which a test on Linux
+# can vouch for.
 name: macOS
 
 on:
@@ -35,7 +36,7 @@ jobs:
           tar -xzf build/artifact/dist.tar.gz -C build/artifact
           tar -xzf build/artifact/dependencies.tar.gz -C build/dependencies
 
-      - name: Run the cross-built agent's doctor
+      - name: Run the cross-built agent's doctor, which checks our packages with Core ML
         run: |
           agent=build/artifact/dist/dl/anefleet-agent-macos-arm64
           codesign --verify --verbose "$agent"
@@ -44,6 +45,7 @@ jobs:
       - name: Build a release with the system compiler, and run its doctor
         if: ${{ !cancelled() }}
         run: |
+          tools/setup.sh release
           make release DEPS=build/dependencies
           tools/release/check-doctor.sh dist/dl/anefleet-agent-macos-arm64 build/doctor/native.json
 

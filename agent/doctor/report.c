@@ -10,6 +10,7 @@
 #include "agent/host/conditions.h"
 #include "agent/process/supervisor.h"
 #include "common/base/json.h"
+#include "common/base/text.h"
 #include "common/base/version.h"
 
 #define DOCTOR_SCHEMA "anefleet.doctor/1"
@@ -21,14 +22,15 @@ static const Library *const libraries[] = {
 };
 
 /* The next type in an encoding, past offsets and qualifiers, as one letter of those that arm64
- * passes alike. Of a struct there is just the '{'. */
+ * passes alike. Every pointer is '^', and a block is an object. */
 static char next_type(const char **encoding)
 {
     *encoding += strspn(*encoding, "0123456789rnNoORV");
 
     const char type = **encoding;
-    *encoding += type == '{' ? strcspn(*encoding, "}") : 0;
-    *encoding += **encoding != '\0';
+    *encoding += type == '^' ? strspn(*encoding, "^r") : 0;
+    *encoding += **encoding == '{' ? strcspn(*encoding, "}") : 0;
+    *encoding += text_starts_with(*encoding, "@?") ? 2 : **encoding != '\0';
     if (type == 'c' || type == 'C')
         return 'B';
     if (type == 'l' || type == 'L' || type == 'Q')

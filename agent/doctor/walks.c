@@ -8,9 +8,10 @@
 #include "common/base/text.h"
 
 #define USUAL_WALK_S 1.0
-#define COLD_WALK_S 2.5
+#define COLD_WALK_S 3.0
 
-enum { COLD_CALLS = 400, SMALL_CHANNELS = 192, SMALL_PARTS = 3 };
+/* Enough calls that the last quarter of them, even of a fast control, come after the ramp. */
+enum { COLD_CALLS = 1000, SMALL_CHANNELS = 192, SMALL_PARTS = 3 };
 
 #define ON(route) (1u << (route))
 #define ON_PRIVATE (ON(ROUTE_CLIENT) | ON(ROUTE_IN_MEMORY) | ON(ROUTE_PACKAGE))

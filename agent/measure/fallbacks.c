@@ -257,13 +257,16 @@ static size_t try_ways(Fallbacks *fallbacks, const PresetScan *scan, Trial trial
     }
 }
 
+bool fallbacks_leaves_out(const Fallbacks *fallbacks, const PresetScan *scan)
+{
+    return fallbacks->busy.code[0] ||
+           (is_floor(scan) && fallbacks->ways.items[fallbacks->way].route == ROUTE_CORE_ML);
+}
+
 bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json)
 {
     Trial trials[WAYS_MAX];
 
-    if (fallbacks->busy.code[0] ||
-        (is_floor(scan) && fallbacks->ways.items[fallbacks->way].route == ROUTE_CORE_ML))
-        return false;
     if (!fallbacks->way_found && fallbacks->failed_scans >= FAILED_SCANS_TO_GIVE_UP) {
         write_skipped(scan, json);
         return false;

@@ -26,8 +26,11 @@ typedef struct {
 /* As workspace_prepare, for scans whose largest has `bytes` of weights. */
 MUST_CHECK bool fallbacks_prepare(const System *system, uint64_t bytes, Error *err);
 
-/* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. Core ML
- * would run the floor on the CPU, so on its route that scan is left out. */
+/* Whether the scan is not to be run: none is after a busy compiler, and Core ML would run the floor
+ * on the CPU. */
+bool fallbacks_leaves_out(const Fallbacks *fallbacks, const PresetScan *scan);
+
+/* Writes the scan as an element of a bundle's "scans", and returns whether it has timings. */
 bool fallbacks_run_scan(Fallbacks *fallbacks, const PresetScan *scan, JsonWriter *json);
 
 /* Writes a bundle's "energy" for the scan's arms, if an earlier scan has found a way that works. */

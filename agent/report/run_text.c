@@ -65,6 +65,17 @@ static void add_conditions(const Run *run, Buf *out)
         buf_add_text(out, "Low Power Mode was on, which can slow both shapes.\n");
 }
 
+static void add_route(const Run *run, Buf *out)
+{
+    for (size_t i = 0; i < run->scan_count; i++) {
+        if (run->scans[i].ok && text_equal(run->scans[i].route, SCAN_ROUTE_CORE_ML)) {
+            buf_add_text(out,
+                         "Timed through Core ML, whose calls cost more, which lowers the ratio.\n");
+            return;
+        }
+    }
+}
+
 static void add_notes(const Assessment *assessment, Buf *out)
 {
     static const char *const anec_texts[] = {
@@ -81,6 +92,7 @@ static void add_notes(const Assessment *assessment, Buf *out)
                    floor_ns / NS_PER_US);
     if (assessment->run->probed)
         buf_printf(out, "Compiler probe: %s.\n", anec_texts[assessment->compiler_flag]);
+    add_route(assessment->run, out);
     add_conditions(assessment->run, out);
     for (size_t i = 0; i < assessment->run->scan_count; i++)
         add_refusals(&assessment->run->scans[i], out);

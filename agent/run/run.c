@@ -132,8 +132,10 @@ static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *
     bool timed = false;
 
     json_open_array(json, "scans");
-    for (size_t i = 0; i < count && !fallbacks->busy.code[0] && !interrupt_requested(); i++) {
+    for (size_t i = 0; i < count && !interrupt_requested(); i++) {
         const PresetScan *scan = &preset->scans.items[i];
+        if (fallbacks_leaves_out(fallbacks, scan))
+            continue;
         progress_stage(fallbacks->progress, fallbacks_expected_s(scan, fallbacks->protocol),
                        "Scan %zu of %zu, %s", i + 1, count, scan->name);
         if (fallbacks_run_scan(fallbacks, scan, json))

@@ -15,6 +15,11 @@ int experiment_lattice_index(const Experiment *experiment, uint32_t cores)
     return experiment->topic == TOPIC_PAIR ? lattice_index(experiment->on, cores) : -1;
 }
 
+bool experiment_is_core_ml(const Experiment *experiment)
+{
+    return strcmp(experiment->route, SCAN_ROUTE_CORE_ML) == 0;
+}
+
 bool experiment_same_arms(const Experiment *a, const Experiment *b)
 {
     return a->topic == b->topic && shape_equal(a->on, b->on) && shape_equal(a->off, b->off);

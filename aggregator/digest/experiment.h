@@ -73,6 +73,8 @@ Shape experiment_subject(const Experiment *experiment);
 /* The index of a pair's probe in the lattice of a chip with `cores`; else -1. */
 int experiment_lattice_index(const Experiment *experiment, uint32_t cores);
 
+bool experiment_is_core_ml(const Experiment *experiment);
+
 /* Whether they differ in their method at most. */
 bool experiment_same_arms(const Experiment *a, const Experiment *b);
 

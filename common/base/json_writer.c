@@ -165,7 +165,7 @@ void json_put_value(JsonWriter *json, const char *name, const cJSON *value)
     } else {
         open_level(json, name, cJSON_IsObject(value));
         for (const cJSON *child = value->child; child; child = child->next)
-            json_put_value(json, child->string, child);
+            json_put_value(json, cJSON_IsObject(value) ? child->string : NULL, child);
         json_close(json);
     }
 }

@@ -23,8 +23,8 @@ static void add_points(Sweep *sweep, const Pair *pair)
         const double offset_lines =
             (bytes - (double)shape_bytes(probe)) / pair->cores / LATTICE_LINE_BYTES;
         if (!shape_alike(arm->shape, probe) || arm->shape.cout != probe.cout || arm->wrong_output ||
-            fabs(offset_lines) > SWEEP_REACH_LINES || has_point(sweep, arm->shape) ||
-            sweep->point_count == SWEEP_MAX_POINTS)
+            arm->not_on_ane || fabs(offset_lines) > SWEEP_REACH_LINES ||
+            has_point(sweep, arm->shape) || sweep->point_count == SWEEP_MAX_POINTS)
             continue;
         const double size = bytes / (double)shape_bytes(pair->control->shape);
         sweep->points[sweep->point_count++] =
@@ -37,29 +37,42 @@ static int compare_points(const void *a, const void *b)
     return ORDER_OF(((const SweepPoint *)a)->offset_lines, ((const SweepPoint *)b)->offset_lines);
 }
 
-/* Walks from the probe towards `edge`, whose slowdown stands for full speed. */
-static double side_width(const SweepPoint *probe, const SweepPoint *edge)
+/* Walks from the deepest point towards `edge`, whose slowdown stands for full speed. */
+static double side_width(const SweepPoint *deepest, const SweepPoint *edge)
 {
-    const ptrdiff_t step = edge < probe ? -1 : 1;
-    const double half = (probe->slowdown + edge->slowdown) / 2;
+    const ptrdiff_t step = edge < deepest ? -1 : 1;
+    const double half = (deepest->slowdown + edge->slowdown) / 2;
 
     if (fabs(edge->offset_lines) < LATTICE_WINDOW_LINES ||
-        !verdict_is_affected(probe->slowdown / edge->slowdown))
+        !verdict_is_affected(deepest->slowdown / edge->slowdown))
         return NAN;
-    const SweepPoint *inner = probe;
+    const SweepPoint *inner = deepest;
     while (inner[step].slowdown > half)
         inner += step;
     const SweepPoint *outer = inner + step;
     const double share = (inner->slowdown - half) / (inner->slowdown - outer->slowdown);
-    return 2 * fabs(inner->offset_lines + share * (outer->offset_lines - inner->offset_lines));
+    const double halfway =
+        inner->offset_lines + share * (outer->offset_lines - inner->offset_lines);
+    return fabs(2 * halfway - deepest->offset_lines);
 }
 
-static void measure_window(Sweep *sweep, const SweepPoint *probe)
+/* For FP16 it is the probe. int8 weights have been seen at their slowest a little below it. */
+static const SweepPoint *find_deepest(const Sweep *sweep, const SweepPoint *probe)
 {
-    const double below = side_width(probe, &sweep->points[0]);
-    const double above = side_width(probe, &sweep->points[sweep->point_count - 1]);
+    const SweepPoint *deepest = probe;
 
-    sweep->depth = probe->slowdown;
+    for (size_t i = 0; probe->arm->shape.kind != KIND_FP16 && i < sweep->point_count; i++)
+        if (sweep->points[i].slowdown > deepest->slowdown)
+            deepest = &sweep->points[i];
+    return deepest;
+}
+
+static void measure_window(Sweep *sweep, const SweepPoint *deepest)
+{
+    const double below = side_width(deepest, &sweep->points[0]);
+    const double above = side_width(deepest, &sweep->points[sweep->point_count - 1]);
+
+    sweep->depth = deepest->slowdown;
     sweep->below_lines = below;
     sweep->above_lines = above;
     sweep->width_lines = isnan(below) ? above : isnan(above) ? below : (below + above) / 2;
@@ -86,6 +99,6 @@ bool sweep_find(const Pairs *pairs, size_t index, Sweep *sweep)
     qsort(sweep->points, sweep->point_count, sizeof *sweep->points, compare_points);
     for (size_t i = 0; i < sweep->point_count; i++)
         if (sweep->points[i].offset_lines == 0)
-            measure_window(sweep, &sweep->points[i]);
+            measure_window(sweep, find_deepest(sweep, &sweep->points[i]));
     return true;
 }

@@ -17,7 +17,7 @@ typedef struct {
     const Pair *pair;
     SweepPoint points[SWEEP_MAX_POINTS];
     size_t point_count;
-    double depth; /* the probe's slowdown */
+    double depth; /* the probe's slowdown; for compressed weights, that of the slowest point */
 
     /* Lines from the probe to where speed is back: twice the distance at which half of the depth is
      * left, as the ramp is reported to be straight. NAN on a flat chip or a side with no points. */

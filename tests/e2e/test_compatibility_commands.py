@@ -91,6 +91,8 @@ def test_each_exit_code(section, tmp_path, serve):
         status, program, *words = shlex.split(line.replace("$SERVER", server.url))
         if program == "on":
             words.insert(words.index("--") + 1, AGENT)
+        if "missing-framework" in words:  # it stands for a Mac on which no route works
+            words[1:1] = "--fault", "missing-core-ml"
         done = run({**PROGRAMS, "on": VIRTUAL_MAC}[program], *words, cwd=tmp_path, status=None)
         if done.returncode != int(status):
             wrong.append((line, done.returncode, done.stderr))

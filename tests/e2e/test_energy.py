@@ -56,6 +56,7 @@ def test_a_32_core_chip_gets_its_own_shapes_and_the_fix_that_was_asked_for():
     energy, _ = metered(*SHORT, "--fix", "split_cin", profile="m3-ultra")
     assert [(arm["cout"], arm["kind"]) for arm in energy["arms"]][1:] == [
         (8192, "conv_fp16"), (8192, "conv_fp16_split_cin")]
+    assert energy["arms"][2]["parts"] == 3, "two would be on the notch if one engine did the work"
     assert energy["arms"][0]["joules"]["low"] is None
 
 

@@ -198,7 +198,7 @@ def test_a_redirect_to_plain_http_is_not_followed(host):
     assert host.asked == ["/moved/dl/anefleet-agent-macos-arm64"]
 
 
-@pytest.mark.shell_only
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
 def test_no_truncated_prefix_runs_anything(host, tmp_path, shell):
     def traces_a_command(text):

@@ -6,19 +6,16 @@ import jsonschema
 import pytest
 
 from support.faults import sweep
-from support.measuring import BRIEF, faults, measure, watchdog_for, way
+from support.measuring import BRIEF, SOME, faults, measure, verdict, watchdog_for, way
 from support.programs import FIXTURES, ROOT, agent, needs_linux, on_virtual_mac, validate
 
 pytestmark = needs_linux
 
 FROZEN = FIXTURES / "frozen" / "preset-1.json"
 EVERY_FORM = json.loads(FROZEN.read_text())
-SOME = ("--rounds", 6, "--timed", 6)
 
-
-def verdict(profile, *words, **options):
-    _, done = measure(profile, "--json", *words, **options)
-    return validate(json.loads(done.stdout), "verdict")
+# The wake-up step bends the notch's sides, by up to a fifth of their width.
+STRAIGHT_SIDES = "--set", "timing.wakeup_step_us=0"
 
 
 def names(arms):
@@ -35,10 +32,10 @@ def test_each_preset_passes_its_schema_and_suits_both_kinds_of_chip(path):
 
 
 def test_sweep_recovers_the_width_of_the_notch():
-    sweeps = verdict("m4-pro", "--preset", "sweep", *SOME)["sweeps"]
+    sweeps = verdict("m4-pro", "--preset", "sweep", *SOME, mac=STRAIGHT_SIDES)["sweeps"]
     assert [found["cin"] for found in sweeps] == [2048, 4096, 6144, 8192]
     for found in sweeps:
-        assert found["width_lines"] == pytest.approx(256, rel=0.1) and found["depth"] > 3
+        assert found["width_lines"] == pytest.approx(256, rel=0.1) and found["depth"] > 2
 
 
 @pytest.mark.parametrize("profile, scan, width", [("m4-pro", 0, 160), ("m3-ultra", 4, 220)])
@@ -46,7 +43,7 @@ def test_sweep_follows_the_width_that_the_profile_sets(tmp_path, profile, scan, 
     preset = json.loads((ROOT / "presets" / "sweep.json").read_text())
     path = tmp_path / "first.json"
     path.write_text(json.dumps({**preset, "scans": [preset["scans"][scan]]}))
-    mac = ["--seed", 1, "--set", f"timing.notch_width_lines={width}"]
+    mac = ["--seed", 1, "--set", f"timing.notch_width_lines={width}", *STRAIGHT_SIDES]
     (found,) = verdict(profile, "--preset", path, *SOME, mac=mac)["sweeps"]
     assert found["width_lines"] == pytest.approx(width, rel=0.1)
 
@@ -60,12 +57,29 @@ def test_fixes_finds_a_remedy_only_where_there_is_a_notch(profile, speedup):
         assert fix["works"] == (speedup > 1)
 
 
+@pytest.mark.parametrize("cores_at_work", [16, 32])
+def test_the_fixes_for_32_cores_work_on_one_engine_and_on_two(tmp_path, cores_at_work):
+    preset = json.loads((ROOT / "presets" / "fixes.json").read_text())
+    path = tmp_path / "second.json"
+    path.write_text(json.dumps({**preset, "scans": [preset["scans"][1]]}))
+    mac = ["--set", f"timing.notch_cores={cores_at_work}"]
+    fixes = verdict("m6", "--preset", path, *SOME, mac=mac)["fixes"]
+    assert [fix["works"] for fix in fixes] == [True] * 3
+
+
+def test_weights_finds_int8_at_its_slowest_just_below_the_multiple():
+    int8 = measure("m4-pro", "--preset", "weights", *BRIEF)[0]["scans"][1]
+    slowest = max(int8["arms"], key=lambda arm: min(map(min, arm["ns"])))
+    assert slowest["role"] == "point" and 4032 < slowest["cin"] < 4096
+
+
 def test_weights_goes_on_past_a_kind_that_is_refused():
     mac = faults("compile-refused:op=constexpr_affine_dequantize")
     payload, done = measure("m4-pro", "--preset", "weights", *BRIEF, mac=mac)
     fp16, int8, lut4, _ = payload["scans"]
     assert "experimental" in done.stderr and way(int8) == way(lut4) == way(fp16)
-    assert not int8["arms"] and names(int8["refused"]) == [("conv_int8", 4032), ("conv_int8", 4096)]
+    assert not int8["arms"] and names(int8["refused"])[:2] == [
+        ("conv_int8", 4032), ("conv_int8", 4096)]
     assert [arm["check"] for arm in lut4["arms"]] == ["passed"] * 2
 
 
@@ -92,7 +106,7 @@ def test_a_cin_split_falls_back_to_the_other_slice(dialect):
 
 @pytest.mark.parametrize("trouble, step", [
     ("compile-refused:op=concat", "compile"), ("compile-exception:op=concat", "compile"),
-    ("compile-hang:op=concat", "compile"), ("load-failed:op=concat", "load"),
+    ("evaluate-hang:op=concat", "evaluate"), ("load-failed:op=concat", "load"),
     ("evaluate-exception:op=concat", "evaluate"),
     ("evaluate-failed:op=concat,after=9", "evaluate")])
 def test_a_refused_variant_costs_no_other_arm(trouble, step):

@@ -16,6 +16,7 @@ pytestmark = needs_linux
 
 CLIENT, IN_MEMORY = ("client", "ios18"), ("in_memory", "ios18")
 OLD_CLIENT, OLD_IN_MEMORY = ("client", "ios16"), ("in_memory", "ios16")
+PACKAGE, CORE_ML = ("package", "ios18"), ("coreml", "ios18")
 
 
 def measure_small(*troubles, **options):
@@ -37,8 +38,8 @@ def measure_small(*troubles, **options):
     (["unload-failed:times=1"], "unload", IN_MEMORY),
     (["compile-exception:route=client"], "compile", IN_MEMORY),
     (["evaluate-exception:dialect=ios18"], "evaluate", OLD_CLIENT),
-    (["compile-hang:route=client"], "compile", IN_MEMORY),
-    (["load-hang:times=1", "evaluate-hang:dialect=ios18"], "load", OLD_CLIENT),
+    (["evaluate-hang:dialect=ios18"], "evaluate", OLD_CLIENT),
+    (["text-refused"], "compile", PACKAGE),
     (["output-untouched:route=client"], "output", IN_MEMORY),
     (["output-wrong:dialect=ios18"], "output", OLD_CLIENT),
 ], ids=lambda value: "+".join(value) if isinstance(value, list) else "")
@@ -65,18 +66,19 @@ def test_it_falls_back_and_keeps_the_way_that_worked(troubles, step, taken):
     ("evaluate-hang", "evaluate", "anefleet.hang", "no answer for 2.0 s"),
 ])
 def test_with_no_way_left_a_failure_bundle_says_why(trouble, step, domain, words):
-    payload, done = measure_small(trouble, status=1)
+    payload, done = measure_small(trouble, "missing-core-ml", status=1)
     scan = payload["scans"][0]
     error = scan["error"]
     assert (scan["status"], error["step"], error["domain"]) == ("failed", step, domain)
     assert words in error["text"] and words in done.stdout + done.stderr
-    assert list(map(way, scan["failed_attempts"])) == [CLIENT, IN_MEMORY, OLD_CLIENT, OLD_IN_MEMORY]
+    assert list(map(way, scan["failed_attempts"])) == [
+        CLIENT, IN_MEMORY, OLD_CLIENT, OLD_IN_MEMORY, PACKAGE, CORE_ML]
 
 
 @pytest.mark.parametrize("trouble, poisoned", [("output-untouched", 256), ("output-wrong", 0)])
 def test_a_wrong_output_fails_the_run_but_keeps_its_timings(trouble, poisoned):
     scan = measure_small(trouble, status=1)[0]["scans"][0]
-    assert scan["status"] == "ok" and way(scan) == CLIENT and len(scan["failed_attempts"]) == 4
+    assert scan["status"] == "ok" and way(scan) == CLIENT and len(scan["failed_attempts"]) == 6
     for arm in scan["arms"]:
         assert (arm["check"], arm["poisoned_channels"], len(arm["ns"])) == ("failed", poisoned, 2)
         assert poisoned or arm["rms_error"] > 0.1

@@ -67,12 +67,14 @@ def test_a_model_that_does_not_compile_costs_no_other(tmp_path):
     assert "Core ML can give" in on_virtual_mac("m4-pro", "time", *pair, *BRIEF, status=1).stdout
 
 
-@pytest.mark.parametrize("fault", ["compile-exception:shape=32x32", "compile-hang:shape=32x32"])
-def test_a_dead_worker_is_cleaned_up_and_the_model_named(tmp_path, fault):
+@pytest.mark.parametrize("fault, words", [
+    ("compile-exception:shape=32x32", 'the step "compile" failed'),
+    ("compile-hang:shape=32x32", "the Neural Engine's compiler is busy")])
+def test_a_dead_worker_is_cleaned_up_and_the_model_named(tmp_path, fault, words):
     pair = models.conv(tmp_path, 64, 64), models.conv(tmp_path, 32, 32)
     done = on_virtual_mac("m4-pro", "time", *pair, mac=faults(fault), env=watchdog_for(fault),
                           status=1)
-    assert '32x32.mlmodelc: the step "compile" failed' in done.stderr
+    assert f"32x32.mlmodelc: {words}" in done.stderr
 
 
 def test_an_older_model_is_compiled_as_espresso(tmp_path):

@@ -7,10 +7,11 @@ import shutil
 import pytest
 
 from support import bundles
+from support.measuring import watchdog_for
 from support.mock_server import Reply
 from support.programs import (AGENT, FIXTURES, VIRTUAL_MAC, agent, needs_linux, on_virtual_mac, run,
                               validate)
-from support.volunteer import on_terminal, save, shelved
+from support.volunteer import hand_over, on_terminal, save, shelved
 
 pytestmark = needs_linux
 
@@ -84,11 +85,30 @@ def test_a_run_that_did_not_arrive_is_sent_again_for_a_few_days(home, mock):
 
 
 def test_a_build_that_always_fails_is_tried_three_times(home):
-    broken = (*BEFORE, "--fault", "missing-framework")
+    broken = (*BEFORE, "--fault", "missing-framework", "--fault", "missing-core-ml")
     watch("on", mac=broken)
     for status in (1, 1, 0):
         next_hour(*broken, status=status)
     assert builds(home) == ["25G83"] * 3
+
+
+@pytest.mark.parametrize("version, tried_again", [("0.1.0", True), ("0.10.0", False)])
+def test_a_newer_agent_tries_again(home, version, tried_again):
+    for _ in range(3):
+        hand_over(home, bundles.result({"name": "stock", "status": "failed", "error": {"step": "load"}},
+                                  os=BEFORE[1], method={"scheduled": True}, agent={"version": version}), status=1)
+    watch("on")
+    assert len(builds(home)) == 3 + tried_again
+
+
+@pytest.mark.parametrize("fault", ["compiler-busy", "compile-hang:shape=256x256"])
+def test_a_busy_compiler_costs_no_try(home, plist, fault):
+    watch("on", mac=WAITING)
+    done = on_virtual_mac("m4-pro", "watch-job", mac=(*BEFORE, "--fault", fault),
+                          env=watchdog_for(fault), status=1)
+    assert "compiler is busy" in done.stderr and builds(home) == []
+    next_hour(*BEFORE)
+    assert builds(home) == ["25G83"]
 
 
 def test_the_job_names_absolute_paths_as_they_are(tmp_path, plist):

@@ -2,7 +2,7 @@
  * it over every call in turn.
  *
  *     FAULT_CALLS   alloc (malloc, calloc, realloc), write (write, pwrite, fsync, fdatasync),
- *                   or rename (rename, mkdir)
+ *                   rename (rename, mkdir), or space (statvfs, which then finds none)
  *     FAULT_AT      which of those calls, from 1
  *     FAULT_MODE    once; lasting, for every later call too; or kill, as kill -9 would
  *     FAULT_MARK    a file to create when the fault strikes
@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static struct {
@@ -122,4 +123,7 @@ INTERPOSE(int, fdatasync, (int fd), (fd), write_fails(fd), -1)
 
 INTERPOSE(int, rename, (const char *from, const char *to), (from, to), rename_fails(), -1)
 INTERPOSE(int, mkdir, (const char *path, mode_t mode), (path, mode), rename_fails(), -1)
+
+INTERPOSE(int, statvfs, (const char *path, struct statvfs *disk), (path, disk), strikes("space", 0),
+          (*disk = (struct statvfs){0}, 0))
 /* NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name) */

@@ -42,7 +42,7 @@ def test_the_manifest_describes_the_agents():
 def test_each_dependency_has_its_version_and_licence():
     licences = (DIST / "dl" / "THIRD-PARTY-LICENSES.txt").read_text()
     pins = (ROOT / "tools" / "release" / "dependencies.tsv").read_text()
-    assert len(MANIFEST["dependencies"]) == 3
+    assert len(MANIFEST["dependencies"]) == 4
     for entry in MANIFEST["dependencies"]:
         assert f"{entry['name']}\t{entry['debian_version']}\t" in pins
         assert entry["debian_version"].startswith(entry["version"])

@@ -3,9 +3,11 @@ import json
 
 import pytest
 from rig import DIST, LINUX_AGENT, MACOS_AGENT, RIG, RUN_MACHO, shipped
+from support import models
 from support.measuring import BRIEF, SMALL, faults, read_payload, saved_bundles, way
 from support.programs import VIRTUAL_MAC, on_virtual_mac, run, validate
 from support.server import Nginx, Server, free_port
+from support.stand_ins import driver
 from support.volunteer import on_terminal, shelved
 
 
@@ -49,20 +51,38 @@ def test_doctor_finds_what_the_linux_build_finds():
     def findings(done):
         report = validate(json.loads(done.stdout), "doctor")
         for route in report["routes"]:
-            del route["arm"]["ns"]
+            del route["arm"]["ns"], route["pair"]
+        assert report.pop("agreement")["agree"] and report.pop("cold_start")["profiler"]
+        assert report.pop("identity")["with"]
         # GNUstep's own encodings differ between the two processors.
         report["classes"] = {name: sorted(methods) if name.startswith("NS") else methods
                              for name, methods in report["classes"].items()}
         return report
 
     report = findings(shipped("m4-pro", "doctor", "--json"))
-    assert [all(step["ok"] for step in route["steps"]) for route in report["routes"]] == [True] * 4
+    assert [all(step["ok"] for step in route["steps"]) for route in report["routes"]] == [True] * 6
     assert report == findings(on_virtual_mac("m4-pro", "doctor", "--json"))
 
 
-def test_doctor_stops_before_compiling_in_a_virtual_machine():
+@pytest.mark.parametrize("route", ["in_memory", "package", "coreml"])
+def test_the_other_routes_give_the_verdict_too(route):
+    printed = json.loads(shipped("m4-pro", "--no-upload", "--json", "--route", route, *BRIEF).stdout)
+    scan = read_payload(*saved_bundles())["scans"][0]
+    assert printed["class"] == "m3_class_notch" and way(scan) == (route, "ios18")
+    if route == "coreml":  # the plan came through a block, on another thread
+        assert [arm["plan"]["convolutions"]["ane"] for arm in scan["arms"]] == [1, 1]
+
+
+def test_time_runs_a_package_with_an_image_on_two_units(tmp_path):
+    model = models.package(tmp_path / "eye.mlpackage", driver.plain(4, 3), images={"x": 20})
+    done = shipped("m4-pro", "time", "--json", "--units", "cpu,ane", model, *BRIEF)
+    assert json.loads(done.stdout)["models"][1]["outputs"]["agreement"] == "agree"
+
+
+def test_in_a_virtual_machine_doctor_only_checks_our_packages():
     report = validate(json.loads(shipped("vm", "doctor", "--json").stdout), "doctor")
     assert report["libraries"]["AppleNeuralEngine"]["loaded"] and not report.get("routes")
+    assert [[kind["ok"] for kind in walk["kinds"]] for walk in report["packages"]] == [[True] * 5] * 2
 
 
 def test_a_crashed_worker_is_cleaned_up_after_and_the_other_route_is_taken():

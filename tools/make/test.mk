@@ -29,7 +29,7 @@ $(addprefix unit-,$(UNIT_SUITES)): unit-%: $(BUILD)/bin/unit-%
 
 e2e: e2e-programs ## run the end-to-end tests
 	ANEFLEET_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) tests/e2e \
-	    $(if $(K),-k '$(K)') $(if $(SANITIZE),-m 'not shell_only')
+	    $(if $(K),-k '$(K)') $(if $(SANITIZE),-m 'not unsanitized')
 
 unit_objects = $(call objects,$(call files,tests/unit/$(1) tests/unit/support,*.c))
 

@@ -43,7 +43,7 @@ is_modified() {
 
 licences() {
     echo "anefleet-agent holds code from these projects."
-    for library in cjson libsodium libzstd; do
+    for library in cjson libsodium libzstd protobuf-c; do
         printf '\n==== %s ====\n\n' $library
         cat "$sources/$library/LICENSE"
     done
@@ -87,7 +87,8 @@ $(for target in $TARGETS; do agent_json "$target" && echo; done | sed '$!s/$/,/'
   "dependencies": [
 $(dependency_json cjson cJSON.h 'CJSON_VERSION_(MAJOR|MINOR|PATCH)'),
 $(dependency_json libsodium builds/msvc/version.h SODIUM_VERSION_STRING),
-$(dependency_json libzstd lib/zstd.h 'ZSTD_VERSION_(MAJOR|MINOR|RELEASE)')
+$(dependency_json libzstd lib/zstd.h 'ZSTD_VERSION_(MAJOR|MINOR|RELEASE)'),
+$(dependency_json protobuf-c protobuf-c/protobuf-c.h PROTOBUF_C_VERSION)
   ]
 }
 END

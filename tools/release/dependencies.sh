@@ -1,7 +1,7 @@
 #!/bin/sh
 # dependencies.sh SOURCES COMPILER_VERSION CC AR
-# Prints a folder with include/ and libdependencies.a: cJSON, libsodium and zstd as CC builds them.
-# None of the three needs its configure step.
+# Prints a folder with include/ and libdependencies.a: cJSON, libsodium, protobuf-c and zstd as CC
+# builds them. None of them needs its configure step.
 set -eu
 . tools/release/lib.sh
 
@@ -18,11 +18,13 @@ flags="-Os -g0 -w -fPIE -fstack-protector-strong -fno-strict-aliasing -fwrapv -f
 # source_files PATTERN
 source_files() {
     # shellcheck disable=SC2086 # one word for each folder
-    (cd "$sources" && find cjson/cJSON.? libzstd/lib/*.h $folders -name "$1" | sort)
+    (cd "$sources" && find cjson/cJSON.? protobuf-c/protobuf-c/protobuf-c.? \
+        libzstd/lib/*.h $folders -name "$1" | sort)
 }
 
 copy_headers() {
-    mkdir -p include/cjson
+    mkdir -p include/cjson include/protobuf-c
+    cp "$sources"/protobuf-c/protobuf-c/protobuf-c.h include/protobuf-c
     cp "$sources"/cjson/cJSON.h include/cjson
     cp "$sources"/libzstd/lib/*.h include
     cp -R "$sources"/libsodium/src/libsodium/include/sodium* include

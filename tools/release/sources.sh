@@ -1,6 +1,6 @@
 #!/bin/sh
-# Prints a folder that holds the dependencies' sources as cjson/, libsodium/ and libzstd/: $DEPS if
-# it is set, else Debian's, fetched once and checked against dependencies.tsv.
+# Prints a folder that holds the dependencies' sources as cjson/, libsodium/, libzstd/ and
+# protobuf-c/: $DEPS if it is set, else Debian's, fetched once and checked against dependencies.tsv.
 set -eu
 . tools/release/lib.sh
 
@@ -46,7 +46,8 @@ prepare() {
 if [ -z "${DEPS:-}" ]; then
     cached "sources-$(echo "$pins" | key)" prepare
 else
-    for file in cjson/cJSON.c libsodium/src/libsodium/sodium/core.c libzstd/lib/zstd.h; do
+    for file in cjson/cJSON.c libsodium/src/libsodium/sodium/core.c libzstd/lib/zstd.h \
+        protobuf-c/protobuf-c/protobuf-c.c; do
         [ -f "$DEPS/$file" ] || die "DEPS=$DEPS lacks $file"
     done
     (cd "$DEPS" && pwd)

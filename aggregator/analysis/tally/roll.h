@@ -22,10 +22,15 @@ static inline void roll_begin(Roll *roll)
     roll->call++;
 }
 
+static inline bool roll_has_answered(const Roll *roll, uint32_t machine)
+{
+    return roll->last_call[machine] == roll->call;
+}
+
 /* Whether this is the machine's first answer since roll_begin. */
 static inline bool roll_is_first(Roll *roll, uint32_t machine)
 {
-    const bool first = roll->last_call[machine] != roll->call;
+    const bool first = !roll_has_answered(roll, machine);
 
     roll->last_call[machine] = roll->call;
     return first;

@@ -3,17 +3,20 @@
 #include "aggregator/analysis/tally/votes.h"
 #include "common/verdict/verdict.h"
 
-static int compare_places(const Row *row, const Platform *host, Source source)
+/* Times through Core ML are never pooled with the others. */
+static int compare_places(const Row *a, const Row *b)
 {
-    int order = platform_compare(row->host, host);
+    int order = platform_compare(a->host, b->host);
 
-    return THEN_BY(order, ORDER_OF(row->source, source));
+    THEN_BY(order, ORDER_OF(a->source, b->source));
+    return THEN_BY(order, ORDER_OF(experiment_is_core_ml(&a->experiment),
+                                   experiment_is_core_ml(&b->experiment)));
 }
 
 static int compare_rows(const void *a, const void *b)
 {
     const Row *left = *(const Row *const *)a, *right = *(const Row *const *)b;
-    int order = compare_places(left, right->host, right->source);
+    int order = compare_places(left, right);
 
     THEN_BY(order, ORDER_OF(row_lattice_index(left), row_lattice_index(right)));
     return THEN_BY(order, ORDER_OF(left, right));
@@ -58,7 +61,7 @@ static bool add_machine(MachineVerdicts *machines, const Fleet *fleet, const Tal
     return vec_append(machines, own) || error_no_memory(err);
 }
 
-/* `rows` are of one build and source, in the lattice's order. */
+/* `rows` are of one place, in the lattice's order. */
 static bool add_build(MachineVerdicts *machines, const Fleet *fleet, const Row *const *rows,
                       size_t count, Tally *tallies, Error *err)
 {
@@ -98,7 +101,7 @@ bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, cons
     for (size_t start = 0, end = 0; ok && start < list.count; start = end) {
         const Row *first = list.items[start];
 
-        while (end < list.count && compare_places(list.items[end], first->host, first->source) == 0)
+        while (end < list.count && compare_places(list.items[end], first) == 0)
             end++;
         ok = add_build(machines, fleet, list.items + start, end - start, tallies, err);
     }
@@ -111,7 +114,7 @@ bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet, cons
 static int compare_votes(const void *a, const void *b)
 {
     const MachineVerdict *left = a, *right = b;
-    int order = compare_places(left->row, right->row->host, right->row->source);
+    int order = compare_places(left->row, right->row);
 
     return THEN_BY(order, ORDER_OF(left->machine, right->machine));
 }
@@ -119,13 +122,16 @@ static int compare_votes(const void *a, const void *b)
 const MachineVerdict *machine_verdicts_find(const MachineVerdicts *machines, const Fleet *fleet,
                                             const Input *input)
 {
-    const Row place = {.host = fleet_host(fleet, input), .source = (Source)input->source};
+    Row place = {.host = fleet_host(fleet, input), .source = (Source)input->source};
     const MachineVerdict wanted = {.row = &place, .machine = input->machine};
     bool votes = false;
 
-    for (uint32_t i = 0; i < input->finding_count; i++) {
+    for (uint32_t i = 0; i < input->finding_count && !votes; i++) {
         const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        votes = votes || (finding->say != SAY_NONE && fleet_counts(fleet, finding));
+        if (finding->say != SAY_NONE && fleet_counts(fleet, finding)) {
+            votes = true;
+            place.experiment = fleet->row_keys.items[finding->row_key].experiment;
+        }
     }
     return votes && machines->count > 0
                ? bsearch(&wanted, machines->items, machines->count, sizeof wanted, compare_votes)

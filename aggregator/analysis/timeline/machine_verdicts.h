@@ -24,12 +24,14 @@ typedef struct {
     uint8_t grade;  /* 2 for samples, plus 1 for a whole lattice. Only the best present counts */
     uint8_t scope;  /* a Scope */
     bool replaced;  /* by its vote on a newer build of the release */
+    bool gives_way; /* it is through Core ML, and the machine has another on the release */
     bool decides;   /* the headline's figure is the median of these */
 } MachineVerdict;
 
 typedef VEC(MachineVerdict) MachineVerdicts;
 
-/* Of one chip's rows, sorted by build, source and machine number. No vote has a scope yet. */
+/* Of one chip's rows, sorted by build, source, whether through Core ML, and machine number. No vote
+ * has a scope yet. */
 MUST_CHECK bool machine_verdicts_gather(MachineVerdicts *machines, const Fleet *fleet,
                                         const Row *rows, size_t count, Error *err);
 

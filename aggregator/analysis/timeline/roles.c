@@ -52,8 +52,10 @@ static const struct {
     [ROLE_OUTSIDE] = {"outside", "It is a published figure or names no macOS, so it is in no era."},
     [ROLE_ABSTAINS] = {"abstains", "Its machine's own runs disagree, so the machine abstains."},
     [ROLE_REPLACED] = {"replaced", "Its machine votes with a newer build of the same release."},
-    [ROLE_OUTRANKED] = {"outranked", "Its vote gives way to fuller runs of the same release: those "
-                                     "with samples, or with the whole lattice."},
+    [ROLE_OUTRANKED] = {"outranked",
+                        "Its vote gives way to fuller runs of the same release: those "
+                        "with samples, with the whole lattice, or its own Mac's that did "
+                        "not go through Core ML."},
 };
 
 const char *role_name(Role role)

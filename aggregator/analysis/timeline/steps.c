@@ -90,6 +90,17 @@ static bool share_out_votes(Timeline *timeline)
     return reviewed;
 }
 
+static void mark_core_ml_votes(VoteSpan votes, Roll *roll)
+{
+    roll_begin(roll);
+    for (size_t i = 0; i < votes.count; i++)
+        if (!experiment_is_core_ml(&votes.items[i].row->experiment))
+            roll_is_first(roll, votes.items[i].machine);
+    for (size_t i = 0; i < votes.count; i++)
+        votes.items[i].gives_way = experiment_is_core_ml(&votes.items[i].row->experiment) &&
+                                   roll_has_answered(roll, votes.items[i].machine);
+}
+
 /* A machine votes from its newest build, and gives way to its source's fuller runs. */
 static void choose_votes(Step *step, Roll *roll)
 {
@@ -99,10 +110,13 @@ static void choose_votes(Step *step, Roll *roll)
     MachineVerdict *votes = step->votes.items;
     uint8_t best[SOURCE_NONE] = {0};
 
+    mark_core_ml_votes(step->votes, roll);
     roll_begin(roll);
     for (size_t i = step->votes.count; i-- > 0;) {
         const Source source = votes[i].row->source;
 
+        if (votes[i].gives_way)
+            continue;
         votes[i].replaced = !roll_is_first(roll, votes[i].machine);
         if (!votes[i].replaced)
             best[source] = MAX_OF(best[source], votes[i].grade);
@@ -110,7 +124,7 @@ static void choose_votes(Step *step, Roll *roll)
     for (size_t i = 0; i < step->votes.count; i++) {
         const Source source = votes[i].row->source;
 
-        if (!votes[i].replaced && votes[i].grade == best[source])
+        if (!votes[i].gives_way && !votes[i].replaced && votes[i].grade == best[source])
             votes[i].scope = (uint8_t)(source == SOURCE_PUBLISHED ? SCOPE_OUTSIDE : scope);
     }
 }

@@ -31,7 +31,7 @@ class Fault:
 
 
 def sweep(folder, calls, mode="once", step=1):
-    """`calls` is alloc, write or rename, and `mode` is once, lasting or kill.
+    """`calls` is alloc, write, rename or space, and `mode` is once, lasting or kill.
 
     FAULT_STEP in the environment overrides `step`."""
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"

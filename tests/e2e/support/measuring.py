@@ -8,6 +8,7 @@ from support.programs import on_virtual_mac, validate
 
 SMALL = ("--cout", 256, "--cins", "192,320")
 BRIEF = ("--rounds", 2, "--timed", 2)
+SOME = ("--rounds", 6, "--timed", 6)
 
 
 def faults(*names):
@@ -16,7 +17,8 @@ def faults(*names):
 
 def watchdog_for(*names):
     """The environment that shortens the watchdog, if one of these faults is a hang."""
-    return {"ANEFLEET_WATCHDOG_MS": 2000} if any("hang" in name for name in names) else {}
+    hangs = any("hang" in name or "busy" in name for name in names)
+    return {"ANEFLEET_WATCHDOG_MS": 2000} if hangs else {}
 
 
 def saved_bundles():
@@ -38,6 +40,11 @@ def measure(profile, *words, **options):
     assert "cleaning up" not in done.stderr and "may stay" not in done.stderr, done.stderr
     (path,) = set(saved_bundles()) - set(before)
     return read_payload(path), done
+
+
+def verdict(profile, *words, **options):
+    _, done = measure(profile, "--json", *words, **options)
+    return validate(json.loads(done.stdout), "verdict")
 
 
 def way(scan):

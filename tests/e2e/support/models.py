@@ -1,5 +1,5 @@
-"""Compiled models for the virtual Mac, written without the agent's help."""
-from support.stand_ins import driver
+"""Models for the virtual Mac, written without the agent's help."""
+from support.stand_ins import core_ml, driver
 
 
 def save(folder, files):
@@ -7,6 +7,13 @@ def save(folder, files):
     (folder / "weights").mkdir(parents=True)
     (folder / "model.mil").write_text(text)
     (folder / "weights" / "weight.bin").write_bytes(weights)
+    (folder / "coremldata.bin").touch()
+    return folder
+
+
+def package(folder, files, **described):
+    text, weights = files
+    core_ml.write_package(folder, core_ml.specification(text, **described), weights)
     return folder
 
 

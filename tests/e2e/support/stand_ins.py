@@ -13,7 +13,8 @@ from support.programs import BIN, ROOT, VIRTUAL_MAC, run
 DRIVER = ROOT / "tests/virtual-mac/driver.py"
 FINDINGS = 97
 
-driver = SimpleNamespace(**runpy.run_path(str(DRIVER)))
+driver = sys.modules["driver"] = SimpleNamespace(**runpy.run_path(str(DRIVER)))
+core_ml = SimpleNamespace(**runpy.run_path(str(DRIVER.with_name("core_ml.py"))))
 
 
 @cache

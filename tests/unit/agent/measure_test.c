@@ -231,6 +231,9 @@ Test(checkup, compares_encodings_as_arm64_passes_them)
     cr_expect(doctor_report_types_match("B44@0:8@16@24I32^@36", "B@@I^@"));
     cr_expect(doctor_report_types_match("@24@0:8^{__IOSurface=}16", "@^{}"));
     cr_expect(doctor_report_types_match("@40@0:8r^@16r^@24Q32", "@^@^@Q"));
+    cr_expect(doctor_report_types_match("@40@0:8^r@16^r@24Q32", "@^@^@Q"));
+    cr_expect(doctor_report_types_match("^{__CVBuffer=}16@0:8", "^{}"));
+    cr_expect(doctor_report_types_match("v40@0:8@16@24@?32", "v@@@?"));
     cr_expect_not(doctor_report_types_match("B48@0:8@16@24Q32^@40", "B@@I^@"));
     cr_expect_not(doctor_report_types_match("B44@0:8@16@24I32", "B@@I^@"));
     cr_expect_not(doctor_report_types_match("v24@0:8@16", "v"));

@@ -41,8 +41,10 @@ static void expect_sensible(const PresetScan *scan, uint32_t cores)
         for (uint32_t i = 0; i < conv->shape.parts; i++) {
             const ConvPart part = conv_part(conv, i);
             const Kind kind = conv_is_split(conv) ? KIND_FP16 : conv->shape.kind;
-            cr_expect_not(lattice_in_window(shape_of(part.rows, part.columns, kind), cores), "%s",
-                          scan->name);
+            /* A chip with two engines may give a layer to one. */
+            for (uint32_t at_work = 16; at_work <= cores; at_work += 16)
+                cr_expect_not(lattice_in_window(shape_of(part.rows, part.columns, kind), at_work),
+                              "%s", scan->name);
         }
     }
 }

@@ -11,8 +11,8 @@
 #include "tests/unit/support/expect.h"
 #include "tests/unit/support/payload.h"
 
-enum { PINNED_RULES = 4 };
-#define PINNED_HASH "5b7c9d5f8cb9913274132abfc92437a6eb8a4a16844c3c6af5c54fd96adea9d9"
+enum { PINNED_RULES = 5 };
+#define PINNED_HASH "0ac11c6631f52c6f91c0f73c5584009bb50acc022dc2056a3bbad4d8d66c91b6"
 
 #define FROZEN "tests/fixtures/frozen/"
 
@@ -242,6 +242,7 @@ static void add_scans(Buf *out)
     add_scan(out, payload_with(fixes, "'conditions': {'slept': true}"));
     add_scan(out, payload_with(stock, "'route': 'in_memory', 'dialect': 'ios16', 'refused': [{"
                                       "'cout': 4096, 'cin': 2048, 'kind': 'conv_int8'}]"));
+    add_scan(out, payload_with(stock, "'route': 'coreml'"));
     add_scan(out, payload_set(stock, "arms/0/poisoned_channels", "1"));
     add_scan(out, payload_scan(payload_arm("control", 4032, 2048, 200), payload_probe(600)));
     add_scan(out, payload_scan(payload_arm("control", 4096, 2080, 210), payload_probe(600),

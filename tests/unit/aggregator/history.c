@@ -68,12 +68,17 @@ static const char *with_chip(const char *run, const char *name)
     return payload_on_chip(run, chip.text);
 }
 
+#define PLAN_ON_ANE "{'convolutions': {'ane': 1, 'gpu': 0, 'cpu': 0}}"
+
 static const char *run_of(const Clause *clause, double nudge)
 {
     static const struct {
         const char *option, *path, *before, *after;
     } members[] = {
         {"in_memory", "scans/0/route", "'in_memory", "'"},
+        {"coreml", "scans/0/route", "'coreml", "'"},
+        {"coreml", "scans/0/arms/0/plan", PLAN_ON_ANE, ""},
+        {"coreml", "scans/0/arms/1/plan", PLAN_ON_ANE, ""},
         {"ios16", "scans/0/dialect", "'ios16", "'"},
         {"protocol2", "method/protocol", "2", ""},
         {"scheduled", "method/scheduled", "true", ""},

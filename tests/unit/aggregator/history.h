@@ -8,7 +8,7 @@
  *     MACOS   as payload_on_macos takes it, or "-" for none
  *     FIGURE  a ratio over a control of 200 µs; both times, as "200/640"; or "failed"
  *     OPTION  chip=M5_Max, floor=µs, day=2026-12-25, agent=0.2.0, model=Mac16,11, or one of
- *             in_memory, ios16, protocol2, scheduled: another method
+ *             in_memory, coreml, ios16, protocol2, scheduled: another method
  *             large: the pair 2048x8192, outside the lattice
  *             dual1, dual2: the decisive pairs of 32 cores
  *

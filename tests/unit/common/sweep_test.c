@@ -56,6 +56,23 @@ Test(sweep, the_width_is_the_mean_of_the_two_sides)
     expect_number(sweep->width_lines, 192);
 }
 
+static const char *int8_arm(const char *role, uint32_t cin, double slowdown)
+{
+    return payload_with(payload_arm(role, 4096, cin, 200 * slowdown * cin / 4032),
+                        "'kind': 'conv_int8'");
+}
+
+Test(sweep, an_int8_notch_may_be_deepest_below_the_probe)
+{
+    const Sweep *sweep = only_sweep(payload_run(payload_scan(
+        int8_arm("control", 4032, 1), int8_arm("point", 4048, 1), int8_arm("point", 4064, 2),
+        int8_arm("point", 4080, 3), int8_arm("probe", 4096, 2))));
+
+    cr_expect_float_eq(sweep->depth, 3, 0.01);
+    cr_expect_float_eq(sweep->below_lines, 192, 1);
+    expect_number(sweep->above_lines, NAN);
+}
+
 Test(sweep, a_side_that_stops_inside_the_window_has_no_width)
 {
     const Sweep *sweep = ramp(3, 128, CINS(2032, 2040, 2056, 2079));

@@ -38,6 +38,13 @@ Test(roles, every_vote_has_one)
         {"1 26.6/25G72 1", "1 26.6/25G70 3", "replaced"},
         {"1 26.1 2 dual1 chip=M3_Ultra; 1 26.1 2 dual2 chip=M3_Ultra",
          "2 26.1 3 dual1 chip=M3_Ultra", "outranked"},
+        {"1 26.1 3", "1 26.1 1 coreml", "outranked"},
+        {"1 26.1 1 coreml; 1 26.1 1 coreml", "1 26.1 3", "decides"},
+        {"1 26.6/25G70 3", "1 26.6/25G72 3 coreml", "outranked"},
+        {"1 26.6/25G72 3 coreml", "1 26.6/25G70 3", "decides"},
+        {"1 26.6/25G72 3 coreml", "1 26.6/25G70 3 coreml", "replaced"},
+        {"1 26.1 3", "1 26.2 3 coreml", "decides"},
+        {"1 26.1 3", "2 26.1 3 coreml", "decides"},
         {"1 26.1 3", "1 26.1 3 large", NULL},
         {"1 26.1 3", "1 26.1 failed", NULL},
     };

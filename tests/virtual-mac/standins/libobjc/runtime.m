@@ -1,5 +1,6 @@
 /* What Apple's runtime has and the GNU one lacks, or must answer differently. dlsym finds the rest
  * (selectors, methods, encodings) in the GNU runtime itself. */
+#include <dlfcn.h>
 #include <objc/message.h>
 
 #include "tests/virtual-mac/bridge/bridge.h"
@@ -10,9 +11,18 @@ void objc_release(id object);
 void *objc_autoreleasePoolPush(void);
 void objc_autoreleasePoolPop(void *pool);
 
+static bool is_in_runtime(const void *address)
+{
+    Dl_info place;
+
+    return dladdr(address, &place) && strstr(place.dli_fname, "/libobjc.so");
+}
+
+/* The GNU runtime itself comes here to link a class to its superclass, and must find it. */
 Class objc_getClass(const char *name)
 {
-    if (cJSON_IsNull(support_member(session_part("classes"), name)))
+    if (cJSON_IsNull(support_member(session_part("classes"), name)) &&
+        !is_in_runtime(__builtin_return_address(0)))
         return Nil;
     return objc_lookUpClass(name);
 }
