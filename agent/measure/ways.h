@@ -5,7 +5,7 @@
 #include "agent/engine/scan_job.h"
 #include "common/hardware/macos.h"
 
-enum { WAYS_MAX = ROUTE_COUNT * DIALECT_COUNT };
+enum { WAYS_MAX = (int)ROUTE_COUNT * (int)DIALECT_COUNT };
 
 typedef struct {
     RouteAndDialect items[WAYS_MAX];

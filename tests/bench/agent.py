@@ -35,11 +35,12 @@ def accounted_run(fleet, profile, preset):
     return account["real_ns"] / 1e9, account["stand_in_ns"] / 1e9, done.peak_mb
 
 
-def default_run(fleet, runs, profile, preset, allowed_s):
+def default_run(fleet, runs, profile, preset, allowed_s, whole_s):
     whole, inside, peaks = zip(*(accounted_run(fleet, profile, preset) for _ in range(runs)))
     own_s = statistics.median(a - b for a, b in zip(whole, inside))
     return result(f"a default run on the virtual {profile} ({preset})", Series(whole, "s", 2),
                   f"{Series(inside, 's', 2)}: inside the stand-ins' calls",
+                  at_most(statistics.median(whole), whole_s, " s in all"),
                   at_most(own_s, allowed_s, " s more"),
                   at_most(max(peaks), 200, " MB in its largest process, stand-ins included"))
 
@@ -52,6 +53,6 @@ def compiler_probe(runs):
 
 def costs(fleet, runs):
     yield timer(runs)
-    yield default_run(fleet, runs, "m4-pro", "stock", 0.5)
-    yield default_run(fleet, runs, "m3-ultra", "dual", 1.5)
+    yield default_run(fleet, runs, "m4-pro", "stock", 0.5, 4)
+    yield default_run(fleet, runs, "m3-ultra", "dual", 1.5, 15)
     yield compiler_probe(runs)

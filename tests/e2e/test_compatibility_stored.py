@@ -119,3 +119,8 @@ def test_a_site_folder_loses_its_stale_pages_and_nothing_else(tmp_path):
     assert (site / "runs" / f"{bundle_id(USED)}.anefleet.zst").read_bytes() == USED
     assert "M4 Pro" in (site / "index.html").read_text()
     assert (site / "CNAME").read_text() == "example.org"
+
+
+def test_a_bundle_of_protocol_2_through_core_ml():
+    (row,) = report("table", "--allow-simulated", FROZEN / "protocol-2-coreml.anefleet.zst")["rows"]
+    assert pick(row, "route", "protocol", "width", "class") == ("coreml", 2, 32, "m3_class_notch")

@@ -15,7 +15,7 @@ pytestmark = needs_linux
 FULL_CLOCK = "--set", "timing.ramp_slowdown=0"
 
 # Longer than the engine stays warm, so that every round starts cold.
-SLOW_LOADS = "--set", "timing.load_ms=80"
+SLOW_LOADS = "--set", "timing.load_ms=120"
 
 
 def probe_us(found):
