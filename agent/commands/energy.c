@@ -183,9 +183,8 @@ static bool check_model_options(const CliArgs *args, Error *err)
 {
     for (int option = OPTION_FIX; option <= OPTION_SERVER; option++)
         if (args->values[option] && option != OPTION_NO_UPLOAD)
-            return error_set(err, ERROR_USAGE,
-                             "--%s is not for models, whose results stay on this Mac",
-                             options[option].name);
+            return error_set(err, ERROR_USAGE, "--%s is not for models%s", options[option].name,
+                             option == OPTION_FIX ? "" : ", whose results stay on this Mac");
     return true;
 }
 

@@ -1,10 +1,7 @@
 #include "agent/core_ml/core_ml.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-#include "common/base/text.h"
 
 #define CACHE "com.apple.e5rt.e5bundlecache"
 
@@ -15,14 +12,15 @@ const char *const core_ml_device_names[DEVICE_COUNT] = {"ane", "gpu", "cpu"};
 const Library core_ml_library = {"CoreML", "/System/Library/Frameworks/CoreML.framework/CoreML",
                                  NULL};
 
-bool core_ml_open(CoreMl *core_ml, Fault *fault)
+bool core_ml_open(CoreMl *core_ml, bool to_run, Fault *fault)
 {
+    const Method last = to_run ? METHOD_ML_LAST : METHOD_ML_COMPILE;
     Error err;
 
     if (!system_open(&core_ml->system, &err) || !runtime_open(&core_ml->runtime, &err) ||
         !library_open(&core_ml_library, NULL, &err))
         return fault_from_error(fault, "libraries", &err);
-    for (Method method = METHOD_ML_FIRST; method <= METHOD_ML_LAST; method++)
+    for (Method method = METHOD_ML_COMPILE; method <= last; method++)
         if (!runtime_methods[method].optional && !runtime_need(&core_ml->runtime, &method, 1, &err))
             return fault_from_error(fault, "classes", &err);
     return true;
@@ -66,22 +64,22 @@ bool core_ml_compile(const CoreMl *core_ml, const char *package, const char *com
 void core_ml_clear_cache(const CoreMl *core_ml)
 {
     const Runtime *runtime = &core_ml->runtime;
-    const char *home = text_or(getenv("HOME"), NULL);
     void *pool = runtime_push_pool(runtime);
     ObjcId process =
         runtime_get(runtime, runtime_class(runtime, METHOD_PROCESS_INFO), METHOD_PROCESS_INFO);
-    Buf name = buf_new(KIB);
+    Buf home = buf_new(64 * KIB), name = buf_new(KIB);
     Path folder, cache;
     Error ignored;
 
-    if (home &&
+    if (runtime->NSHomeDirectory && cf_add_text(&runtime->cf, runtime->NSHomeDirectory(), &home) &&
         cf_add_text(&runtime->cf, runtime_get(runtime, process, METHOD_PROCESS_NAME), &name) &&
         name.size > 0 &&
-        path_format(&folder, &ignored, "%s/Library/Caches/%s", home, buf_text(&name)) &&
+        path_format(&folder, &ignored, "%s/Library/Caches/%s", buf_text(&home), buf_text(&name)) &&
         path_format(&cache, &ignored, "%s/" CACHE, folder.text)) {
         file_discard_tree(cache.text);
         rmdir(folder.text);
     }
+    buf_free(&home);
     buf_free(&name);
     runtime_pop_pool(runtime, pool);
 }

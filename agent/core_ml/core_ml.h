@@ -19,9 +19,9 @@ typedef struct {
 
 extern const Library core_ml_library;
 
-/* Fails unless the framework is there, with all that macOS 13 has of the methods that we send.
- * There is nothing to close. */
-MUST_CHECK bool core_ml_open(CoreMl *core_ml, Fault *fault);
+/* Fails unless the framework can compile a package, and with `to_run` unless it has all the other
+ * methods that are not optional. There is nothing to close. */
+MUST_CHECK bool core_ml_open(CoreMl *core_ml, bool to_run, Fault *fault);
 
 /* Compiles an .mlpackage into the new folder `compiled`. On its way the result is in the temporary
  * folder, under a name that begins with the package's. */

@@ -108,7 +108,7 @@ typedef enum {
     METHOD_COUNT,
 } Method;
 
-#define METHOD_ML_FIRST METHOD_ML_COMPILE
+/* Core ML's methods run from METHOD_ML_COMPILE to this one. */
 #define METHOD_ML_LAST METHOD_ML_USAGE_DEVICE
 
 typedef struct {

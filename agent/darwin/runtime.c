@@ -16,18 +16,20 @@ static const LibrarySymbol symbols[] = {
     {0},
 };
 
+static const LibrarySymbol foundation_symbols[] = {{LIBRARY_WANTS(Runtime, NSHomeDirectory)}, {0}};
+
 const Library runtime_library = {"libobjc", "/usr/lib/libobjc.A.dylib", symbols};
 
 const Library runtime_foundation_library = {
     "Foundation",
     "/System/Library/Frameworks/Foundation.framework/Foundation",
-    NULL,
+    foundation_symbols,
 };
 
 bool runtime_open(Runtime *runtime, Error *err)
 {
     if (!library_open(&runtime_library, runtime, err) || !cf_open(&runtime->cf, err) ||
-        !library_open(&runtime_foundation_library, NULL, err))
+        !library_open(&runtime_foundation_library, runtime, err))
         return false;
     for (size_t i = 0; i < METHOD_COUNT; i++)
         runtime->selectors[i] = runtime->sel_registerName(runtime_methods[i].selector + 1);

@@ -30,6 +30,8 @@ typedef struct {
     void *(*objc_autoreleasePoolPush)(void);
     void (*objc_autoreleasePoolPop)(void *pool);
 
+    ObjcId (*NSHomeDirectory)(void); /* may be NULL */
+
     Cf cf;
     ObjcSel selectors[METHOD_COUNT];
 } Runtime;

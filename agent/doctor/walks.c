@@ -67,6 +67,14 @@ static const cJSON *arm_at(const AttemptOutcome *outcome, int index)
     return cJSON_GetArrayItem(json_get_array(outcome->result, "arms"), index);
 }
 
+/* The control's if that is not on the engine, and else the probe's. */
+static const cJSON *plan_of(const AttemptOutcome *outcome)
+{
+    const bool strayed = scan_decode_not_on_ane(arm_at(outcome, 0), SCAN_ROUTE_CORE_ML);
+
+    return json_get_object(arm_at(outcome, strayed ? 0 : 1), "plan");
+}
+
 /* The attributes, the plan and the output can be wrong without ending the walk. */
 static void write_passed_step(const AttemptOutcome *outcome, const char *step, JsonWriter *json)
 {
@@ -77,7 +85,7 @@ static void write_passed_step(const AttemptOutcome *outcome, const char *step, J
     if (text_equal(step, "attributes"))
         fault_read(&fault, json_get_object(outcome->strides, "error"));
     if (text_equal(step, "plan"))
-        fault_read(&fault, json_get_object(json_get_object(arm_at(outcome, 0), "plan"), "error"));
+        fault_read(&fault, json_get_object(plan_of(outcome), "error"));
     cJSON_ArrayForEach(arm, json_get_array(outcome->result, "arms")) {
         if (text_equal(step, "output") && !manner && !attempt_arm_passed(arm, &fault))
             manner = json_get_number(arm, "poisoned_channels") > 0 ? "untouched" : "wrong";
@@ -156,7 +164,7 @@ static void write_route(Walks *walks, JsonWriter *json)
     add_stock_pair(&scan, false);
 
     AttemptOutcome outcome = walk(walks, &scan, "Trying", json, NULL);
-    const cJSON *plan = json_get_object(arm_at(&outcome, 1), "plan");
+    const cJSON *plan = plan_of(&outcome);
     write_steps(way.route, &outcome, json);
     json_put_value(json, "strides", outcome.strides);
     if (json_get(plan, "operations"))

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/base/macros.h"
-
 const char *const agreement_names[AGREEMENT_COUNT] = {
     "baseline", "agree", "differ", "other_shape", "all_zero", "not_finite", "unread"};
 
@@ -12,7 +10,7 @@ void agreement_keep(const TensorView *view, void *outputs)
 {
     Outputs *kept = outputs;
     const size_t count = tensor_count(view), size = tensor_element_size(view->element);
-    TensorView copy = *view;
+    TensorView copy = tensor_squeeze(view);
 
     for (size_t axis = copy.rank, stride = size; axis-- > 0; stride *= copy.sizes[axis])
         copy.strides[axis] = stride;
@@ -53,21 +51,22 @@ static AgreementKind inspect(const Outputs *outputs)
     return kind;
 }
 
-/* Padding adds a little along one axis. Anything else is another function. */
-static bool crop_padding(TensorView *a, TensorView *b)
+/* Padding adds a little along one axis. Anything else, such as fewer outputs, is another function.
+ */
+static bool crop_padding(TensorView *own, const TensorView *baseline)
 {
     uint32_t padded_axes = 0;
 
-    if (tensor_count(a) == tensor_count(b))
-        return true;
-    for (uint32_t axis = 0; a->rank == b->rank && axis < a->rank; axis++) {
-        const size_t both = MIN_OF(a->sizes[axis], b->sizes[axis]);
-        if (MAX_OF(a->sizes[axis], b->sizes[axis]) >= 2 * both)
+    if (own->rank != baseline->rank)
+        return false;
+    for (uint32_t axis = 0; axis < own->rank; axis++) {
+        const size_t size = baseline->sizes[axis];
+        if (own->sizes[axis] < size || own->sizes[axis] >= 2 * size)
             return false;
-        padded_axes += a->sizes[axis] != b->sizes[axis];
-        a->sizes[axis] = b->sizes[axis] = both;
+        padded_axes += own->sizes[axis] > size;
+        own->sizes[axis] = size;
     }
-    return padded_axes == 1;
+    return padded_axes <= 1;
 }
 
 /* Of the larger RMS, so that it is finite even where the baseline is all zeros. */

@@ -37,7 +37,7 @@ typedef struct {
     double difference; /* the largest RMS difference of an output, as a share; else NAN */
 } Agreement;
 
-/* Where one output is the other with padding, the part that both have is compared. */
+/* Where an output is the baseline's with padding, the padding is left out. */
 Agreement agreement_judge(const Outputs *own, const Outputs *baseline);
 
 #endif

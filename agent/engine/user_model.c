@@ -71,7 +71,7 @@ static bool visit(ModelWalk *walk, const char *source, const char *target, int d
 
 bool user_model_is_package(const char *path)
 {
-    return file_is_in(path, PACKAGE_MANIFEST) && file_is_in(path, "Data");
+    return file_is_in(path, PACKAGE_MANIFEST) && file_is_in(path, PACKAGE_DATA);
 }
 
 static bool check_kind(const char *path, bool through_core_ml, Error *err)
@@ -81,19 +81,22 @@ static bool check_kind(const char *path, bool through_core_ml, Error *err)
     if (file_is_in(path, MODEL_TEXT) || file_is_in(path, ANE_MODEL_ESPRESSO) ||
         user_model_is_package(path) || (through_core_ml && file_is_in(path, "coremldata.bin")))
         return true;
-    if (text_ends_with(path, ".mlmodel") || file_is_in(path, PACKAGE_MANIFEST))
-        return error_set(err, BAD,
-                         "%s is neither compiled nor a whole package: make its .mlmodelc with "
-                         "`xcrun coremlcompiler compile "
-                         "MODEL FOLDER`",
-                         path);
+    if (file_is_in(path, PACKAGE_MANIFEST) || file_is_in(path, PACKAGE_DATA))
+        return error_set(err, BAD, "%s is not a whole package: it lacks %s", path,
+                         file_is_in(path, PACKAGE_DATA) ? PACKAGE_MANIFEST : PACKAGE_DATA);
+    if (text_ends_with(path, ".mlmodel"))
+        return error_set(
+            err, BAD,
+            "%s is not compiled: make its .mlmodelc with `xcrun coremlcompiler compile "
+            "MODEL FOLDER`",
+            path);
     if (file_is_in(path, "model0"))
         return error_set(
             err, BAD,
             "%s is a pipeline: add --units, or give the folder of one stage, such as model0", path);
     return error_set(err, BAD,
-                     "%s is no compiled model: it is not a folder with " MODEL_TEXT
-                     " or " ANE_MODEL_ESPRESSO,
+                     "%s is no compiled model or package: it is not a folder with " PACKAGE_MANIFEST
+                     ", " MODEL_TEXT " or " ANE_MODEL_ESPRESSO,
                      path);
 }
 

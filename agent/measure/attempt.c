@@ -119,7 +119,8 @@ bool attempt_met_busy_compiler(const AttemptOutcome *outcome, Error *why)
         return false;
     error_format(why, ATTEMPT_BUSY,
                  "the Neural Engine's compiler is busy (at the step \"%s\", %s). It serves one "
-                 "program at a time, so try again later. If it stays busy, restart the Mac",
+                 "program at a time, so try again later. If it stays busy, restart the Mac, or "
+                 "try another --route",
                  fault->step, fault->text);
     return true;
 }

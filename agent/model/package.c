@@ -321,7 +321,7 @@ bool package_write(const Model *model, const char *path, Error *err)
 
     add_manifest(&manifest);
     const bool ok = package_add_specification(model, &specification, err) &&
-                    path_format(&data, err, "%s/Data/" AUTHOR, path) &&
+                    path_format(&data, err, "%s/" PACKAGE_DATA "/" AUTHOR, path) &&
                     model_write(model, data.text, SPECIFICATION, &specification, err) &&
                     buf_check(&manifest, err) &&
                     path_format(&file, err, "%s/" PACKAGE_MANIFEST, path) &&

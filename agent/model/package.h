@@ -5,6 +5,7 @@
 #include "agent/model/model.h"
 
 #define PACKAGE_MANIFEST "Manifest.json"
+#define PACKAGE_DATA "Data"
 
 /* Appends the bytes of model.mlmodel. For a plain convolution they are those that coremltools
  * gives the profiler, before it adds its version. */

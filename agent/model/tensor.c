@@ -88,12 +88,29 @@ static Number draw(Element element, Rng *rng)
     }
 }
 
+TensorView tensor_squeeze(const TensorView *view)
+{
+    TensorView squeezed = {.bytes = view->bytes, .element = view->element};
+
+    for (uint32_t axis = 0; axis < view->rank; axis++) {
+        if (view->sizes[axis] != 1) {
+            squeezed.sizes[squeezed.rank] = view->sizes[axis];
+            squeezed.strides[squeezed.rank++] = view->strides[axis];
+        }
+    }
+    return squeezed;
+}
+
 void tensor_fill(const TensorView *view, uint64_t seed)
 {
+    const TensorView squeezed = tensor_squeeze(view);
     const size_t count = tensor_count(view);
-    Rng rng = {seed};
 
     for (size_t i = 0; i < count; i++) {
+        Rng rng = {seed};
+        for (size_t axis = squeezed.rank, rest = i; axis-- > 0; rest /= squeezed.sizes[axis])
+            rng.state = rng_next(&rng) + rest % squeezed.sizes[axis];
+
         const Number number = draw(view->element, &rng);
         memcpy(view->bytes + tensor_offset(view, i), &number, tensor_element_size(view->element));
     }

@@ -46,9 +46,12 @@ size_t tensor_count(const TensorView *view);
 size_t tensor_offset(const TensorView *view, size_t index);
 double tensor_get(const TensorView *view, size_t index);
 
-/* Fills it with values that are never zero, and that depend only on the seed and the index. Floats
- * are from 1/4 to 1 in size, and equal in every precision. 32-bit integers are mostly positions or
- * tokens, for which 1 is safe. */
+/* The same elements, without the axes of size 1. */
+TensorView tensor_squeeze(const TensorView *view);
+
+/* Fills it with values that are never zero. Each depends only on the seed and on its coordinates
+ * once squeezed, so padding an axis moves none. Floats are from 1/4 to 1 in size, and equal in
+ * every precision. 32-bit integers are mostly positions or tokens, for which 1 is safe. */
 void tensor_fill(const TensorView *view, uint64_t seed);
 
 #endif

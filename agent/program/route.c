@@ -19,7 +19,8 @@ bool route_open(Frameworks *frameworks, Route route, Fault *fault)
     frameworks->route = route;
     return (system_open(&frameworks->system, &err) || fault_from_error(fault, "libraries", &err)) &&
            (route == ROUTE_CORE_ML || ane_open(&frameworks->ane, interface, fault)) &&
-           (!route_takes_packages(route) || core_ml_open(&frameworks->core_ml, fault));
+           (!route_takes_packages(route) ||
+            core_ml_open(&frameworks->core_ml, route == ROUTE_CORE_ML, fault));
 }
 
 void route_close(const Frameworks *frameworks)

@@ -165,7 +165,7 @@ static void purge_route(const char *folder, Route route)
 
     if (route != ROUTE_CORE_ML)
         purge(folder, route == ROUTE_IN_MEMORY ? ANE_ROUTE_IN_MEMORY : ANE_ROUTE_CLIENT);
-    else if (core_ml_open(&core_ml, &ignored))
+    else if (core_ml_open(&core_ml, false, &ignored))
         core_ml_clear_cache(&core_ml);
     if (route_takes_packages(route) && path_format(&stray, &too_long, "%s.mlmodelc", folder))
         file_discard_tree(stray.text);

@@ -26,7 +26,8 @@ def probe_us(found):
 @pytest.mark.parametrize("loads", [(), SLOW_LOADS], ids=["quick loads", "slow loads"])
 @pytest.mark.parametrize("profile", ["m1-max", "m4-pro", "m5"])
 def test_protocol_2_times_what_a_full_clock_gives(profile, loads):
-    ramped, full = (verdict(profile, mac=["--seed", 1, *loads, *clock]) for clock in ((), FULL_CLOCK))
+    ramped, full = (verdict(profile, mac=["--seed", 1, *loads, *clock])
+                    for clock in ((), FULL_CLOCK))
     assert ramped["ratio"] == pytest.approx(full["ratio"], rel=0.03)
     assert probe_us(ramped) == pytest.approx(probe_us(full), rel=0.03)
 
@@ -49,8 +50,9 @@ def test_before_macos_15_the_first_compile_works(tmp_path, os):
     assert json.loads(account.read_text())["calls"]["compile"]["count"] == 3
 
 
-@pytest.mark.parametrize("words", [("run", *SMALL), ("run", *SMALL, "--route", "coreml"), ("doctor",),
-                                   ("check", "--measure", "--shape", "4096x2048")], ids=str)
+@pytest.mark.parametrize("words", [
+    ("run", *SMALL), ("run", *SMALL, "--route", "coreml"), ("doctor",),
+    ("check", "--measure", "--shape", "4096x2048")], ids=str)
 def test_a_busy_compiler_is_reported_after_one_wait(tmp_path, words):
     account = tmp_path / "account.json"
     done = on_virtual_mac("m4-pro", *words, mac=[*faults("compiler-busy"), "--account", account],
@@ -74,9 +76,8 @@ def test_an_in_memory_model_is_opened_afresh_before_it_is_compiled_again():
 
 
 def test_nothing_is_measured_on_a_full_disk(tmp_path):
-    full = next(sweep(tmp_path, "space")).env
-    done = run(VIRTUAL_MAC, "m4-pro", "--", "env", *(f"{name}={value}" for name, value in full.items()),
-               AGENT, "--no-upload", status=1)
+    full = [f"{name}={value}" for name, value in next(sweep(tmp_path, "space")).env.items()]
+    done = run(VIRTUAL_MAC, "m4-pro", "--", "env", *full, AGENT, "--no-upload", status=1)
     assert "needs 0.4 GiB of free disk space, and there is 0.0 GiB" in done.stderr
     assert "Measuring" not in done.stderr and not saved_bundles()
 

@@ -22,7 +22,8 @@ ANYTHING_MOVES = "--set", "core_ml.leaves_cpu_from_bytes=0"
 def test_every_chip_gets_its_side(profile, trouble, route):
     payload, done = measure(profile, "--json", *SOME, mac=["--seed", 1, *faults(trouble)])
     assert {way(scan) for scan in payload["scans"]} == {(route, "ios18")}
-    assert json.loads(done.stdout)["verdict"] == ("affected" if AFFECTED[profile] else "not_affected")
+    side = "affected" if AFFECTED[profile] else "not_affected"
+    assert json.loads(done.stdout)["verdict"] == side
 
 
 def test_core_ml_runs_at_width_32_with_the_plan_as_proof_and_no_floor():
@@ -81,6 +82,16 @@ def test_the_output_is_read_from_the_result_if_core_ml_passes_over_our_backing()
     scan = measure("m4-pro", "--route", "coreml", *SMALL, *BRIEF,
                    mac=[*faults("backings-ignored"), *ANYTHING_MOVES])[0]["scans"][0]
     assert [arm["check"] for arm in scan["arms"]] == ["passed"] * 2
+
+
+def test_the_package_route_needs_only_core_mls_compiler():
+    measure("m4-pro", "--route", "package", *SMALL, *BRIEF,
+            mac=faults("missing-class:MLMultiArray"))
+
+
+def test_core_mls_cache_is_cleared_wherever_the_home_is(tmp_path):
+    measure("m4-pro", "--route", "coreml", *SMALL, *BRIEF, env={"CFFIXED_USER_HOME": tmp_path})
+    assert list((tmp_path / "Library" / "Caches").iterdir()) == []
 
 
 def test_a_worker_that_dies_on_the_package_route_is_cleaned_up_after():

@@ -95,7 +95,7 @@ def test_nothing_is_compiled_without_room_on_the_disk(tmp_path):
 
 @pytest.mark.parametrize("spoil, complaint", [
     (lambda model: (model / "model.mil").unlink(), "no compiled model"),
-    (lambda model: (model / "model.mil").rename(model / "Manifest.json"), "coremlcompiler"),
+    (lambda model: (model / "model.mil").rename(model / "Manifest.json"), "it lacks Data"),
     (lambda model: (model / "model.mil").rename(model / "model0"), "pipeline"),
     (lambda model: (model / "loop").symlink_to("."), "no such depth"),
     (lambda model: (model / "lost").symlink_to("nowhere"), "cannot read"),

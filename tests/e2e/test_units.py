@@ -42,14 +42,15 @@ def test_a_package_runs_on_each_unit_and_the_plan_says_where(tmp_path):
 
 
 def test_slow_units_do_not_let_the_engines_clock_fall(tmp_path):
-    ane, _ = timed(wide(tmp_path), "--units", "ane,cpu", mac=["--set", "timing.cpu.floor_us=50000"])["models"]
+    slow_cpu = "--set", "timing.cpu.floor_us=50000"
+    ane, _ = timed(wide(tmp_path), "--units", "ane,cpu", mac=slow_cpu)["models"]
     assert ane["us"]["value"] == pytest.approx(709, rel=0.1)
 
 
 def test_a_model_that_core_ml_keeps_on_the_cpu_is_said_to_be(tmp_path):
     small = models.conv(tmp_path, 8, 8)
-    text = text_of("time", small, "--units", "ane", *BRIEF)
-    assert "0% ane, 0% gpu, 100% cpu, of 1, so this is NOT a figure for the ane" in " ".join(text.split())
+    text = " ".join(text_of("time", small, "--units", "ane", *BRIEF).split())
+    assert "0% ane, 0% gpu, 100% cpu, of 1, so this is NOT a figure for the ane" in text
     (arm,) = timed(small, "--units", "ane", mac=faults("plan-failed"))["models"]
     assert arm["operations"] is None and arm["us"]
 
@@ -65,7 +66,7 @@ def test_a_model_of_zeros_does_not_pass_for_a_fix(tmp_path, words):
     padded = [n for row in range(8) for n in (*NUMBERS[6 * row:6 * row + 6], 0, 0)]
     variants = {"original": (8, 6, NUMBERS), "more inputs": (8, 8, padded),
                 "more outputs": (9, 6, NUMBERS + [1] * 6), "zeros": (8, 6, [0] * 48),
-                "other": (8, 6, NUMBERS[::-1]), "half": (4, 6, NUMBERS[:24])}
+                "other": (8, 6, NUMBERS[::-1]), "cut short": (7, 6, NUMBERS[:42])}
     folders = [models.save(tmp_path / f"{name}.mlmodelc", driver.plain(*variant, width=2))
                for name, variant in variants.items()]
     assert [arm["outputs"]["agreement"] for arm in timed(*folders, *words)["models"]] == [
@@ -102,25 +103,28 @@ def test_without_the_private_getter_the_function_is_still_known(tmp_path):
     account = tmp_path / "account.json"
     mac = ["--account", account, *faults("missing-selector:MLModelDescription.-functionName")]
     (arm,) = timed(model, "--units", "cpu", mac=mac)["models"]
-    assert [arm["function"]] == [item["function"] for item in json.loads(account.read_text())["programs"]]
+    (ran,) = json.loads(account.read_text())["programs"]
+    assert arm["function"] == ran["function"]
 
 
 def test_an_ordinary_model_takes_the_name_main(tmp_path):
-    assert timed(models.conv(tmp_path, 8, 8), "--units", "cpu", "--function", "main")["models"][0]["us"]
+    (arm,) = timed(models.conv(tmp_path, 8, 8), "--units", "cpu", "--function", "main")["models"]
+    assert arm["function"] == "main"
 
 
 @pytest.mark.parametrize("channels, colours", [(3, 20), (1, 10), (1, 40)])
 def test_an_image_input_is_filled_too(tmp_path, channels, colours):
     model = models.package(tmp_path / "eye.mlpackage", driver.plain(4, channels, width=5),
                            images={"x": colours})
-    assert [arm["outputs"]["agreement"] for arm in timed(model, "--units", "cpu,ane")["models"]] == [
-        "baseline", "agree"]
+    arms = timed(model, "--units", "cpu,ane")["models"]
+    assert [arm["outputs"]["agreement"] for arm in arms] == ["baseline", "agree"]
 
 
 def test_energy_gives_the_speed_up_the_power_ratio_and_their_product(tmp_path):
     account = tmp_path / "account.json"
     words = "energy", wide(tmp_path), "--units", "gpu,ane", "--cycles", 1, "--seconds", 8
-    mac = ["--account", account, "--seed", 1, "--set", "timing.gpu.floor_us=6000", "--set", "timing.floor_us=2000"]
+    mac = ["--account", account, "--seed", 1, "--set", "timing.gpu.floor_us=6000",
+           "--set", "timing.floor_us=2000"]
     done = on_virtual_mac("m4-pro", *words, "--json", mac=mac)
     gpu, ane = validate(json.loads(done.stdout), "energy")["energy"]["arms"]
     assert (gpu["units"], gpu["gain"]["value"], ane["operations"]["ane"]) == ("gpu", 1, 1)
@@ -142,6 +146,13 @@ def test_energy_gives_the_speed_up_the_power_ratio_and_their_product(tmp_path):
 def test_wrong_usage(tmp_path, command, words, complaint):
     model = models.package(tmp_path / "small.mlpackage", driver.plain())
     assert complaint in agent(command, model, *words, status=2).stderr
+
+
+@pytest.mark.parametrize("lost", ["Manifest.json", "Data"])
+def test_a_half_copied_package_is_called_one(tmp_path, lost):
+    model = models.package(tmp_path / "half.mlpackage", driver.plain())
+    (model / lost).rename(tmp_path / "elsewhere")
+    assert f"not a whole package: it lacks {lost}" in agent("time", f"{model}/", status=1).stderr
 
 
 def test_a_broken_package_costs_no_other_model(tmp_path):

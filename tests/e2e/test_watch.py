@@ -94,9 +94,10 @@ def test_a_build_that_always_fails_is_tried_three_times(home):
 
 @pytest.mark.parametrize("version, tried_again", [("0.1.0", True), ("0.10.0", False)])
 def test_a_newer_agent_tries_again(home, version, tried_again):
+    failed = {"name": "stock", "status": "failed", "error": {"step": "load"}}
     for _ in range(3):
-        hand_over(home, bundles.result({"name": "stock", "status": "failed", "error": {"step": "load"}},
-                                  os=BEFORE[1], method={"scheduled": True}, agent={"version": version}), status=1)
+        hand_over(home, bundles.result(failed, os=BEFORE[1], method={"scheduled": True},
+                                       agent={"version": version}), status=1)
     watch("on")
     assert len(builds(home)) == 3 + tried_again
 

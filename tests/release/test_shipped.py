@@ -66,7 +66,8 @@ def test_doctor_finds_what_the_linux_build_finds():
 
 @pytest.mark.parametrize("route", ["in_memory", "package", "coreml"])
 def test_the_other_routes_give_the_verdict_too(route):
-    printed = json.loads(shipped("m4-pro", "--no-upload", "--json", "--route", route, *BRIEF).stdout)
+    done = shipped("m4-pro", "--no-upload", "--json", "--route", route, *BRIEF)
+    printed = json.loads(done.stdout)
     scan = read_payload(*saved_bundles())["scans"][0]
     assert printed["class"] == "m3_class_notch" and way(scan) == (route, "ios18")
     if route == "coreml":  # the plan came through a block, on another thread
@@ -82,7 +83,7 @@ def test_time_runs_a_package_with_an_image_on_two_units(tmp_path):
 def test_in_a_virtual_machine_doctor_only_checks_our_packages():
     report = validate(json.loads(shipped("vm", "doctor", "--json").stdout), "doctor")
     assert report["libraries"]["AppleNeuralEngine"]["loaded"] and not report.get("routes")
-    assert [[kind["ok"] for kind in walk["kinds"]] for walk in report["packages"]] == [[True] * 5] * 2
+    assert [kind["ok"] for walk in report["packages"] for kind in walk["kinds"]] == [True] * 10
 
 
 def test_a_crashed_worker_is_cleaned_up_after_and_the_other_route_is_taken():

@@ -3,24 +3,26 @@
 
 #include "agent/engine/agreement.h"
 
-Test(tensor, the_seeded_input_is_the_same_in_every_precision_and_layout)
+Test(tensor, the_seeded_input_is_the_same_in_every_precision_and_however_it_is_padded)
 {
     enum { ROWS = 5, COLUMNS = 7, COUNT = ROWS * COLUMNS };
     uint8_t padded[ROWS * 64];
     float dense[COUNT], other[COUNT];
-    const TensorView halfs = {padded, ELEMENT_FP16, 3, {ROWS, 1, COLUMNS}, {64, 0, 2}};
-    const TensorView floats = {(uint8_t *)dense, ELEMENT_FP32, 1, {COUNT}, {4}};
+    const TensorView halfs = {padded, ELEMENT_FP16, 3, {ROWS, 1, COLUMNS + 2}, {64, 0, 2}};
+    TensorView floats = {(uint8_t *)dense, ELEMENT_FP32, 2, {ROWS, COLUMNS}, {4 * COLUMNS, 4}};
     double sum = 0;
 
     tensor_fill(&halfs, 1);
     tensor_fill(&floats, 1);
-    tensor_fill(&(TensorView){(uint8_t *)other, ELEMENT_FP32, 1, {COUNT}, {4}}, 2);
+    floats.bytes = (uint8_t *)other;
+    tensor_fill(&floats, 2);
     for (size_t i = 0; i < COUNT; i++) {
-        cr_expect_eq(tensor_get(&halfs, i), dense[i]);
+        cr_expect_eq(tensor_get(&halfs, i + i / COLUMNS * 2), dense[i]);
         cr_expect(fabsf(dense[i]) >= 0.25f && fabsf(dense[i]) < 1);
         sum += dense[i];
     }
-    cr_expect_lt(fabs(sum), COUNT / 4.0, "the signs are mixed");
+    cr_expect_lt(fabs(sum), COUNT / 3.0, "the signs are mixed");
+    cr_expect_neq(dense[1], dense[COLUMNS], "and it is not symmetric");
     cr_expect_arr_neq(dense, other, sizeof dense);
 }
 
@@ -54,7 +56,8 @@ Test(agreement, outputs_are_judged_against_the_baseline)
         AgreementKind kind;
     } cases[] = {
         {2, 2, {3, 4, -3, 4}, AGREEMENT_AGREE},
-        {1, 4, {3, 4, -3, 4.3f}, AGREEMENT_AGREE},
+        {2, 2, {3, 4, -3, 4.3f}, AGREEMENT_AGREE},
+        {1, 4, {3, 4, -3, 4}, AGREEMENT_OTHER_SHAPE},
         {2, 2, {3, 4, -3, 4.5f}, AGREEMENT_DIFFER},
         {2, 3, {3, 4, 9, -3, 4, 9}, AGREEMENT_AGREE},
         {3, 2, {3, 4, -3, 4, 9, 9}, AGREEMENT_AGREE},

@@ -8,7 +8,7 @@
 #include "tests/virtual-mac/core/session.h"
 
 /* A Mac names a process after its executable. A Mach-O is the second argument of its loader. */
-static char *process_name(void)
+char *bundle_cache_process_name(void)
 {
     char *executable = realpath("/proc/self/exe", NULL);
     size_t size = 0;
@@ -27,8 +27,7 @@ static char *process_name(void)
     return name;
 }
 
-/* NULL if there is nowhere to write. */
-static const char *home_folder(void)
+const char *bundle_cache_home(void)
 {
     const char *fixed = getenv("CFFIXED_USER_HOME");
     const char *home = getenv("HOME");
@@ -45,7 +44,7 @@ static char *entry_path(const char *home, const char *folder, const Placement *p
     crypto_hash_sha256(digest, (const uint8_t *)key, strlen(key));
     sodium_bin2hex(hex, sizeof hex, digest, sizeof digest);
     const char *build = support_text(session_part("sysctl"), "kern.osversion");
-    char *process = process_name();
+    char *process = bundle_cache_process_name();
     char *path = support_format("%s/Library/Caches/%s/com.apple.e5rt.e5bundlecache/%s/%s", home,
                                 process, build ? build : "unknown", hex);
     free(process);
@@ -55,7 +54,7 @@ static char *entry_path(const char *home, const char *folder, const Placement *p
 
 bool bundle_cache_add(const char *folder, const Placement *placement)
 {
-    const char *home = home_folder();
+    const char *home = bundle_cache_home();
     if (!home)
         return true;
     char *entry = entry_path(home, folder, placement);

@@ -1,5 +1,6 @@
 /* GNUstep is Foundation, but for these. */
 #include "tests/virtual-mac/bridge/bridge.h"
+#include "tests/virtual-mac/coreml/bundle_cache.h"
 
 NSString *NSTemporaryDirectory(void)
 {
@@ -9,12 +10,25 @@ NSString *NSTemporaryDirectory(void)
     return folder;
 }
 
+NSString *NSHomeDirectory(void)
+{
+    return [NSString stringWithUTF8String:bundle_cache_home() ? bundle_cache_home() : "/var/empty"];
+}
+
 @interface NSProcessInfo (VirtualMac)
 - (bool)isLowPowerModeEnabled;
 - (long)thermalState;
 @end
 
 @implementation NSProcessInfo (VirtualMac)
+
+- (NSString *)processName
+{
+    char *name = bundle_cache_process_name();
+    NSString *text = [NSString stringWithUTF8String:name];
+    free(name);
+    return text;
+}
 
 - (bool)isLowPowerModeEnabled
 {
