@@ -84,7 +84,7 @@ $(BUILD)/gen/%.inc: presets/tables/%.tsv tools/tsv-to-c.awk
 
 # The generated code does not pass the product's warnings.
 $(BUILD)/obj/$(BUILD)/gen/package.pb-c.o: WARNINGS :=
-$(BUILD)/gen/package.pb-c.c: agent/model/package.proto
+$(BUILD)/gen/package.pb-c.c: agent/graph/package.proto
 	@mkdir -p $(@D)
 	@protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "agent/ane/compiler.h"
 #include "agent/core_ml/video.h"
-#include "agent/darwin/compiler.h"
 #include "agent/darwin/iokit.h"
 #include "agent/doctor/walks.h"
 #include "agent/host/compiler_probe.h"

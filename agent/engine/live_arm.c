@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "agent/model/mil.h"
-#include "agent/model/package.h"
+#include "agent/graph/mil.h"
+#include "agent/graph/package.h"
 #include "agent/model/pattern.h"
 #include "common/base/rng.h"
 #include "common/base/text.h"

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "agent/model/package.h"
+#include "agent/graph/package.h"
 #include "common/base/text.h"
 
 #define BAD "bad_model"

@@ -1,6 +1,6 @@
 #include "agent/host/compiler_probe.h"
 
-#include "agent/darwin/compiler.h"
+#include "agent/ane/compiler.h"
 #include "agent/process/supervisor.h"
 #include "common/base/scrub_paths.h"
 #include "common/base/text.h"

@@ -1,6 +1,6 @@
 #include "agent/host/readings.h"
 
-#include "agent/darwin/ane.h"
+#include "agent/ane/ane.h"
 #include "agent/darwin/iokit.h"
 #include "agent/process/supervisor.h"
 #include "common/base/json.h"

@@ -1,4 +1,4 @@
-/* A model that we make, and its weights. mil.h and package.h write the program that names them. */
+/* A model that we make, and its weights. agent/graph/ writes the program that names them. */
 #ifndef ANEFLEET_AGENT_MODEL_MODEL_H
 #define ANEFLEET_AGENT_MODEL_MODEL_H
 

@@ -2,8 +2,8 @@
 #ifndef ANEFLEET_AGENT_PROGRAM_ROUTE_H
 #define ANEFLEET_AGENT_PROGRAM_ROUTE_H
 
+#include "agent/ane/ane.h"
 #include "agent/core_ml/core_ml.h"
-#include "agent/darwin/ane.h"
 
 /* In the order in which they are tried. */
 typedef enum {

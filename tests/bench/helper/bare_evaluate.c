@@ -1,5 +1,5 @@
 /* The baseline for the agent's timer: the virtual Mac's evaluate alone, under --no-evaluate. */
-#include "agent/darwin/ane_route.h"
+#include "agent/ane/ane_route.h"
 #include "common/base/stats.h"
 #include "tests/bench/helper/commands.h"
 

@@ -9,7 +9,8 @@ Test(tensor, the_seeded_input_is_the_same_in_every_precision_and_however_it_is_p
     uint8_t padded[ROWS * 64];
     float dense[COUNT], other[COUNT];
     const TensorView halfs = {padded, ELEMENT_FP16, 3, {ROWS, 1, COLUMNS + 2}, {64, 0, 2}};
-    TensorView floats = {(uint8_t *)dense, ELEMENT_FP32, 2, {ROWS, COLUMNS}, {4 * COLUMNS, 4}};
+    TensorView floats = {
+        (uint8_t *)dense, ELEMENT_FP32, 2, {ROWS, COLUMNS}, {sizeof(float[COLUMNS]), 4}};
     double sum = 0;
 
     tensor_fill(&halfs, 1);

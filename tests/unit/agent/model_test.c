@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/model/mil.h"
-#include "agent/model/package.h"
+#include "agent/graph/mil.h"
+#include "agent/graph/package.h"
 #include "agent/model/pattern.h"
 #include "common/base/file.h"
 #include "common/base/text.h"

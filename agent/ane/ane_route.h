@@ -1,11 +1,11 @@
-/* What differs between the two routes. Only agent/darwin/ane*.c include this.
+/* What differs between the two routes. Only agent/ane/ane*.c include this.
  *
  * Every operation runs inside an autorelease pool. One that takes `error` may leave an NSError
  * there when it fails. */
-#ifndef ANEFLEET_AGENT_DARWIN_ANE_ROUTE_H
-#define ANEFLEET_AGENT_DARWIN_ANE_ROUTE_H
+#ifndef ANEFLEET_AGENT_ANE_ANE_ROUTE_H
+#define ANEFLEET_AGENT_ANE_ANE_ROUTE_H
 
-#include "agent/darwin/ane.h"
+#include "agent/ane/ane.h"
 
 /* Darwin's qos_class_t. We use them as Anemll's profiler does, so that our times compare. */
 enum { ANE_QOS_DEFAULT = 21, ANE_QOS_USER_INTERACTIVE = 33 };

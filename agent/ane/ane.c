@@ -1,8 +1,8 @@
-#include "agent/darwin/ane.h"
+#include "agent/ane/ane.h"
 
 #include <stdlib.h>
 
-#include "agent/darwin/ane_route.h"
+#include "agent/ane/ane_route.h"
 
 typedef ObjcId (*SendRequest)(ObjcId, ObjcSel, ObjcId inputs, ObjcId input_indices, ObjcId outputs,
                               ObjcId output_indices, ObjcId statistics, ObjcId procedure);

@@ -3,11 +3,11 @@
  * The order is ane_model_open, ane_compile, then any number of times ane_load, ane_attributes,
  * ane_new_request, ane_evaluate and ane_unload, and last ane_model_close. Any of these may raise
  * an exception or never return, so only a worker calls them. */
-#ifndef ANEFLEET_AGENT_DARWIN_ANE_H
-#define ANEFLEET_AGENT_DARWIN_ANE_H
+#ifndef ANEFLEET_AGENT_ANE_ANE_H
+#define ANEFLEET_AGENT_ANE_ANE_H
 
+#include "agent/ane/surface.h"
 #include "agent/darwin/runtime.h"
-#include "agent/darwin/surface.h"
 #include "agent/darwin/system.h"
 #include "agent/model/model.h"
 

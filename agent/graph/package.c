@@ -1,8 +1,8 @@
-#include "agent/model/package.h"
+#include "agent/graph/package.h"
 
 #include <sodium.h>
 
-#include "agent/model/graph.h"
+#include "agent/graph/graph.h"
 #include "agent/model/half.h"
 #include "common/base/file.h"
 #include "common/base/json_writer.h"

@@ -1,4 +1,4 @@
-#include "agent/darwin/compiler.h"
+#include "agent/ane/compiler.h"
 
 typedef struct {
     CfRef (*ANECCreateCompilerOptionsCFString)(CfRef options);

@@ -1,6 +1,6 @@
 /* IOSurface: the shared memory that holds a model's inputs and outputs. */
-#ifndef ANEFLEET_AGENT_DARWIN_SURFACE_H
-#define ANEFLEET_AGENT_DARWIN_SURFACE_H
+#ifndef ANEFLEET_AGENT_ANE_SURFACE_H
+#define ANEFLEET_AGENT_ANE_SURFACE_H
 
 #include "agent/darwin/cf.h"
 #include "agent/darwin/fault.h"

@@ -1,6 +1,6 @@
 /* A model as MIL text, in a folder that the private routes compile. */
-#ifndef ANEFLEET_AGENT_MODEL_MIL_H
-#define ANEFLEET_AGENT_MODEL_MIL_H
+#ifndef ANEFLEET_AGENT_GRAPH_MIL_H
+#define ANEFLEET_AGENT_GRAPH_MIL_H
 
 #include "agent/model/model.h"
 

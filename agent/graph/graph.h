@@ -1,7 +1,7 @@
 /* A model as a list of MIL operations. mil.c writes it as text, and package.c as Core ML's
  * protobuf. Its names and their order are those of the profiler's model. */
-#ifndef ANEFLEET_AGENT_MODEL_GRAPH_H
-#define ANEFLEET_AGENT_MODEL_GRAPH_H
+#ifndef ANEFLEET_AGENT_GRAPH_GRAPH_H
+#define ANEFLEET_AGENT_GRAPH_GRAPH_H
 
 #include "agent/model/model.h"
 #include "common/base/label.h"

@@ -1,4 +1,4 @@
-#include "agent/model/graph.h"
+#include "agent/graph/graph.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  * compiles from a folder of its own choosing, which we must fill, and which an unload deletes. */
 #include <string.h>
 
-#include "agent/darwin/ane_route.h"
+#include "agent/ane/ane_route.h"
 #include "common/base/text.h"
 
 typedef ObjcId (*SendDictionary)(ObjcId, ObjcSel, const ObjcId *values, const ObjcId *keys,

@@ -1,7 +1,7 @@
 /* ANECompiler.framework's option serialiser, which turns a dictionary of options into flags. It may
  * crash or hang, so only a worker calls it. */
-#ifndef ANEFLEET_AGENT_DARWIN_COMPILER_H
-#define ANEFLEET_AGENT_DARWIN_COMPILER_H
+#ifndef ANEFLEET_AGENT_ANE_COMPILER_H
+#define ANEFLEET_AGENT_ANE_COMPILER_H
 
 #include "agent/darwin/runtime.h"
 

@@ -1,10 +1,10 @@
 /* The compiler refuses a statement that nothing uses, a mixture of dialects, and parameters in the
  * wrong kind of bracket, each with no more than "InvalidMILProgram". */
-#include "agent/model/mil.h"
+#include "agent/graph/mil.h"
 
 #include <inttypes.h>
 
-#include "agent/model/graph.h"
+#include "agent/graph/graph.h"
 #include "agent/model/half.h"
 #include "common/base/file.h"
 

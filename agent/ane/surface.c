@@ -1,4 +1,4 @@
-#include "agent/darwin/surface.h"
+#include "agent/ane/surface.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The client route: _ANEClient and an _ANEModel that names our folder. It is the route of Anemll's
  * profiler, with its key and its options to the letter. */
-#include "agent/darwin/ane_route.h"
+#include "agent/ane/ane_route.h"
 
 typedef ObjcId (*SendNew)(ObjcId, ObjcSel, ObjcId url, ObjcId key);
 typedef bool (*SendStep)(ObjcId, ObjcSel, ObjcId model, ObjcId options, unsigned qos,

@@ -1,6 +1,6 @@
 /* A model as an .mlpackage, for Core ML to compile. docs/core-ml.md describes the format. */
-#ifndef ANEFLEET_AGENT_MODEL_PACKAGE_H
-#define ANEFLEET_AGENT_MODEL_PACKAGE_H
+#ifndef ANEFLEET_AGENT_GRAPH_PACKAGE_H
+#define ANEFLEET_AGENT_GRAPH_PACKAGE_H
 
 #include "agent/model/model.h"
 
