@@ -17,7 +17,7 @@ static const CliOption options[] = {
 enum { JSON_INDENTED_LEVELS = 4 };
 
 /* Fails unless all is as well as it can be on this machine. */
-static bool judge(const cJSON *report, Error *err)
+static bool judge(const cJSON *report, RouteChoice routes, Error *err)
 {
     const cJSON *agreement = json_get_object(report, "agreement");
 
@@ -25,6 +25,9 @@ static bool judge(const cJSON *report, Error *err)
         return true;
     if (json_get_text(report, "busy"))
         return error_set(err, ATTEMPT_BUSY, "%s", json_get_text(report, "busy"));
+    if (routes != ROUTE_AUTO)
+        return error_set(err, "no_route",
+                         "that route does not work; without --route all are tried");
     return error_set(err, "no_route",
                      "this Mac cannot be measured; please attach the output of `doctor --json` to "
                      "a bug report");
@@ -45,8 +48,8 @@ static bool examine(const Host *host, RouteChoice routes, bool as_json, Error *e
     if (report)
         doctor_text_add(host, report, &text);
 
-    const bool ok =
-        report && file_print(stdout, as_json ? &document : &text, err) && judge(report, err);
+    const bool ok = report && file_print(stdout, as_json ? &document : &text, err) &&
+                    judge(report, routes, err);
     cJSON_Delete(report);
     buf_free(&document);
     buf_free(&text);

@@ -101,7 +101,7 @@ static ObjcId load_plan(const MlModel *model, Fault *fault)
     Block block;
 
     if (!runtime_has(runtime, METHOD_ML_PLAN_LOAD)) {
-        fault_format(fault, STEP, "this macOS has no compute plan, which came with 14.4");
+        fault_format(fault, STEP, "it came with macOS 14.4, and this one is older");
         return NULL;
     }
     if (!block_open(&block, model->core_ml, STEP, fault))

@@ -6,6 +6,7 @@
 #include "agent/doctor/report.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
+#include "common/hardware/lattice.h"
 #include "common/verdict/compiler_flag.h"
 
 enum { NAME_WIDTH = 12 };
@@ -223,6 +224,22 @@ static void add_probe(Buf *out, const cJSON *anec)
         add_fault(out, json_get_object(anec, "error"));
 }
 
+static void add_package_summary(Buf *out, const cJSON *report)
+{
+    const cJSON *package, *kind;
+    bool failed = false;
+
+    cJSON_ArrayForEach(package, json_get_array(report, "packages")) {
+        failed = failed || json_get(package, "error");
+        cJSON_ArrayForEach(kind, json_get_array(package, "kinds"))
+            failed = failed || !json_get_bool(kind, "ok", false);
+    }
+    if (failed) {
+        begin_line(out, "summary");
+        buf_add_text(out, "some of our packages FAILED on the CPU\n");
+    }
+}
+
 static void add_summary(Buf *out, const Host *host, const cJSON *report)
 {
     const cJSON *agreement = json_get_object(report, "agreement");
@@ -239,6 +256,10 @@ static void add_summary(Buf *out, const Host *host, const cJSON *report)
                json_get_number(agreement, "working"),
                cJSON_GetArraySize(json_get_array(report, "routes")),
                json_get_text(report, "busy") ? ", and then the compiler was busy" : "");
+    if (host_lattice_cores(host) >= LATTICE_DUAL_CORES) {
+        begin_line(out, "summary");
+        buf_add_text(out, "with 32 cores a flat stock pair is no verdict; `run` gives one\n");
+    }
     begin_line(out, "agreement");
     if (!json_get(agreement, "agree"))
         buf_add_text(out, "it takes two ways that work to compare them\n");
@@ -263,5 +284,6 @@ void doctor_text_add(const Host *host, const cJSON *report, Buf *out)
         add_walk(out, walk);
     add_side_walks(out, report);
     add_probe(out, json_get_object(report, "anec"));
+    add_package_summary(out, report);
     add_summary(out, host, report);
 }

@@ -319,6 +319,7 @@ void walks_write(const Host *host, RouteChoice routes, JsonWriter *json)
                     .seed = randombytes_random()},
     };
 
+    workspace_sweep(&host->system);
     if (has_engine)
         write_routes(&walks, &ways, json);
     if (packages && may_go_on(&walks))

@@ -69,7 +69,7 @@ static bool crop_padding(TensorView *own, const TensorView *baseline)
     return padded_axes <= 1;
 }
 
-/* Of the larger RMS, so that it is finite even where the baseline is all zeros. */
+/* Of the larger RMS, so that it is finite even where one of a model's outputs is all zeros. */
 static double rms_difference(const TensorView *a, const TensorView *b)
 {
     double differences = 0, a_squares = 0, b_squares = 0;
@@ -85,14 +85,11 @@ static double rms_difference(const TensorView *a, const TensorView *b)
 
 Agreement agreement_judge(const Outputs *own, const Outputs *baseline)
 {
-    const AgreementKind kind = inspect(own), baseline_kind = inspect(baseline);
+    const AgreementKind kind = inspect(own);
     double worst = 0;
 
     if (kind != AGREEMENT_BASELINE || own == baseline)
         return (Agreement){kind, NAN};
-    if (baseline_kind == AGREEMENT_UNREAD || baseline_kind == AGREEMENT_NOT_FINITE)
-        return (Agreement){baseline_kind == AGREEMENT_UNREAD ? AGREEMENT_UNREAD : AGREEMENT_DIFFER,
-                           NAN};
     if (own->views.count != baseline->views.count)
         return (Agreement){AGREEMENT_OTHER_SHAPE, NAN};
     for (size_t i = 0; i < own->views.count; i++) {

@@ -26,7 +26,7 @@ typedef enum {
     AGREEMENT_OTHER_SHAPE,
     AGREEMENT_ALL_ZERO,
     AGREEMENT_NOT_FINITE,
-    AGREEMENT_UNREAD, /* there is no array or image among them, or among the baseline's */
+    AGREEMENT_UNREAD, /* there is no array or image among them */
     AGREEMENT_COUNT,
 } AgreementKind;
 
@@ -37,7 +37,8 @@ typedef struct {
     double difference; /* the largest RMS difference of an output, as a share; else NAN */
 } Agreement;
 
-/* Where an output is the baseline's with padding, the padding is left out. */
+/* `baseline` is `own`, or outputs that gave AGREEMENT_BASELINE against themselves. Where an output
+ * is the baseline's with padding, the padding is left out. */
 Agreement agreement_judge(const Outputs *own, const Outputs *baseline);
 
 #endif

@@ -133,13 +133,17 @@ static void write_check(const LiveArm *arm, JsonWriter *json)
     json_put_fixed(json, "rms_error", arm->check.rms_error, 6);
 }
 
-/* Against the first arm that ran. */
+/* Against the first arm that ran and whose outputs are fit for it, which may be this one. */
 static void write_agreement(const LiveArm *arms, const LiveArm *arm, JsonWriter *json)
 {
-    while (!live_arm_is_running(arms))
-        arms++;
+    const LiveArm *baseline = arms;
 
-    const Agreement agreement = agreement_judge(&arm->outputs, &arms->outputs);
+    while (baseline < arm &&
+           !(live_arm_is_running(baseline) &&
+             agreement_judge(&baseline->outputs, &baseline->outputs).kind == AGREEMENT_BASELINE))
+        baseline++;
+
+    const Agreement agreement = agreement_judge(&arm->outputs, &baseline->outputs);
     json_open_object(json, "outputs");
     json_put_text(json, "agreement", agreement_names[agreement.kind]);
     json_put_fixed(json, "difference", agreement.difference, 6);

@@ -120,9 +120,15 @@ bool attempt_met_busy_compiler(const AttemptOutcome *outcome, Error *why)
     error_format(why, ATTEMPT_BUSY,
                  "the Neural Engine's compiler is busy (at the step \"%s\", %s). It serves one "
                  "program at a time, so try again later. If it stays busy, restart the Mac, or "
-                 "try another --route",
+                 "give `run` a --route",
                  fault->step, fault->text);
     return true;
+}
+
+bool attempt_lacked_route(const AttemptOutcome *outcome)
+{
+    return !outcome->result && (text_equal(outcome->fault.step, "libraries") ||
+                                text_equal(outcome->fault.step, "classes"));
 }
 
 static bool suits_models(const Attempt *attempt, Route route)
@@ -147,8 +153,7 @@ static AttemptOutcome run_models(Attempt *attempt)
         attempt_free_outcome(&outcome);
         attempt->way.route = route;
         outcome = attempt_run(attempt);
-        if (outcome.result || !(text_equal(outcome.fault.step, "libraries") ||
-                                text_equal(outcome.fault.step, "classes")))
+        if (!attempt_lacked_route(&outcome))
             break;
     }
     return outcome;

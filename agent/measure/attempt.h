@@ -61,6 +61,9 @@ MUST_CHECK bool attempt_run_metered(Attempt *attempt, const System *system, Json
  * attempt would wait in the same queue. If so, `why` has the code ATTEMPT_BUSY. */
 bool attempt_met_busy_compiler(const AttemptOutcome *outcome, Error *why);
 
+/* Whether it failed for want of a library, a class or a method. */
+bool attempt_lacked_route(const AttemptOutcome *outcome);
+
 void attempt_free_outcome(AttemptOutcome *outcome);
 
 /* Whether the output of an arm in that result passed its check. If not, `fault` says how. */

@@ -173,13 +173,16 @@ static void write_failed_trials(const Trial *trials, size_t count, JsonWriter *j
 }
 
 /* The trial that succeeded; else the first with timings, though its output was wrong; else the
- * first, whose failure the fallbacks could not mend. */
+ * first whose route this macOS has; else the first. */
 static const Trial *trial_to_keep(const Trial *trials, size_t count)
 {
     if (succeeded(&trials[count - 1]))
         return &trials[count - 1];
     for (size_t i = 0; i < count; i++)
         if (trials[i].outcome.result)
+            return &trials[i];
+    for (size_t i = 0; i < count; i++)
+        if (!attempt_lacked_route(&trials[i].outcome))
             return &trials[i];
     return &trials[0];
 }

@@ -8,7 +8,7 @@
 /* Entries for a command's table. */
 #define OPTION_OF_FUNCTION                                                                         \
     {                                                                                              \
-        "function", "NAME", "the function of each model to run, if not its default"                \
+        "function", "NAME", "the function of each model to run"                                    \
     }
 #define OPTION_OF_UNITS                                                                            \
     {                                                                                              \

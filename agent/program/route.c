@@ -7,7 +7,7 @@ const char *const route_names[ROUTE_COUNT] = {"client", "in_memory", "package", 
 Shape route_shape(Route route, Shape shape)
 {
     if (route == ROUTE_CORE_ML)
-        shape.width = MAX_OF(shape.width, (uint32_t)ROUTE_CORE_ML_MIN_WIDTH);
+        shape.width = MAX_OF(shape.width, (uint32_t)SCAN_CORE_ML_WIDTH);
     return shape;
 }
 

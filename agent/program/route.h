@@ -28,9 +28,6 @@ static inline RouteChoice route_choose(Route route)
     return (RouteChoice)route + 1;
 }
 
-/* Core ML keeps narrower inputs on the CPU. At this width a row is exactly 64 bytes. */
-enum { ROUTE_CORE_ML_MIN_WIDTH = 32 };
-
 static inline bool route_takes_packages(Route route)
 {
     return route >= ROUTE_PACKAGE;

@@ -97,17 +97,18 @@ static bool is_leftover(const char *path)
     return fd >= 0 && close(fd) == 0;
 }
 
-static void sweep(const char *temporary)
+void workspace_sweep(const System *system)
 {
     cJSON *folders = cJSON_CreateArray();
     FileNames names = {0};
     size_t count = 0;
-    Path path;
+    Path temporary, path;
     Error ignored;
 
-    const bool listed = folders && file_list(temporary, &names, &ignored);
+    const bool listed = folders && system_temporary_folder(system, &temporary, &ignored) &&
+                        file_list(temporary.text, &names, &ignored);
     for (size_t i = 0; listed && i < names.count && count < MAX_LEFTOVERS; i++) {
-        if (!path_format(&path, &ignored, "%s/%s", temporary, names.items[i]) ||
+        if (!path_format(&path, &ignored, "%s/%s", temporary.text, names.items[i]) ||
             !is_leftover(path.text))
             continue;
 
@@ -132,7 +133,7 @@ bool workspace_prepare(const System *system, uint64_t bytes, uint64_t spare_byte
 
     if (!system_temporary_folder(system, &temporary, err))
         return false;
-    sweep(temporary.text);
+    workspace_sweep(system);
     if (statvfs(temporary.text, &disk) != 0)
         return error_errno(err, "unreadable", "cannot tell how much of the disk is free");
 

@@ -28,7 +28,10 @@ void workspace_remove(Workspace *workspace, Job *job);
 /* The folder that holds the model for the engine: WORKSPACE_COMPILED, if that is there. */
 Path workspace_model(const char *folder);
 
-/* Before measuring: purges and removes leftovers, then fails with `no_space` unless the disk has
+/* Purges and removes leftovers. */
+void workspace_sweep(const System *system);
+
+/* Before measuring: sweeps, then fails with `no_space` unless the disk has
  * room to compile `bytes` of weights at once, and `spare_bytes` more. */
 MUST_CHECK bool workspace_prepare(const System *system, uint64_t bytes, uint64_t spare_bytes,
                                   Error *err);

@@ -8,10 +8,10 @@
 #define INDENT "  "
 
 static const char *const agreement_texts[AGREEMENT_COUNT] = {
-    [AGREEMENT_BASELINE] = "the others are compared with these",
-    [AGREEMENT_AGREE] = "agree with the first's",
-    [AGREEMENT_DIFFER] = "DIFFER from the first's",
-    [AGREEMENT_OTHER_SHAPE] = "DIFFER from the first's in number or shape",
+    [AGREEMENT_BASELINE] = "the baseline for the others",
+    [AGREEMENT_AGREE] = "agree with the baseline",
+    [AGREEMENT_DIFFER] = "DIFFER from the baseline",
+    [AGREEMENT_OTHER_SHAPE] = "DIFFER from the baseline in number or shape",
     [AGREEMENT_ALL_ZERO] = "ALL ZERO, so its time may say nothing of a working model",
     [AGREEMENT_NOT_FINITE] = "NOT FINITE for this input",
     [AGREEMENT_UNREAD] = "not compared, as only arrays and images can be",
@@ -100,8 +100,8 @@ static void add_plan(const ModelArm *arm, Buf *out)
     if (wanted < 0)
         return;
     if (isnan(count)) {
-        buf_add_text(&line, "operations: not known; ");
-        buf_add_printable(&line, text_or(json_get_text(error, "text"), "there is no plan"));
+        buf_add_text(&line, "operations: no compute plan: ");
+        buf_add_printable(&line, text_or(json_get_text(error, "text"), "no reason was given"));
     } else {
         buf_printf(&line, "operations: %.0f%% ane, %.0f%% gpu, %.0f%% cpu, of %.0f",
                    percent(operations_on(arm->found, DEVICE_ANE), count),

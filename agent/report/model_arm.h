@@ -1,5 +1,5 @@
 /* What `time` and `energy` say of an arm that is someone's model, beside its figures: the function
- * that ran, where Core ML put its operations, and whether its outputs agree with the first arm's.
+ * that ran, where Core ML put its operations, and whether its outputs agree with the others'.
  */
 #ifndef ANEFLEET_AGENT_REPORT_MODEL_ARM_H
 #define ANEFLEET_AGENT_REPORT_MODEL_ARM_H

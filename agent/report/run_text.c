@@ -67,12 +67,21 @@ static void add_conditions(const Run *run, Buf *out)
 
 static void add_route(const Run *run, Buf *out)
 {
-    for (size_t i = 0; i < run->scan_count; i++) {
-        if (run->scans[i].ok && text_equal(run->scans[i].route, SCAN_ROUTE_CORE_ML)) {
-            buf_add_text(out,
-                         "Timed through Core ML, whose calls cost more, which lowers the ratio.\n");
-            return;
-        }
+    const char *no_plan = NULL;
+    bool core_ml = false;
+
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
+        core_ml = core_ml || (scan->ok && text_equal(scan->route, SCAN_ROUTE_CORE_ML));
+        for (size_t i = 0; i < scan->arm_count; i++)
+            no_plan = text_or(no_plan, scan->arms[i].no_plan);
+    }
+    if (core_ml)
+        buf_add_text(out,
+                     "Timed through Core ML, whose calls cost more, which lowers the ratio.\n");
+    if (core_ml && no_plan) {
+        Error why;
+        assessment_quote(&(Failure){.code = NAN, .text = no_plan}, &why);
+        buf_printf(out, "No compute plan: %s.\n", why.message);
     }
 }
 

@@ -86,6 +86,7 @@ void time_report_add_text(const TimeReport *timings, Buf *out)
         add_timing(&timings->items[i], timings->count == 1, out);
         refused |= timings->items[i].not_compiled;
     }
+    buf_printf(out, "\nRoute: %s.\n", route_names[timings->route]);
     if (refused)
         buf_add_text(
             out, "\nHere every operation must run on the Neural Engine. Core ML can give "

@@ -120,6 +120,8 @@ Words words_summary(const Timeline *chip)
     if (beta && !text_equal(words_headline(&beta->headline), words_headline(headline)))
         words_add(&words, "; %s on %s (%s)", step_figure(beta, &beta->headline.verdict).text,
                   words_os(&beta->os).text, words_macs(beta->headline.verdict.machines).text);
+    if (2 * headline->verdict.through_core_ml > headline->verdict.machines)
+        words_add(&words, "; through Core ML");
     if (headline->dispute != DISPUTE_NONE)
         words_add(&words, "; disputed");
     return words;
@@ -186,6 +188,11 @@ Words words_rule(const Timeline *chip)
         break;
     }
     words_add(&words, " The verdict rests on %s.", voters(verdict).text);
+    if (verdict->through_core_ml > 0)
+        words_add(&words,
+                  " Core ML timed %" PRIu32
+                  " of them, and its calls cost more, which lowers a ratio.",
+                  verdict->through_core_ml);
     return words;
 }
 

@@ -185,6 +185,7 @@ bool scan_decode_arms(ScanDecoder *decoder, const cJSON *json, Scan *scan, Error
         if (!decode_arm(decoder, item, arm, err))
             return error_set(err, err->code, "arm %zu: %s", scan->arm_count, err->message);
         arm->not_on_ane = scan_decode_not_on_ane(item, scan->route);
+        arm->no_plan = scan_decode_failure(json_get_object(item, "plan")).text;
     }
     return true;
 }

@@ -18,6 +18,10 @@ enum {
 
 #define SCAN_ROUTE_CORE_ML "coreml"
 
+/* The least width on that route: Core ML keeps narrower inputs on the CPU. A row is then 64 bytes.
+ */
+enum { SCAN_CORE_ML_WIDTH = 32 };
+
 #define NS_PER_US 1000.0
 #define RUN_MAX_SAMPLE_NS UINT64_C(1000000000000)
 
@@ -36,7 +40,8 @@ typedef struct {
     Shape shape;
     bool wrong_output;
     bool not_on_ane;
-    double *samples_ns; /* round after round; none where only a median was kept */
+    const char *no_plan; /* why Core ML gave none, if that is the reason */
+    double *samples_ns;  /* round after round; none where only a median was kept */
     size_t sample_count;
     Round *rounds;
     size_t round_count;

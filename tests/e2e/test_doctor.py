@@ -48,6 +48,8 @@ def test_it_compiles_nothing_for_an_engine_that_is_not_there(tmp_path, profile):
 def test_a_package_that_core_ml_gets_wrong_is_named(trouble):
     kinds = examine("vm", mac=faults(trouble))["packages"][0]["kinds"]
     assert [kind["kind"] for kind in kinds if not kind["ok"]] == ["conv_fp16_split_cout"]
+    text = on_virtual_mac("vm", "doctor", mac=faults(trouble)).stdout
+    assert "packages FAILED on the CPU" in text
 
 
 def test_it_records_what_only_a_mac_can_tell():

@@ -49,6 +49,22 @@ def test_2_nor_is_a_regression(history):
     assert "✓ regressed" in got.tile("27.3").text
 
 
+def test_a_regression_is_seen_when_the_update_leaves_only_core_ml(history):
+    def through_core_ml():
+        plan = {"convolutions": {"ane": 1, "gpu": 0, "cpu": 0}}
+        timed = scan(261, 709, rounds=6, route="coreml")
+        return {**timed, "arms": [{**arm, "width": 32, "plan": plan} for arm in timed["arms"]]}
+
+    three = macs(3)
+    history.run(three, V2721, FLAT)
+    history.run(three, V273, None, through_core_ml)
+    got = history.read()
+    assert got.cells == [("27.2.1", "27.3", "regressed", "confirmed")]
+    assert got.comparison["cells"][0]["like_for_like"] is False
+    got.text("compare", "--fail-on-regression", status=3)
+    got.assert_verdict("notch 2.7x since 27.3 (3 Macs); flat before; through Core ML")
+
+
 @pytest.fixture
 def testers(history):
     twenty = macs(20)

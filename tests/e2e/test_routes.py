@@ -40,6 +40,7 @@ def test_core_ml_runs_at_width_32_with_the_plan_as_proof_and_no_floor():
 def test_without_a_plan_on_the_engine_it_cannot_tell(home, mac):
     _, done = measure("m4-pro", *BRIEF, mac=[*faults("missing-framework"), *mac])
     assert "could not tell, because Core ML did not show" in done.stdout
+    assert ("No compute plan: it came with macOS 14.4" in done.stdout) == ("--os" in mac)
     shown = json.loads(agent("show", "--json", *saved_bundles()).stdout)
     assert (shown["verdict"], shown["reason"]) == ("unknown", "not_on_ane")
 
@@ -76,6 +77,11 @@ def test_each_failure_in_core_ml_is_named(trouble, step):
                          env=watchdog_for(trouble), status=1)
     (attempt,) = payload["scans"][0]["failed_attempts"]
     assert attempt["error"]["step"] == step
+
+
+def test_the_failure_that_is_shown_is_not_that_of_a_missing_route():
+    mac = faults("missing-framework", "package-refused")
+    assert measure("m4-pro", *SMALL, mac=mac, status=1)[0]["scans"][0]["error"]["step"] == "package"
 
 
 def test_the_output_is_read_from_the_result_if_core_ml_passes_over_our_backing():

@@ -72,8 +72,11 @@ def test_a_model_of_zeros_does_not_pass_for_a_fix(tmp_path, words):
     assert [arm["outputs"]["agreement"] for arm in timed(*folders, *words)["models"]] == [
         "baseline", "agree", "agree", "all_zero", "differ", "other_shape"]
 
+    zeros_first = timed(folders[3], *folders[:2], *words)["models"]
+    assert [arm["outputs"]["agreement"] for arm in zeros_first] == ["all_zero", "baseline", "agree"]
+
     text = text_of("time", *folders, *words, *BRIEF)
-    assert "outputs: ALL ZERO" in text and "outputs: DIFFER from the first's (RMS" in text
+    assert "outputs: ALL ZERO" in text and "outputs: DIFFER from the baseline (RMS" in text
 
 
 def two_functions():

@@ -106,6 +106,7 @@ static Verdict count_heard(Poll *poll, Source source, bool all_split)
         if (verdict.machines++ == 0)
             verdict.os = oldest;
         verdict.source = source;
+        verdict.through_core_ml += experiment_is_core_ml(&vote->row->experiment);
         verdict.ratio_min = fmin(verdict.ratio_min, all_split ? vote->low : vote->ratio);
         verdict.ratio_max = fmax(verdict.ratio_max, all_split ? vote->high : vote->ratio);
         median_add(&poll->column, vote->ratio);

@@ -11,7 +11,8 @@
 typedef struct {
     Source source;
     uint32_t machines;
-    double ratio; /* NAN if it is split */
+    uint32_t through_core_ml; /* of those */
+    double ratio;             /* NAN if it is split */
     Middle split;
     double ratio_min, ratio_max;
     const Experiment *pair;                  /* the middle one of the machines' worst pairs */

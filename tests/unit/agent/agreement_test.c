@@ -75,16 +75,14 @@ Test(agreement, outputs_are_judged_against_the_baseline)
         agreement_free(&own);
     }
     cr_expect_eq(agreement_judge(&baseline, &baseline).kind, AGREEMENT_BASELINE);
-    cr_expect_eq(agreement_judge(&baseline, &none).kind, AGREEMENT_UNREAD);
+    cr_expect_eq(agreement_judge(&none, &baseline).kind, AGREEMENT_UNREAD);
     agreement_free(&baseline);
 }
 
-Test(agreement, two_models_of_zeros_do_not_agree)
+Test(agreement, a_model_of_zeros_is_no_baseline)
 {
-    Outputs a = outputs_of(1, 2, (float[]){0, 0}), b = outputs_of(1, 2, (float[]){0, 0});
+    Outputs a = outputs_of(1, 2, (float[]){0, 0});
 
     cr_expect_eq(agreement_judge(&a, &a).kind, AGREEMENT_ALL_ZERO);
-    cr_expect_eq(agreement_judge(&b, &a).kind, AGREEMENT_ALL_ZERO);
     agreement_free(&a);
-    agreement_free(&b);
 }
