@@ -1,9 +1,12 @@
 import re
 
+import pytest
+
 from support.programs import BIN, ROOT, needs_linux, run
 
 
 @needs_linux
+@pytest.mark.unsanitized
 def test_the_demo_tells_its_story(tmp_path):
     printed = run(ROOT / "tools" / "demo.sh", BIN, tmp_path / "demo", timeout=600).stdout
     assert re.search(r"^M4 Pro .* notch \S+; flat on 27.3 beta 26C5047e \(3 Macs\)", printed, re.M)

@@ -85,7 +85,8 @@ def test_only_hides_the_other_chips(fleet, command, form):
     words = *command.split(), "--format", form, fleet.path
     assert "M5" in aggregator(*words).stdout
     done = aggregator(*words, "--only", " m4-pro ,Apple M3 Ultra")
-    assert CHIP in done.stdout and "M5" not in done.stdout and done.stderr == ""
+    assert CHIP in done.stdout and done.stderr == ""
+    assert "M5" not in re.sub(r"ssh-ed25519 \S+", "", done.stdout)  # a key is random text
 
 
 def test_a_filter_changes_no_result(fleet):

@@ -20,6 +20,7 @@ def spread(got):
     return got["flat.p99"] - got["flat.p1"]
 
 
+@pytest.mark.unsanitized
 def test_the_statistics_meet_their_targets_under_invented_noise():
     percent = figures(300, "targets")
     assert percent["coverage_mirrored_rounds"] >= 95
@@ -35,11 +36,13 @@ def fleets_fixture():
     return figures(300, "fleets")
 
 
+@pytest.mark.unsanitized
 def test_the_fleets_are_as_described(fleets):
     assert fleets["machines.ran_once"] > 70 and fleets["machines.ran_a_beta"] > 5
     assert 1.9 < fleets["votes.wrong"] < 2.3
 
 
+@pytest.mark.unsanitized
 def test_the_timeline_meets_its_targets_at_the_end_of_a_history(fleets):
     assert fleets["headline_right.all"] >= 99
     assert fleets["false_era.all"] < 1 and fleets["false_era_with_quorum.all"] == 0
@@ -48,6 +51,7 @@ def test_the_timeline_meets_its_targets_at_the_end_of_a_history(fleets):
     assert fleets["false_change.all"] < 1
 
 
+@pytest.mark.unsanitized
 def test_one_wrong_vote_among_the_first_three_delays_the_headline_by_one_machine(fleets):
     """This holds a miss that docs/error-rates.md reports. Change both if the rules mend it."""
     assert 94 < fleets["right_at_third.all"] < 99

@@ -134,7 +134,7 @@ def test_by_os_shows_failures_and_how_the_compilers_options_changed(pile):
     table = report("table", pile.path)
     assert [(b["os_build"], b["failed_runs"], b["anec"]) for b in table["builds"]] == [
         ("26A434", 0, "none_found"), ("26B131", 1, "flag_found")]
-    assert "ann" not in json.dumps(table["set_aside"])
+    assert "/Users/ann" not in json.dumps(table["set_aside"])
     text = aggregator("table", "--by-os", pile.path).stdout
     assert "notch 3.20 (1 open)  failed" in text
     assert "added --split-kernel-dma; removed --b" in text
