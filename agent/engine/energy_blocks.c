@@ -89,7 +89,7 @@ static bool work(EnergyBlocks *meter, LiveArm *arm, uint32_t seconds, Fault *fau
     EnergyBlock *block = &meter->record.blocks[meter->record.block_count++];
     uint64_t elapsed_ns;
 
-    job_step(meter->job, "evaluate", arm->program.setup.arm);
+    program_announce(&arm->program, "evaluate");
     block->arm = (uint32_t)arm->program.setup.arm;
     block->start_s = now_s(meter);
     do {

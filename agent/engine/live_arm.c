@@ -96,11 +96,6 @@ static bool visit(LiveArm *arm, TensorSet set, void (*step)(const TensorView *, 
            live_arm_is_running(arm);
 }
 
-static void announce(const LiveArm *arm, const char *step)
-{
-    job_step(arm->program.setup.job, step, arm->program.setup.arm);
-}
-
 bool live_arm_load(LiveArm *arm)
 {
     const bool ours = program_is_ours(&arm->program);
@@ -114,7 +109,7 @@ bool live_arm_load(LiveArm *arm)
 
     /* Later calls go unreported, so this one shows which arm is to blame for a crash. It is also
      * the only one whose outputs no earlier call has touched, through a state. */
-    announce(arm, "evaluate");
+    program_announce(&arm->program, "evaluate");
     return program_evaluate(&arm->program, &arm->first_call_ns, &arm->fault) &&
            (ours || arm->loads++ > 0 || visit(arm, TENSORS_OUT, agreement_keep, &arm->outputs));
 }
@@ -131,7 +126,7 @@ static bool check_output(LiveArm *arm)
 {
     const uint32_t before = arm->check.comparisons;
 
-    announce(arm, "output");
+    program_announce(&arm->program, "output");
     return visit(arm, TENSORS_OUT, compare, arm) &&
            (arm->check.comparisons > before ||
             fault_set(&arm->fault, "output", "the call returned no output"));

@@ -54,6 +54,9 @@ MUST_CHECK bool program_create(Program *program, const ProgramSetup *setup, Faul
 /* Unloads, purges and deletes. A zeroed Program may be freed too. */
 void program_free(Program *program);
 
+/* Reports the step that it is about to take. */
+void program_announce(const Program *program, const char *step);
+
 /* Has Core ML compile the package, if there is one, and then compiles for the engine.
  *
  * The compiler service can hang if it is asked again too soon after a failure. So a failure sets

@@ -21,8 +21,6 @@ struct ProgramOps {
 extern const ProgramOps program_ane_ops;
 extern const ProgramOps program_core_ml_ops;
 
-void program_announce(const Program *program, const char *step);
-
 /* For `describe`. It writes nothing of our own convolutions. */
 void program_write_functions(const Program *program, const char *function, const cJSON *functions,
                              JsonWriter *json);

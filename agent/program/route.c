@@ -13,12 +13,11 @@ Shape route_shape(Route route, Shape shape)
 
 bool route_open(Frameworks *frameworks, Route route, Fault *fault)
 {
-    const AneRoute interface = route == ROUTE_IN_MEMORY ? ANE_ROUTE_IN_MEMORY : ANE_ROUTE_CLIENT;
     Error err;
 
     frameworks->route = route;
     return (system_open(&frameworks->system, &err) || fault_from_error(fault, "libraries", &err)) &&
-           (route == ROUTE_CORE_ML || ane_open(&frameworks->ane, interface, fault)) &&
+           (route == ROUTE_CORE_ML || ane_open(&frameworks->ane, route_interface(route), fault)) &&
            (!route_takes_packages(route) ||
             core_ml_open(&frameworks->core_ml, route == ROUTE_CORE_ML, fault));
 }

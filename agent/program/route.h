@@ -33,6 +33,12 @@ static inline bool route_takes_packages(Route route)
     return route >= ROUTE_PACKAGE;
 }
 
+/* For any route but ROUTE_CORE_ML. */
+static inline AneRoute route_interface(Route route)
+{
+    return route == ROUTE_IN_MEMORY ? ANE_ROUTE_IN_MEMORY : ANE_ROUTE_CLIENT;
+}
+
 /* The shape that the route times for the one that was asked for. */
 Shape route_shape(Route route, Shape shape);
 

@@ -165,7 +165,7 @@ static void purge_route(const char *folder, Route route)
     Error too_long;
 
     if (route != ROUTE_CORE_ML)
-        purge(folder, route == ROUTE_IN_MEMORY ? ANE_ROUTE_IN_MEMORY : ANE_ROUTE_CLIENT);
+        purge(folder, route_interface(route));
     else if (core_ml_open(&core_ml, false, &ignored))
         core_ml_clear_cache(&core_ml);
     if (route_takes_packages(route) && path_format(&stray, &too_long, "%s.mlmodelc", folder))

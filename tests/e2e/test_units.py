@@ -11,6 +11,7 @@ from support.stand_ins import driver
 pytestmark = needs_linux
 
 ALL_UNITS = "--units", "ane,gpu,cpu"
+TWO_FUNCTIONS = models.two_functions(8, 8, "prefill", "decode")
 NUMBERS = [(7 * i) % 11 - 5 for i in range(8 * 6)]
 
 
@@ -79,18 +80,8 @@ def test_a_model_of_zeros_does_not_pass_for_a_fix(tmp_path, words):
     assert "outputs: ALL ZERO" in text and "outputs: DIFFER from the baseline (RMS" in text
 
 
-def two_functions():
-    mil = driver.Mil()
-    mil.function({"x": 8}, [mil.conv("x", mil.weight(8, 8), 8)], "prefill")
-    vector = [1, 2, 1, 1]
-    total = mil.add(vector, "add", x=mil.add(vector, "read_state", input="memory"), y="z")
-    mil.add(None, "write_state", input="memory", data=total)
-    state = f"state<{mil.type('fp16', *vector)}>"
-    return mil.function({"z": 2, "memory": state}, [total], "decode").files()
-
-
 def test_the_function_that_ran_is_named_and_one_with_a_state_runs(tmp_path):
-    model = models.package(tmp_path / "two.mlpackage", two_functions(), default="decode")
+    model = models.package(tmp_path / "two.mlpackage", TWO_FUNCTIONS, default="decode")
     first, second = timed(model, "--units", "cpu,gpu")["models"]
     assert first["function"] == "decode" and sorted(first["functions"]) == ["decode", "prefill"]
     assert second["outputs"] == {"agreement": "agree", "difference": 0}
@@ -102,7 +93,7 @@ def test_the_function_that_ran_is_named_and_one_with_a_state_runs(tmp_path):
 
 
 def test_without_the_private_getter_the_function_is_still_known(tmp_path):
-    model = models.package(tmp_path / "two.mlpackage", two_functions(), default="decode")
+    model = models.package(tmp_path / "two.mlpackage", TWO_FUNCTIONS, default="decode")
     account = tmp_path / "account.json"
     mac = ["--account", account, *faults("missing-selector:MLModelDescription.-functionName")]
     (arm,) = timed(model, "--units", "cpu", mac=mac)["models"]

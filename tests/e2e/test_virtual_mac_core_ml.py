@@ -7,7 +7,7 @@ import textwrap
 import pytest
 from pytest import approx
 
-from support import stand_ins
+from support import models, stand_ins
 from support.programs import ROOT, needs_linux, validate
 from support.stand_ins import driver
 from test_virtual_mac_engine import CIN, COUT, EXPECTED, X, every_form
@@ -157,23 +157,14 @@ def test_outputs_are_padded_and_arrays_must_fit(options, used):
     assert [error.split()[2] for error in errors] == [f"Code={code}" for code in (1, 1, 0, 1, 0)]
 
 
-def two_functions():
-    mil = driver.Mil()
-    mil.function({"x": CIN}, [mil.conv("x", mil.weight(COUT, CIN), COUT)], "first")
-    vector = [1, 2, 1, 1]
-    total = mil.add(vector, "add", x=mil.add(vector, "read_state", input="memory"), y="z")
-    mil.add(None, "write_state", input="memory", data=total)
-    state = f"state<{mil.type('fp16', *vector)}>"
-    return mil.function({"z": 2, "memory": state}, [total], "sum").files()
-
-
 def test_functions_and_states(tmp_path):
+    files = models.two_functions(COUT, CIN, "first", "sum")
     names, ordinary, described, sums, stateless, unknown, placed = drive(f"""
         def function_names(folder):
             asset = made(ml("MLModelAsset"), "modelAssetWithURL:error:", wrap(folder))
             return unwrap(Completion().wait(asset, "functionNamesWithCompletionHandler:"))
 
-        with compiled({two_functions()}, default="sum") as folder, compiled(plain()) as other:
+        with compiled({files}, default="sum") as folder, compiled(plain()) as other:
             say([function_names(folder), function_names(other)])
             say(attempt(load, other, ALL, "main"))
             model, z = load(folder), {{"z": array([1, 2, 1, 1], [1, 2])}}
