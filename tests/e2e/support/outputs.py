@@ -16,7 +16,7 @@ from support.surface import FROZEN, assert_lines
 
 SOME = ("--rounds", 6, "--timed", 2)  # enough for an interval
 FAILED = {"name": "16c_stock_1mib", "status": "failed", "error": {"step": "compile"}}
-STEADY = ("--seed", 1, "--set", "timing.outlier_rate=0")  # so that so few calls are never noisy
+STEADY = ("--seed", 1)  # so that so few calls are never noisy
 
 
 def on_virtual_mac(profile, *words, mac=(), **options):

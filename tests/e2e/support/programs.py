@@ -42,9 +42,15 @@ def agent(*words, **options):
     return run(AGENT, *words, **options)
 
 
+def calm_for(words):
+    """Options for the Mac. A run that is cut short has too few calls for its medians to outvote
+    an outlier, and no seed keeps one out of them, since the agent draws the order of its arms."""
+    return ("--set", "timing.outlier_rate=0") if {"--rounds", "--timed"} & set(words) else ()
+
+
 def on_virtual_mac(profile, *words, mac=(), **options):
     """Runs the agent on a virtual Mac. `mac` holds options for the Mac, such as faults."""
-    return run(VIRTUAL_MAC, profile, *mac, "--", AGENT, *words, **options)
+    return run(VIRTUAL_MAC, profile, *calm_for(words), *mac, "--", AGENT, *words, **options)
 
 
 def validate(document, schema_name):

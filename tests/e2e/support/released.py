@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import ROOT, VIRTUAL_MAC, run
+from support.programs import ROOT, VIRTUAL_MAC, calm_for, run
 from support.server import Server
 from support.stand_ins import sanitizer_prefix
 
@@ -38,7 +38,8 @@ def agent(*words, **options):
 
 def on_virtual_mac(profile, *words, mac=(), **options):
     """The Mac is the current one. If that is sanitized, the sanitizer is loaded first."""
-    return run(VIRTUAL_MAC, profile, *mac, "--", *sanitizer_prefix(), AGENT, *words, **options)
+    return run(VIRTUAL_MAC, profile, *calm_for(words), *mac, "--", *sanitizer_prefix(), AGENT,
+               *words, **options)
 
 
 def server(folder, *words):
