@@ -122,22 +122,46 @@ bool buf_check(const Buf *buf, Error *err)
     return true;
 }
 
-void buf_add_wrapped(Buf *out, const char *text, size_t indent)
+/* A colour's escape sequence takes no room. */
+static size_t columns_of(const char *word, size_t size)
 {
-    for (size_t column = indent; *text; text += strspn(text, " ")) {
-        const size_t length = strcspn(text, " ");
-        if (column > indent && column + 1 + length > TEXT_LINE_COLUMNS) {
+    size_t columns = 0;
+    bool in_escape = false;
+
+    for (size_t i = 0; i < size; i++) {
+        in_escape = in_escape || word[i] == '\033';
+        columns += !in_escape && ((uint8_t)word[i] & 0xC0) != 0x80;
+        in_escape = in_escape && word[i] != 'm';
+    }
+    return columns;
+}
+
+void buf_add_words(Buf *out, const char *text, size_t size, size_t indent)
+{
+    size_t column = indent;
+
+    for (const char *end = text + size; text < end;) {
+        const char *blank = memchr(text, ' ', (size_t)(end - text));
+        const size_t length = (size_t)((blank ? blank : end) - text);
+        const size_t columns = columns_of(text, length);
+
+        if (length > 0 && column > indent && column + 1 + columns > TEXT_LINE_COLUMNS) {
             buf_add_char(out, '\n');
             buf_add_repeated(out, ' ', indent);
             column = indent;
-        } else if (column > indent) {
+        } else if (length > 0 && column > indent) {
             buf_add_char(out, ' ');
             column++;
         }
         buf_add(out, text, length);
-        column += length;
-        text += length;
+        column += columns;
+        text += length + (blank != NULL);
     }
+}
+
+void buf_add_wrapped(Buf *out, const char *text, size_t indent)
+{
+    buf_add_words(out, text, strlen(text), indent);
     buf_add_char(out, '\n');
 }
 

@@ -41,7 +41,10 @@ void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2);
 
 enum { TEXT_LINE_COLUMNS = 80 };
 
-/* Appends a paragraph and a newline, to a line that already has `indent` columns. */
+/* Appends words to a line that already has `indent` columns, and starts new lines between them. */
+void buf_add_words(Buf *out, const char *text, size_t size, size_t indent);
+
+/* The same for a whole paragraph, with a newline at its end. */
 void buf_add_wrapped(Buf *out, const char *text, size_t indent);
 
 /* Appends `text`, made safe to print as by text_copy. */

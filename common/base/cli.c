@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/base/cli_help.h"
+#include "common/base/console.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/base/version.h"
@@ -153,7 +154,7 @@ CliStatus cli_main(const CliProgram *program, int argc, char **argv)
         status = cli_status(error_errno(&err, "unwritable", "cannot write the output"));
     }
     if (err.message[0])
-        fprintf(stderr, "%s: %s\n", program->name, err.message);
+        console_say("%s: %s\n", program->name, err.message);
     if (status != CLI_USAGE && !error_is(&err, ERROR_USAGE))
         return status;
     fprintf(stderr, "Try `%s %s%s--help`.\n", program->name, named ? named->name : "",

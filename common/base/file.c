@@ -25,6 +25,17 @@ bool path_format(Path *path, Error *err, const char *format, ...)
     return true;
 }
 
+bool path_make_absolute(Path *path, Error *err)
+{
+    Path here;
+
+    if (path->text[0] == '/')
+        return true;
+    if (!getcwd(here.text, sizeof here.text))
+        return error_errno(err, "not_found", "cannot find the working folder");
+    return path_format(path, err, "%s/%s", here.text, path->text);
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

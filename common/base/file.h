@@ -18,6 +18,9 @@ typedef struct {
 /* Formats a path, and fails if it is too long. The arguments may include path->text. */
 MUST_CHECK bool path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
 
+/* Puts the working folder before a relative path. It follows no link. */
+MUST_CHECK bool path_make_absolute(Path *path, Error *err);
+
 /* What follows the last slash. */
 const char *path_name(const char *path);
 

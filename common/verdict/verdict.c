@@ -73,3 +73,11 @@ const char *verdict_class_label(NotchClass notch_class)
     static const char *const labels[] = {"no verdict", "flat", "milder", "notch", "invalid"};
     return labels[notch_class];
 }
+
+const char *verdict_class_words(NotchClass notch_class)
+{
+    return notch_class == CLASS_NOTCH      ? "affected"
+           : notch_class == CLASS_MILDER   ? "mildly affected"
+           : notch_class == CLASS_NO_NOTCH ? "not affected"
+                                           : "could not tell";
+}

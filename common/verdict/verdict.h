@@ -45,5 +45,7 @@ const char *verdict_class_name(NotchClass notch_class);
 NotchClass verdict_class_named(const char *name);
 /* For people: "notch", "flat" and so on. */
 const char *verdict_class_label(NotchClass notch_class);
+/* For a newcomer: "affected", "mildly affected", "not affected" or "could not tell". */
+const char *verdict_class_words(NotchClass notch_class);
 
 #endif
