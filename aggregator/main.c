@@ -1,13 +1,9 @@
 #include "aggregator/commands/all.h"
 
 static const CliCommand *const commands[] = {
-    &command_table,    &command_compare,
-    &command_wanted,   &command_explain,
-    &command_runs,     &command_failures,
-    &command_ingest,   &command_verify,
-    &command_moderate, &command_export,
-    &command_backup,   &command_serve,
-    &command_site,     NULL,
+    &command_table,    &command_compare, &command_wanted, &command_explain,  &command_runs,
+    &command_failures, &command_ingest,  &command_verify, &command_moderate, &command_export,
+    &command_refresh,  &command_backup,  &command_serve,  &command_site,     NULL,
 };
 
 static const CliProgram program = {

@@ -1,3 +1,4 @@
+# Checks each file of a pull request's results/. The sweep regenerates the table after the merge.
 name: Results
 
 on:
@@ -12,21 +13,10 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12
     timeout-minutes: 15
-    defaults:
-      run:
-        shell: bash
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates make
-      # This checks out the merge, whose first parent is the branch that it goes into.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
-          fetch-depth: 2
           persist-credentials: false
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: tools/setup.sh build && make -j4
-      - name: Verify the bundles that this pull request adds or changes
-        run: |
-          git diff -z --name-only --no-renames --diff-filter=d HEAD^ HEAD -- 'results/*.zst' |
-            xargs -0 --no-run-if-empty build/bin/anefleet-aggregator verify
-      - name: Check that the table matches its inputs
-        run: make table-check
+      - run: tools/setup.sh build && make -j4 build/bin/anefleet-aggregator
+      - run: build/bin/anefleet-aggregator refresh --fail-on-refusal results

@@ -14,6 +14,7 @@ void table_free(Table *table)
     vec_free(&table->credits);
     vec_free(&table->set_aside);
     vec_free(&table->notes);
+    vec_free(&table->requests);
     free(table->row_findings);
     table->row_findings = NULL;
 }

@@ -4,6 +4,7 @@
 #define ANEFLEET_AGGREGATOR_ANALYSIS_TABLE_H
 
 #include "aggregator/analysis/compare/cell.h"
+#include "aggregator/analysis/requests.h"
 #include "aggregator/analysis/timeline/roles.h"
 
 typedef struct {
@@ -30,6 +31,8 @@ typedef struct {
     InputNotes set_aside;
     InputNotes notes;       /* on inputs that are used */
     uint32_t *row_findings; /* what Row.findings points into */
+
+    RunRequests requests; /* added by whoever read a results folder; only `wanted` uses them */
 } Table;
 
 void table_free(Table *table);

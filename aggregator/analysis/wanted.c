@@ -114,7 +114,8 @@ static void ask_about_step(Asking *asking, const Step *step)
 
     if (step_is_broken(step))
         ask(asking, WANT_FAILING, step, 1,
-            "Every run failed, at the step %s: %s. Send the output of `anefleet doctor`, or a run "
+            "Every run failed, at the step %s: %s. Send the output of `anefleet-agent doctor`, or "
+            "a run "
             "of a newer agent.",
             text_or(step->failure->step, "unknown"),
             text_or(step->failure->error, "no error was given"));
@@ -207,6 +208,17 @@ static void ask_for_unmeasured(Asking *asking, const Table *table)
     asking->chip = NULL;
 }
 
+static void ask_as_requested(Asking *asking, const RunRequests *requests)
+{
+    for (size_t i = 0; i < requests->count; i++) {
+        const RunRequest *request = &requests->items[i];
+
+        asking->chip = request->chip;
+        ask(asking, WANT_REQUESTED, NULL, request->machines, "%s", request->reason)->preset =
+            request->preset;
+    }
+}
+
 static const char *newest_release(const Table *table)
 {
     const char *newest = macos_newest_known(false);
@@ -227,6 +239,8 @@ static int compare_requests(const void *first, const void *second)
     int order = ORDER_OF(a->reason, b->reason);
 
     THEN_BY(order, chip_compare_names(a->chip, b->chip));
+    if (a->reason == WANT_REQUESTED)
+        THEN_BY(order, text_compare(a->preset, b->preset));
     THEN_BY(order, macos_compare(&b->to, &a->to));
     return THEN_BY(order, macos_compare(&b->from, &a->from));
 }
@@ -246,6 +260,7 @@ bool wanted_build(Wanted *wanted, const Table *table, Error *err)
     Asking asking = {.wanted = wanted, .newest_release = newest_release(table)};
 
     *wanted = (Wanted){0};
+    ask_as_requested(&asking, &table->requests);
     ask_for_unmeasured(&asking, table);
     for (size_t i = 0; i < table->chips.count; i++)
         ask_about_chip(&asking, &table->chips.items[i]);
@@ -258,8 +273,8 @@ bool wanted_build(Wanted *wanted, const Table *table, Error *err)
 
 const char *want_reason_name(WantReason reason)
 {
-    static const char *const names[] = {"confirm_change", "failing",         "disputed",
-                                        "reviewed_rerun", "sweep_after_fix", "never_measured",
-                                        "no_verdict",     "no_signed_run",   "few_machines"};
+    static const char *const names[] = {
+        "requested",       "confirm_change", "failing",    "disputed",      "reviewed_rerun",
+        "sweep_after_fix", "never_measured", "no_verdict", "no_signed_run", "few_machines"};
     return names[reason];
 }

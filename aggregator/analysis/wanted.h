@@ -6,6 +6,7 @@
 
 /* The most useful first. */
 typedef enum {
+    WANT_REQUESTED, /* by the maintainers, who give the detail */
     WANT_CONFIRM_CHANGE,
     WANT_FAILING,
     WANT_DISPUTED,
@@ -23,12 +24,12 @@ typedef struct {
     const char *preset;
     MacOS from, to;    /* the macOS to run on; zero for any. With both, the same Mac on each */
     uint32_t machines; /* how many more */
-    char detail[400];  /* a sentence or two */
+    char detail[REQUEST_REASON_CAPACITY]; /* a sentence or two */
 } Want;
 
 typedef VEC(Want) Wanted;
 
-/* Free the list with vec_free either way. */
+/* It points into the table. Free the list with vec_free either way. */
 MUST_CHECK bool wanted_build(Wanted *wanted, const Table *table, Error *err);
 
 const char *want_reason_name(WantReason reason);

@@ -8,6 +8,7 @@ extern const CliCommand command_table;
 extern const CliCommand command_compare;
 extern const CliCommand command_wanted;
 extern const CliCommand command_explain;
+extern const CliCommand command_refresh;
 extern const CliCommand command_runs;
 extern const CliCommand command_failures;
 extern const CliCommand command_ingest;

@@ -4,10 +4,11 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 
-void sources_report_refusal(const char *path, const Error *why)
+void sources_report_refusal(const char *path, const Error *why, void *context)
 {
     char printable[PATH_CAPACITY];
 
+    (void)context;
     text_copy(printable, sizeof printable, path);
     fprintf(stderr, "%s: refused (%s): %s\n", printable, why->code, why->message);
 }
@@ -77,9 +78,13 @@ bool sources_open(Sources *sources, const CliArgs *args, Error *err)
     if (!sources_check(args, err))
         return false;
     sources->store = store_open_in_memory(args->values[SOURCES_DB], err);
-    return sources->store && sources_take_in(sources->store, args, true, &counts, err) &&
-           table_build(&sources->table, sources->store,
-                       args->values[SOURCES_ALLOW_SIMULATED] != NULL, err);
+    bool ok = sources->store && sources_take_in(sources->store, args, true, &counts, err) &&
+              table_build(&sources->table, sources->store,
+                          args->values[SOURCES_ALLOW_SIMULATED] != NULL, err);
+    for (size_t i = 0; ok && i < args->operand_count; i++)
+        ok = requests_read(args->operands[i], &(IntakeSettings){.refused = sources_report_refusal},
+                           &sources->table.requests, err);
+    return ok;
 }
 
 void sources_close(Sources *sources)

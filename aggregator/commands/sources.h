@@ -38,8 +38,8 @@ MUST_CHECK bool sources_check(const CliArgs *args, Error *err);
 /* Fails with `usage`, naming the option. */
 MUST_CHECK bool sources_parse_os(const char *option, const char *text, MacOS *os, Error *err);
 
-/* One line on standard error. */
-void sources_report_refusal(const char *path, const Error *why);
+/* One line on standard error. It suits IntakeSettings.refused, and needs no context. */
+void sources_report_refusal(const char *path, const Error *why, void *context);
 
 typedef struct {
     Store *store;

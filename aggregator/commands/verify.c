@@ -35,13 +35,20 @@ static bool verify(Reader *reader, char *path)
     Digest digest;
     Error why;
 
-    const bool ok =
-        reader_read(reader, &file, &entries, &why) &&
-        digest_read(entries.items->digest.data, entries.items->digest.size, &digest, &why);
-    if (ok)
-        describe(&digest);
-    else
-        sources_report_refusal(path, &why);
+    reader_read(reader, &file, &entries);
+    bool ok = reader->refused == 0;
+    for (const Entry *entry = entries.items; entry && entry < entries.items + entries.count;
+         entry++) {
+        const bool read = digest_read(entry->digest.data, entry->digest.size, &digest, &why);
+
+        if (read)
+            describe(&digest);
+        else
+            sources_report_refusal(path, &why, NULL);
+        ok = ok && read;
+    }
+    for (size_t i = 0; i < reader->refused; i++)
+        sources_report_refusal(path, &reader->refusals[i], NULL);
     entries_truncate(&entries, 0);
     vec_free(&entries);
     return ok;
@@ -63,8 +70,9 @@ const CliCommand command_verify = {
     .name = "verify",
     .operands = "BUNDLE..",
     .summary = "check bundles' signatures and contents",
-    .description = "Checks each bundle as the server would, and prints its id and key. A bad one "
-                   "is named with its reason, and the exit status is 1.",
+    .description =
+        "Checks each bundle, or each block of armour in a text, as the server would, "
+        "and prints its id and key. A bad one is named with its reason, and the exit status is 1.",
     .options = options,
     .run = run,
 };

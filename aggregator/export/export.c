@@ -24,34 +24,48 @@ static bool fetch(Export *export, const Id *id, InputType *type, Error *err)
 }
 
 /* Spread over 256 folders, since GitHub lists only the first thousand files of one. */
-static bool path_of(const Export *export, InputType type, const Id *id, Path *folder, Path *file,
-                    Error *err)
+bool export_path(const char *folder, InputType type, const Id *id, Path *path, Error *err)
 {
     const char *kind = type == INPUT_BUNDLE       ? "bundles"
                        : type == INPUT_WITHDRAWAL ? "withdrawals"
                                                   : "profiler";
     const IdText name = id_format(id);
 
-    return path_format(folder, err, "%s/%s/%.2s", export->folder, kind, name.text) &&
-           path_format(file, err, "%s/%s%s", folder->text, name.text,
+    return path_format(path, err, "%s/%s/%.2s/%s%s", folder, kind, name.text, name.text,
                        type == INPUT_PROFILER ? ".json" : BUNDLE_SUFFIX);
 }
 
+static bool is_written(const char *path, const Buf *bytes)
+{
+    Buf held = buf_new(bytes->size);
+    Error ignored;
+
+    const bool same = file_read(path, &held, &ignored) && held.size == bytes->size &&
+                      memcmp(buf_text(&held), buf_text(bytes), held.size) == 0;
+    buf_free(&held);
+    return same;
+}
+
+/* A file that is right is left alone, since it may be the only copy. */
 static bool write_input(Export *export, const Id *id, Error *err)
 {
     Path folder, file;
     InputType type;
 
-    return fetch(export, id, &type, err) && path_of(export, type, id, &folder, &file, err) &&
-           file_make_folders(folder.text, 0755, err) &&
-           file_write(file.text, export->bytes.data, export->bytes.size, err);
+    if (!fetch(export, id, &type, err) || !export_path(export->folder, type, id, &file, err))
+        return false;
+    return is_written(file.text, &export->bytes) ||
+           (path_format(&folder, err, "%.*s", (int)(path_name(file.text) - 1 - file.text),
+                        file.text) &&
+            file_make_folders(folder.text, 0755, err) &&
+            file_write(file.text, export->bytes.data, export->bytes.size, err));
 }
 
 static bool remove_input(const Export *export, InputType type, const Id *id, Error *err)
 {
-    Path folder, file;
+    Path file;
 
-    return path_of(export, type, id, &folder, &file, err) && file_remove_tree(file.text, err);
+    return export_path(export->folder, type, id, &file, err) && file_remove_tree(file.text, err);
 }
 
 /* The store has dropped these, so the fleet does not know of them. */
@@ -66,7 +80,7 @@ static bool remove_withdrawn(const Export *export, Error *err)
     return ok;
 }
 
-static bool write_inputs(Export *export, Error *err)
+static bool write_inputs(Export *export, bool with_records, Error *err)
 {
     bool ok = remove_withdrawn(export, err);
 
@@ -74,7 +88,7 @@ static bool write_inputs(Export *export, Error *err)
         ok = write_input(export, &export->fleet->withdrawals.items[i], err);
     for (size_t i = 0; ok && i < export->inputs.count; i++) {
         const Input *input = export->inputs.items[i];
-        if (input->type != INPUT_BUNDLE && input->type != INPUT_PROFILER)
+        if (input->type != INPUT_BUNDLE && !(with_records && input->type == INPUT_PROFILER))
             continue;
         ok = input->status != STATUS_WITHDRAWN
                  ? write_input(export, &input->id, err)
@@ -83,12 +97,12 @@ static bool write_inputs(Export *export, Error *err)
     return ok;
 }
 
-static bool write_text(const Export *export, const char *name, Buf *text, Error *err)
+static bool write_text(const char *folder, const char *name, Buf *text, Error *err)
 {
     Path path;
 
-    const bool ok = path_format(&path, err, "%s/%s", export->folder, name) &&
-                    file_replace(path.text, text, 0644, err);
+    const bool ok =
+        path_format(&path, err, "%s/%s", folder, name) && file_replace(path.text, text, 0644, err);
     buf_clear(text);
     return ok;
 }
@@ -124,8 +138,22 @@ static bool is_exported(const Fleet *fleet, const Input *input)
            (!input->simulated || fleet->simulated || input->status == STATUS_WITHDRAWN);
 }
 
+bool export_tables(const Table *table, const char *folder, Error *err)
+{
+    Buf text = buf_new(REPORT_MAX_BYTES);
+
+    report_brief(&(Report){table, FORMAT_MARKDOWN, NULL, &text});
+    buf_add_char(&text, '\n');
+    report_table(&(Report){table, FORMAT_MARKDOWN, NULL, &text});
+    bool ok = write_text(folder, "TABLE.md", &text, err);
+    report_table(&(Report){table, FORMAT_JSON, NULL, &text});
+    ok = ok && write_text(folder, "table.json", &text, err);
+    buf_free(&text);
+    return ok;
+}
+
 /* The folder's table lists only what the folder holds, so that it can be regenerated. */
-static bool write_tables(Export *export, const Table *table, Buf *text, Error *err)
+static bool write_tables(Export *export, const Table *table, Error *err)
 {
     Table own = *table;
     bool ok = true;
@@ -134,12 +162,7 @@ static bool write_tables(Export *export, const Table *table, Buf *text, Error *e
     for (size_t i = 0; ok && i < table->set_aside.count; i++)
         if (is_exported(export->fleet, table->set_aside.items[i].input))
             ok = vec_append(&own.set_aside, table->set_aside.items[i]) || error_no_memory(err);
-    report_brief(&(Report){&own, FORMAT_MARKDOWN, NULL, text});
-    buf_add_char(text, '\n');
-    report_table(&(Report){&own, FORMAT_MARKDOWN, NULL, text});
-    ok = ok && write_text(export, "TABLE.md", text, err);
-    report_table(&(Report){&own, FORMAT_JSON, NULL, text});
-    ok = ok && write_text(export, "table.json", text, err);
+    ok = ok && export_tables(&own, export->folder, err);
     vec_free(&own.set_aside);
     return ok;
 }
@@ -148,10 +171,11 @@ static bool write_top_files(Export *export, const Table *table, Error *err)
 {
     Buf text = buf_new(REPORT_MAX_BYTES);
 
-    bool ok = add_published(export, &text, err) && write_text(export, PUBLISHED_FILE, &text, err);
+    bool ok =
+        add_published(export, &text, err) && write_text(export->folder, PUBLISHED_FILE, &text, err);
     moderation_write(&export->fleet->moderation, &text);
-    ok = ok && write_text(export, MODERATION_FILE, &text, err) &&
-         write_tables(export, table, &text, err);
+    ok = ok && write_text(export->folder, MODERATION_FILE, &text, err) &&
+         write_tables(export, table, err);
     buf_free(&text);
     return ok;
 }
@@ -234,23 +258,47 @@ static bool remove_samples(const Export *export, Error *err)
            flat_path(export, FLAT_SAMPLES, "jsonl", &path, err) && file_remove_tree(path.text, err);
 }
 
-bool export_folder(const Table *table, Store *store, const char *folder, bool with_samples,
-                   Error *err)
+/* Call end either way. */
+static bool begin(Export *export, const Table *table, Store *store, const char *folder, Error *err)
 {
-    Export export = {.fleet = &table->fleet,
-                     .store = store,
-                     .folder = folder,
-                     .bytes = buf_new(REPORT_MAX_BYTES)};
+    *export = (Export){.fleet = &table->fleet,
+                       .store = store,
+                       .folder = folder,
+                       .bytes = buf_new(REPORT_MAX_BYTES)};
 
     bool ok = file_make_folders(folder, 0755, err);
     for (size_t i = 0; ok && i < table->fleet.inputs.count; i++)
         if (is_exported(&table->fleet, &table->fleet.inputs.items[i]))
-            ok = vec_append(&export.inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
-    vec_sort(&export.inputs, fleet_compare_ids);
-    ok = ok && write_inputs(&export, err) && write_top_files(&export, table, err) &&
-         write_flat(&export, FLAT_RUNS, err) && write_flat(&export, FLAT_FINDINGS, err) &&
-         (with_samples ? write_flat(&export, FLAT_SAMPLES, err) : remove_samples(&export, err));
-    vec_free(&export.inputs);
-    buf_free(&export.bytes);
+            ok = vec_append(&export->inputs, &table->fleet.inputs.items[i]) || error_no_memory(err);
+    vec_sort(&export->inputs, fleet_compare_ids);
+    return ok;
+}
+
+static void end(Export *export)
+{
+    vec_free(&export->inputs);
+    buf_free(&export->bytes);
+}
+
+bool export_signed(const Table *table, Store *store, const char *folder, Error *err)
+{
+    Export export;
+
+    const bool ok = begin(&export, table, store, folder, err) && write_inputs(&export, false, err);
+    end(&export);
+    return ok;
+}
+
+bool export_folder(const Table *table, Store *store, const char *folder, bool with_samples,
+                   Error *err)
+{
+    Export export;
+
+    const bool ok =
+        begin(&export, table, store, folder, err) && write_inputs(&export, true, err) &&
+        write_top_files(&export, table, err) && write_flat(&export, FLAT_RUNS, err) &&
+        write_flat(&export, FLAT_FINDINGS, err) &&
+        (with_samples ? write_flat(&export, FLAT_SAMPLES, err) : remove_samples(&export, err));
+    end(&export);
     return ok;
 }

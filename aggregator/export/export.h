@@ -4,10 +4,21 @@
 #define ANEFLEET_AGGREGATOR_EXPORT_EXPORT_H
 
 #include "aggregator/analysis/table.h"
+#include "common/base/file.h"
 
 /* `table` is that of `store`. Withdrawn runs that an earlier export left in the folder are removed;
  * nothing else there is. */
 MUST_CHECK bool export_folder(const Table *table, Store *store, const char *folder,
                               bool with_samples, Error *err);
+
+/* The part of that which is signed: bundles and withdrawals, each at its export_path. */
+MUST_CHECK bool export_signed(const Table *table, Store *store, const char *folder, Error *err);
+
+/* TABLE.md and table.json, of the table as it is. */
+MUST_CHECK bool export_tables(const Table *table, const char *folder, Error *err);
+
+/* Where an input belongs in `folder`. */
+MUST_CHECK bool export_path(const char *folder, InputType type, const Id *id, Path *path,
+                            Error *err);
 
 #endif

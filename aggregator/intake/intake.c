@@ -54,16 +54,24 @@ static void flush(IntakeJob *job, Entries *batch)
 }
 
 /* Lack of memory is no fault of the file's, so it fails the job and is no refusal. */
-static void refuse(IntakeJob *job, const char *path, const Error *why)
+static void report(IntakeJob *job, const char *path, const Entries *batch, size_t first,
+                   const Reader *reader)
 {
-    const bool ok = !error_is(why, ERROR_NO_MEMORY);
+    const IntakeSettings *settings = job->settings;
 
     pthread_mutex_lock(&job->lock);
-    job->counts->refused++;
-    if (!ok && !atomic_exchange(&job->failed, true))
-        error_no_memory(job->err);
-    if (ok && job->settings->refused)
-        job->settings->refused(path, why);
+    for (size_t i = first; settings->taken && i < batch->count; i++)
+        if (batch->items[i].type != INPUT_REFUSED)
+            settings->taken(path, &batch->items[i], settings->context);
+    for (const Error *why = reader->refusals; why < reader->refusals + reader->refused; why++) {
+        const bool ok = !error_is(why, ERROR_NO_MEMORY);
+
+        job->counts->refused++;
+        if (!ok && !atomic_exchange(&job->failed, true))
+            error_no_memory(job->err);
+        if (ok && settings->refused)
+            settings->refused(path, why, settings->context);
+    }
     pthread_mutex_unlock(&job->lock);
 }
 
@@ -73,7 +81,6 @@ static void *work(void *argument)
     Reader reader = {.settings = job->settings};
     Entries batch = {0};
     size_t ignored = 0, batch_bytes = 0, index;
-    Error why;
 
     while (!job->failed && (index = job->next_file++) < job->files->count) {
         const FoundFile *file = &job->files->items[index];
@@ -81,10 +88,10 @@ static void *work(void *argument)
 
         if (file->role == ROLE_MODERATION)
             continue;
-        if (reader_read(&reader, file, &batch, &why))
-            ignored += batch.count == before;
-        else
-            refuse(job, file->path, &why);
+        reader_read(&reader, file, &batch);
+        ignored += batch.count == before && reader.refused == 0;
+        if (reader.refused > 0 || job->settings->taken)
+            report(job, file->path, &batch, before, &reader);
 
         batch_bytes = before > 0 ? batch_bytes : 0;
         for (size_t i = before; i < batch.count; i++)
@@ -147,7 +154,9 @@ bool intake_paths(Store *store, char *const *paths, size_t count, const IntakeSe
     for (size_t i = 0; ok && i < count; i++)
         ok = walk_path(paths[i], &files, err);
     for (size_t i = 0; ok && i < files.count; i++)
-        if (files.items[i].role == ROLE_MODERATION)
+        if (settings->signed_only && files.items[i].role != ROLE_ANY)
+            files.items[i].role = ROLE_BUNDLE;
+        else if (files.items[i].role == ROLE_MODERATION)
             ok = take_moderation_log(store, files.items[i].path, err);
     if (ok)
         work_on_all_cores(&job);

@@ -9,9 +9,13 @@ typedef struct {
     ProfilerHints hints;
     bool allow_simulated;
     bool keep_refusals; /* put an entry for each refused file, so that the table lists it */
+    bool signed_only;   /* take nothing but bundles and withdrawals, as from strangers */
 
-    /* Told of each refused file, by one thread at a time. */
-    void (*refused)(const char *path, const Error *why);
+    /* Told of each input that was read and of each refusal, by one thread at a time, and a file's
+     * in their order. Either may be NULL. */
+    void (*taken)(const char *path, const Entry *entry, void *context);
+    void (*refused)(const char *path, const Error *why, void *context);
+    void *context;
 } IntakeSettings;
 
 /* Inputs by what became of them, then files that gave none. */

@@ -8,6 +8,7 @@
 #include "common/base/file.h"
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
+#include "common/bundle/armor.h"
 
 static bool add_record(Entries *entries, InputType type, const char *json, size_t size, Error *why)
 {
@@ -49,19 +50,78 @@ static bool read_profiler(const Buf *bytes, const ProfilerHints *hints, Entries 
     return ok;
 }
 
-static bool read_bytes(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
+static bool add_bundle(Reader *reader, const Buf *bytes, Entries *entries, Error *why)
+{
+    Entry *entry = vec_push(entries);
+
+    return entry ? bundle_open(&reader->bundle, buf_text(bytes), bytes->size, why) &&
+                       entry_from_opened(entry, &reader->bundle, buf_text(bytes), bytes->size, why)
+                 : error_no_memory(why);
+}
+
+/* Keeps the entries from `first` on only if they were `read` whole, and may be taken. */
+static bool admit(const Reader *reader, bool read, Entries *entries, size_t first, Error *why)
+{
+    for (size_t i = first; read && i < entries->count; i++)
+        read = entry_admit(&entries->items[i], reader->settings->allow_simulated, why);
+    if (!read)
+        entries_truncate(entries, first);
+    return read;
+}
+
+static void refuse(Reader *reader, const Error *why)
+{
+    Error *last = &reader->refusals[READER_MAX_REFUSALS - 1];
+
+    if (reader->refused < READER_MAX_REFUSALS)
+        reader->refusals[reader->refused++] = *why;
+    else if (error_is(why, ERROR_NO_MEMORY))
+        *last = *why;
+    else if (!error_is(last, ERROR_NO_MEMORY))
+        error_format(last, "bad_armor", "and so are more of its blocks");
+}
+
+/* Each block stands alone, so a damaged one costs no other. `*blocks` counts them all. */
+static bool read_armor(Reader *reader, Entries *entries, size_t *blocks, Error *why)
+{
+    Buf text = buf_new(2 * READER_MAX_FILE), bytes = buf_new(BUNDLE_MAX_PACKED);
+    ArmorReader armor = {0};
+
+    buf_add(&text, buf_text(&reader->file), reader->file.size);
+    const bool ok = buf_check(&text, why) && encoding_normalise(&text, why) &&
+                    armor_open(&armor, buf_text(&text), text.size, why);
+    while (ok && armor_has_next(&armor)) {
+        const size_t first = entries->count;
+        const bool read =
+            armor_next(&armor, &bytes, why) && add_bundle(reader, &bytes, entries, why);
+
+        ++*blocks;
+        if (admit(reader, read, entries, first, why))
+            continue;
+        error_format(why, why->code, "block %zu: %s", *blocks, why->message);
+        refuse(reader, why);
+    }
+    armor_close(&armor);
+    buf_free(&bytes);
+    buf_free(&text);
+    return ok;
+}
+
+static bool read_bytes(Reader *reader, FileRole role, bool armored, Entries *entries, Error *why)
 {
     Buf *bytes = &reader->file;
     const char *text = buf_text(bytes);
 
-    if (file->role == ROLE_PUBLISHED)
+    if (role == ROLE_PUBLISHED)
         return read_published(bytes, entries, why);
-    if (file->role == ROLE_BUNDLE || bundle_looks_like(text, bytes->size)) {
-        Entry *entry = vec_push(entries);
-        return entry ? bundle_open(&reader->bundle, text, bytes->size, why) &&
-                           entry_from_opened(entry, &reader->bundle, text, bytes->size, why)
-                     : error_no_memory(why);
-    }
+    if (bundle_looks_like(text, bytes->size))
+        return add_bundle(reader, bytes, entries, why);
+    if (reader->settings->signed_only)
+        return armored || role == ROLE_ANY ||
+               error_set(why, "not_a_bundle",
+                         "it is no bundle, and has no block that starts with " ARMOR_BEGIN);
+    if (role == ROLE_BUNDLE)
+        return armored || add_bundle(reader, bytes, entries, why);
     /* A record, as `export` writes it. */
     if (text_starts_with(text, "{\"schema\":\"" RUN_PROFILER_SCHEMA "\""))
         return add_record(entries, INPUT_PROFILER, text, strcspn(text, "\r\n"), why);
@@ -83,32 +143,45 @@ static bool load(const char *path, Buf *bytes, Error *why)
 
 static bool read_file(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
 {
-    const size_t first = entries->count;
+    size_t blocks = 0;
 
     if (!load(file->path, &reader->file, why))
         return file->role == ROLE_ANY && error_is(why, "too_large");
-    bool ok = read_bytes(reader, file, entries, why);
-    for (size_t i = first; ok && i < entries->count; i++)
-        ok = entry_admit(&entries->items[i], reader->settings->allow_simulated, why);
-    if (ok && entries->count == first && file->role == ROLE_EXPECTED)
-        ok = error_set(why, "unrecognised", "it is neither a bundle nor a file of the profiler");
-    if (!ok)
-        entries_truncate(entries, first);
-    return ok;
+    if (!bundle_looks_like(buf_text(&reader->file), reader->file.size) &&
+        !read_armor(reader, entries, &blocks, why))
+        return false;
+
+    const size_t first = entries->count;
+    return admit(reader, read_bytes(reader, file->role, blocks > 0, entries, why), entries, first,
+                 why) &&
+           (entries->count > first || blocks > 0 || file->role != ROLE_EXPECTED ||
+            error_set(why, "unrecognised", "it is neither a bundle nor a file of the profiler"));
 }
 
-bool reader_read(Reader *reader, const FoundFile *file, Entries *entries, Error *why)
+/* The first goes by the hash of the file, and each later one by the hash of the one before. */
+static void keep_refusals(Reader *reader, Entries *entries)
 {
-    const bool ok = read_file(reader, file, entries, why);
+    Id id = id_of(buf_text(&reader->file), reader->file.size);
 
-    if (!ok && reader->settings->keep_refusals && !error_is(why, ERROR_NO_MEMORY)) {
-        const Id id = id_of(buf_text(&reader->file), reader->file.size);
-        Entry *entry = vec_push(entries);
+    for (Error *why = reader->refusals; why < reader->refusals + reader->refused; why++) {
+        Entry *entry = error_is(why, ERROR_NO_MEMORY) ? NULL : vec_push(entries);
         Error ignored;
+
         if (!entry || !entry_from_refusal(entry, &id, why, &ignored))
             error_no_memory(why);
+        id = id_of(id.bytes, sizeof id.bytes);
     }
-    return ok;
+}
+
+void reader_read(Reader *reader, const FoundFile *file, Entries *entries)
+{
+    Error why;
+
+    reader->refused = 0;
+    if (!read_file(reader, file, entries, &why))
+        refuse(reader, &why);
+    if (reader->refused > 0 && reader->settings->keep_refusals)
+        keep_refusals(reader, entries);
 }
 
 void reader_free(Reader *reader)

@@ -1,6 +1,9 @@
 #include "aggregator/analysis/wanted.h"
 
+#include <string.h>
+
 #include "aggregator/render/document.h"
+#include "aggregator/render/words.h"
 #include "common/base/text.h"
 
 #define RELEASED_CSV "chip,reason,preset,from,os_version,machines,detail,simulated"
@@ -15,10 +18,15 @@ static void want_columns(Record *record, const void *item)
     record_printf(record, "os_version", NULL, "%s", to.text);
     record_printf(record, NULL, "macOS", "%s%s%s", from.text, from.text[0] ? " → " : "",
                   text_or(to.text, "any"));
-    record_text(record, "preset", "Preset", want->preset);
+    record_text(record, "preset", NULL, want->preset);
+    record_text(record, NULL, "Preset", strchr(want->preset, '/') ? "custom" : want->preset);
     record_number(record, "machines", ">Machines", want->machines, 0);
     record_text(record, "reason", "Reason", want_reason_name(want->reason));
     record_text(record, "detail", "Why", want->detail);
+    record_note(record, "command", "Run",
+                want->reason == WANT_REQUESTED
+                    ? record_keep(record, words_command(NULL, want->preset).text)
+                    : NULL);
 }
 
 bool report_wanted(const Report *report, Error *err)

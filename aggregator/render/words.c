@@ -243,3 +243,18 @@ Label words_doubts(const Cell *cell)
                               : "",
         cell->drift ? ", may be drift" : "", cell->like_for_like ? "" : ", not like for like");
 }
+
+Words words_command(const char *public_url, const char *preset)
+{
+    const char *quote = public_url && strchr(public_url, '[') ? "'" : ""; /* zsh's glob, or IPv6 */
+    Words words = {""};
+
+    if (public_url)
+        words_add(&words, "curl -fsSL %s%s/install.sh%s | sh%s", quote, public_url, quote,
+                  preset ? " -s --" : "");
+    else
+        words_add(&words, "anefleet-agent");
+    if (preset)
+        words_add(&words, " --preset %s", preset);
+    return words;
+}

@@ -45,4 +45,8 @@ Words words_failure(const Step *step);
 /* What is to be said beside a cell's evidence, with a comma before each part; may be "". */
 Label words_doubts(const Cell *cell);
 
+/* The line that runs a preset, or with NULL the chip's own: through the installer at `public_url`,
+ * or with NULL on an agent that is installed. */
+Words words_command(const char *public_url, const char *preset);
+
 #endif

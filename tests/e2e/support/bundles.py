@@ -1,11 +1,13 @@
 """Makes and reads bundles with stock zstd and ssh-keygen, sharing no code with the product.
 
 Every figure here is invented."""
+import base64
 import hashlib
 import json
 import random
 import struct
 import subprocess
+import textwrap
 
 RESULT = "anefleet-result-v1"
 WITHDRAWAL = "anefleet-withdrawal-v1"
@@ -30,6 +32,11 @@ def unpack(bundle):
 
 def bundle_id(bundle):
     return hashlib.sha256(bundle[512:]).hexdigest()
+
+
+def armor(bundle):
+    lines = textwrap.wrap(base64.b64encode(bundle).decode(), 64)
+    return "\n".join(["-----BEGIN ANEFLEET BUNDLE-----", *lines, "-----END ANEFLEET BUNDLE-----\n"])
 
 
 class Key:
