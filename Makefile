@@ -78,6 +78,9 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	@echo "cc $<"
 	@$(COMPILE) $(WARNINGS) -c $< -o $@
 
+# A release gives these.
+$(BUILD)/obj/agent/net/built_in.o: override CPPFLAGS += $(ADDRESSES)
+
 $(BUILD)/gen/%.inc: presets/tables/%.tsv tools/tsv-to-c.awk
 	@mkdir -p $(@D)
 	@awk -f tools/tsv-to-c.awk $< > $@

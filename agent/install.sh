@@ -4,7 +4,8 @@
 #     curl -fsSL URL/install.sh | sh
 #     curl -fsSL URL/install.sh | sh -s -- --no-upload      (arguments go to the agent)
 #
-# This script writes one file, ANEFLEET_HOME/bin/anefleet-agent. It needs no sudo and edits no
+# This script writes one file, ANEFLEET_HOME/bin/anefleet-agent, and links to it from ~/.local/bin
+# or ~/bin if one is on PATH. `anefleet-agent uninstall` removes both. It needs no sudo and edits no
 # shell profile. It is one { block }, so no part of it runs if its download is cut short.
 {
 set -eu
@@ -41,19 +42,21 @@ choose_build() {
     [ -n "$expected" ] || fail "this release has no agent for $target."
 
     case $target in
-    macos-*) home=${ANEFLEET_HOME:-$HOME/Library/Application Support/anefleet} ;;
-    *) home=${ANEFLEET_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/anefleet} ;;
+    macos-*) data=${HOME:+$HOME/Library/Application Support} ;;
+    *) data=${XDG_DATA_HOME:-${HOME:+$HOME/.local/share}} ;;
     esac
+    home=${ANEFLEET_HOME:-${data:+$data/anefleet}}
+    [ -n "$home" ] || fail "HOME is not set, so set ANEFLEET_HOME to a folder for the agent."
 }
 
-# download NAME FILE
+# download NAME FILE. -q keeps a ~/.curlrc from adding to the file, and works only in first place.
 download() {
     case $url/ in
     /) fail "this script was released without an address." ;;
     *@*) fail "refusing an address with a user name: $url" ;;
-    https://*) curl --proto =https --tlsv1.2 -fsSL "$url/dl/$1" ;;
+    https://*) curl -q --proto =https --tlsv1.2 -fsSL "$url/dl/$1" ;;
     http://127.0.0.1[:/]* | http://localhost[:/]* | 'http://[::1]'[:/]*)
-        curl --noproxy '*' --proto-redir =https -fsSL "$url/dl/$1" ;;
+        curl -q --noproxy '*' --proto-redir =https -fsSL "$url/dl/$1" ;;
     *) fail "refusing to download without HTTPS from $url" ;;
     esac > "$2" || fail "could not download $url/dl/$1"
 }
@@ -67,6 +70,7 @@ sha256() {
 # It is then renamed, because macOS kills a program whose file was overwritten in place.
 install_agent() {
     (umask 077 && mkdir -p "$home/bin") || fail "cannot make $home/bin; set ANEFLEET_HOME."
+    case $home in /*) ;; *) home=$PWD/$home ;; esac
     agent=$home/bin/anefleet-agent
     partial=$(mktemp "$home/bin/download.XXXXXX") || fail "cannot write in $home/bin."
     trap 'rm -f "$partial"' EXIT
@@ -78,11 +82,28 @@ install_agent() {
     chmod 700 "$partial"
     [ -x "$partial" ] || fail "programs cannot run from $home/bin; set ANEFLEET_HOME."
     mv -f "$partial" "$agent"
-    printf 'anefleet-agent %s is kept at %s\n' "$version" "$agent" >&2
+}
+
+# Sets kept to where the agent can be found. A file of that name which is not ours is left alone.
+link_agent() {
+    kept=$agent
+    [ -n "${HOME:-}" ] || return 0
+    for folder in "$HOME/.local/bin" "$HOME/bin"; do
+        link=$folder/anefleet-agent
+        case :${PATH}: in *:"$folder":* | *:"$folder/":*) ;; *) continue ;; esac
+        if [ "$(readlink "$link")" = "$agent" ] ||
+            { [ ! -e "$link" ] && mkdir -p "$folder" && ln -sf "$agent" "$link"; } 2> /dev/null; then
+            kept=$link
+            break
+        fi
+    done
+    case $kept in "$HOME"/*) kept="~${kept#"$HOME"}" ;; esac
 }
 
 choose_build
 install_agent
+link_agent
+printf 'anefleet %s is kept at %s\n' "$version" "$kept" >&2
 [ -z "$server" ] || export ANEFLEET_SERVER="${ANEFLEET_SERVER:-$server}"
 
 # Under `set -u`, some old shells take an empty "$@" for an unset variable.

@@ -1,14 +1,16 @@
 #include "agent/commands/all.h"
 
 static const CliCommand *const commands[] = {
-    &command_run,      &command_doctor,    &command_show,   &command_upload,
-    &command_withdraw, &command_watch,     &command_check,  &command_time,
-    &command_energy,   &command_watch_job, &command_worker, NULL,
+    &command_run,       &command_doctor, &command_show, &command_upload, &command_withdraw,
+    &command_watch,     &command_check,  &command_time, &command_energy, &command_uninstall,
+    &command_watch_job, &command_worker, NULL,
 };
 
 static const CliOption environment[] = {
     {"ANEFLEET_HOME", "DIR", "where the key and the saved bundles are kept"},
     {"ANEFLEET_SERVER", "URL", "the aggregator to use when there is no --server"},
+    {"ANEFLEET_REPOSITORY", "URL", "the repository to use when there is no --repository"},
+    {"NO_COLOR", "1", "print no colours"},
     {"ANEFLEET_TIMEOUT_S", "N", "the time limit of one request; 60 by default"},
     {"ANEFLEET_RETRY_MS", "N", "the first pause between attempts to send; 1000 by default"},
     {"ANEFLEET_WATCHDOG_MS", "N", "how long a worker may be silent; 45000 by default"},

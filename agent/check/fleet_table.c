@@ -95,6 +95,8 @@ static bool add_headline(FleetTable *table, const cJSON *json, Error *err)
     if (chip->notch_class == CLASS_HOST_DOMINATED)
         chip->notch_class = CLASS_UNKNOWN;
     chip->source = json_get_text(json, "source");
+    chip->ratio = json_get_number(json, "ratio");
+    chip->machines = json_get_number(json, "machines");
     chip->disputed = json_get_bool(json, "disputed", false);
     chip->elsewhere = cJSON_IsObject(json_get(json, "elsewhere"));
     chip->since = json_get_text(json, "since");

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t cores;
     NotchClass notch_class; /* CLASS_UNKNOWN if the table has no verdict */
     const char *source;     /* of that verdict; may be NULL */
+    double ratio, machines; /* behind it; NAN if not known */
     bool disputed;
     bool elsewhere;    /* flat on its lattice, and still slow at another shape */
     const char *since; /* the macOS that gave it that verdict; may be NULL */

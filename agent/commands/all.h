@@ -10,6 +10,7 @@ extern const CliCommand command_energy;
 extern const CliCommand command_run;
 extern const CliCommand command_show;
 extern const CliCommand command_time;
+extern const CliCommand command_uninstall;
 extern const CliCommand command_upload;
 extern const CliCommand command_withdraw;
 extern const CliCommand command_watch;

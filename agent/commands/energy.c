@@ -32,6 +32,7 @@ enum {
 
     OPTION_UNITS,
     OPTION_ROUTE,
+    OPTION_REPOSITORY,
 };
 
 static const CliOption options[] = {
@@ -47,6 +48,7 @@ static const CliOption options[] = {
     [OPTION_SERVER] = {"server", "URL", "the aggregator to send it to"},
     [OPTION_UNITS] = OPTION_OF_UNITS,
     [OPTION_ROUTE] = OPTION_OF_ROUTE,
+    [OPTION_REPOSITORY] = OPTION_OF_REPOSITORY,
     {0},
 };
 
@@ -105,8 +107,7 @@ static bool read_finish(const CliArgs *args, FinishSettings *settings, Error *er
         return error_set(err, ERROR_USAGE, "--%s needs a model",
                          values[OPTION_FUNCTION] ? "function" : "units");
     *settings = (FinishSettings){
-        .program = args->program,
-        .server = values[OPTION_SERVER],
+        .destination = {args->program, values[OPTION_SERVER], values[OPTION_REPOSITORY]},
         .profiler.out = values[OPTION_OUT],
         .json = values[OPTION_JSON],
     };
@@ -181,8 +182,9 @@ static bool report(const CliArgs *args, const LocalMac *mac, const Attempt *atte
 
 static bool check_model_options(const CliArgs *args, Error *err)
 {
-    for (int option = OPTION_FIX; option <= OPTION_SERVER; option++)
-        if (args->values[option] && option != OPTION_NO_UPLOAD)
+    for (int option = OPTION_FIX; option <= OPTION_REPOSITORY; option++)
+        if (args->values[option] && option != OPTION_NO_UPLOAD && option != OPTION_UNITS &&
+            option != OPTION_ROUTE)
             return error_set(err, ERROR_USAGE, "--%s is not for models%s", options[option].name,
                              option == OPTION_FIX ? "" : ", whose results stay on this Mac");
     return true;

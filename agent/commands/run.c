@@ -4,6 +4,7 @@
 
 #include "agent/measure/attempt.h"
 #include "agent/run/run.h"
+#include "common/base/console.h"
 #include "common/base/text.h"
 
 enum {
@@ -23,12 +24,14 @@ enum {
     OPTION_HOST_ONLY,
     OPTION_PROBE_ANEC,
     OPTION_ROUTE,
+    OPTION_REPOSITORY,
+    OPTION_VERBOSE,
 };
 
 static const CliOption options[] = {
-    [OPTION_PRESET] =
-        {"preset", "NAME",
-         "auto (the default), stock, dual, sweep, fixes, weights (experimental) or a file"},
+    [OPTION_PRESET] = {"preset", "NAME",
+                       "auto (the default), stock, dual, sweep, fixes, weights (experimental), a "
+                       "file or an HTTPS address"},
     [OPTION_OUT] = {"out", "DIR", "also write the bundle and the profiler's files there"},
     [OPTION_JSON] = {"json", NULL, "print the verdict as JSON"},
     [OPTION_UPLOAD] = {"upload", NULL, "publish the result (CC0) without asking"},
@@ -44,10 +47,27 @@ static const CliOption options[] = {
     [OPTION_HOST_ONLY] = {"host-only", NULL, "print this Mac and the shapes, and time nothing"},
     [OPTION_PROBE_ANEC] = {"probe-anec", NULL, "also print what the compiler probe found"},
     [OPTION_ROUTE] = OPTION_OF_ROUTE,
+    [OPTION_REPOSITORY] = OPTION_OF_REPOSITORY,
+    [OPTION_VERBOSE] = {"verbose", NULL, "on a terminal, print every figure, as into a pipe"},
     {0},
 };
 
 enum { MAX_CORES = 1024 };
+
+/* Whoever gives one of the profiler's flags expects its lines, and a preset is named for its
+ * figures. */
+static bool is_brief(const CliArgs *args)
+{
+    static const int detailed[] = {OPTION_VERBOSE, OPTION_JSON,      OPTION_OUT,   OPTION_COUT,
+                                   OPTION_CINS,    OPTION_CORES,     OPTION_LABEL, OPTION_WARM,
+                                   OPTION_TIMED,   OPTION_PROBE_ANEC};
+
+    for (size_t i = 0; i < COUNT_OF(detailed); i++)
+        if (args->values[detailed[i]])
+            return false;
+    return text_equal(text_or(args->values[OPTION_PRESET], "auto"), "auto") &&
+           console_is_terminal(stdout);
+}
 
 static bool read_options(const CliArgs *args, RunRequest *request, Error *err)
 {
@@ -55,8 +75,8 @@ static bool read_options(const CliArgs *args, RunRequest *request, Error *err)
     Protocol *protocol = &request->protocol;
 
     request->finish = (FinishSettings){
-        .program = args->program,
-        .server = values[OPTION_SERVER],
+        .destination = {args->program, values[OPTION_SERVER], values[OPTION_REPOSITORY]},
+        .brief = is_brief(args),
         .profiler.out = values[OPTION_OUT],
         .profiler.label = values[OPTION_LABEL],
         .json = values[OPTION_JSON],

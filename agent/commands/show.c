@@ -1,82 +1,33 @@
-#include <unistd.h>
-
 #include "agent/commands/all.h"
-#include "agent/home/saved_bundles.h"
+#include "agent/report/history_text.h"
 #include "agent/report/run_json.h"
 #include "agent/report/run_text.h"
-#include "common/base/text.h"
-#include "common/base/timestamp.h"
+#include "common/base/console.h"
+#include "common/bundle/armor.h"
 #include "common/bundle/withdrawal.h"
 
-enum { OPTION_JSON, OPTION_RAW, OPTION_LIST };
+enum { OPTION_JSON, OPTION_RAW, OPTION_LIST, OPTION_ARMOR };
 
 static const CliOption options[] = {
     [OPTION_JSON] = {"json", NULL, "print the verdict as JSON"},
     [OPTION_RAW] = {"raw", NULL, "print the very JSON that an upload sends"},
-    [OPTION_LIST] = {"list", NULL, "list the saved bundles instead"},
+    [OPTION_LIST] = {"list", NULL, "list the saved runs instead, the oldest first"},
+    [OPTION_ARMOR] = {"armor", NULL, "print the bundle as text that can be pasted"},
     {0},
 };
 
-typedef struct {
-    int64_t started_s;
-    Id id;
-    char text[160];
-} ListLine;
-
-static int compare_lines(const void *a, const void *b)
-{
-    const ListLine *first = a, *second = b;
-    const int order = ORDER_OF(first->started_s, second->started_s);
-
-    return order ? order : id_compare(&first->id, &second->id);
-}
-
-static void describe(const Home *home, const SavedBundle *item, ListLine *line)
-{
-    BundleFile sealed = {0};
-    Assessment assessment = {0};
-    const Run *run = &sealed.run;
-    char preset[16];
-    Error err;
-
-    line->id = item->id;
-    if (saved_read(home, item, &sealed, &err) && assessment_make(&assessment, run, &err)) {
-        const Pair *pair = assessment.deciding;
-        line->started_s = run->started_s;
-        text_copy(preset, sizeof preset, run->preset);
-        snprintf(line->text, sizeof line->text, "%-9s  %s  %-8s  %-7s  %s%s",
-                 saved_state_name(item->state), timestamp_format(run->started_s).text,
-                 text_or(run->os.build, "-"), preset,
-                 verdict_class_label(pair ? pair->notch_class : CLASS_UNKNOWN),
-                 run->simulated ? " (simulated)" : "");
-    } else {
-        snprintf(line->text, sizeof line->text, "%-9s  cannot be read: %s",
-                 saved_state_name(item->state), err.code);
-    }
-    assessment_free(&assessment);
-    bundle_file_free(&sealed);
-}
-
 static bool add_list(const Home *home, Buf *out, Error *err)
 {
-    SavedBundles items = {0};
-    VEC(ListLine) lines = {0};
+    History history;
 
-    bool ok = saved_list(home, &items, err);
-    for (size_t i = 0; ok && i < items.count; i++) {
-        ListLine *line = vec_push(&lines);
-        if (line)
-            describe(home, &items.items[i], line);
-        else
-            ok = error_no_memory(err);
-    }
-    vec_sort(&lines, compare_lines);
-    for (size_t i = 0; i < lines.count; i++)
-        buf_printf(out, "%s  %s\n", id_short(&lines.items[i].id).text, lines.items[i].text);
-    if (ok && lines.count == 0)
+    const bool ok = history_read(home, &history, err);
+    if (console_is_terminal(stdout))
+        history_text_table(&history, history.count, out);
+    else
+        history_text_lines(&history, out);
+    if (ok && history.count == 0)
         fputs("No bundles are saved.\n", stderr);
-    vec_free(&lines);
-    vec_free(&items);
+    vec_free(&history);
     return ok;
 }
 
@@ -84,7 +35,7 @@ static bool add_list(const Home *home, Buf *out, Error *err)
  * stranger's bundle is printed as safe text. Anywhere else it is the exact bytes. */
 static void add_raw(const Buf *json, Buf *out)
 {
-    if (!isatty(STDOUT_FILENO)) {
+    if (!console_is_terminal(stdout)) {
         buf_add(out, buf_text(json), json->size);
         return;
     }
@@ -139,7 +90,9 @@ static bool add_bundle(const Home *home, const CliArgs *args, Buf *out, Error *e
 
     bool ok = saved_find(home, args->operands[0], &sealed, err);
     const bool result = sealed.bundle.type == BUNDLE_RESULT;
-    if (ok && (args->values[OPTION_RAW] || (json && !result)))
+    if (ok && args->values[OPTION_ARMOR])
+        armor_add(&sealed.file, out);
+    else if (ok && (args->values[OPTION_RAW] || (json && !result)))
         add_raw(&sealed.bundle.json, out);
     else if (ok)
         ok = result ? add_result(home, &sealed, json, out, err)
@@ -151,17 +104,20 @@ static bool add_bundle(const Home *home, const CliArgs *args, Buf *out, Error *e
 static CliStatus run_show(const CliArgs *args, Error *err)
 {
     const bool list = args->values[OPTION_LIST];
+    const int formats =
+        !!args->values[OPTION_JSON] + !!args->values[OPTION_RAW] + !!args->values[OPTION_ARMOR];
     Home home;
 
     if (args->operand_count != (list ? 0 : 1))
         return cli_status(error_set(err, ERROR_USAGE, "give one bundle, or --list"));
-    if (list + !!args->values[OPTION_JSON] + !!args->values[OPTION_RAW] > 1)
-        return cli_status(error_set(err, ERROR_USAGE, "give only one of --json, --raw and --list"));
+    if (list + formats > 1)
+        return cli_status(
+            error_set(err, ERROR_USAGE, "give only one of --json, --raw, --armor and --list"));
 
     Buf out = buf_new(BUNDLE_MAX_UNPACKED + RUN_TEXT_MAX_BYTES);
     const bool ok = home_find(&home, err) &&
                     (list ? add_list(&home, &out, err) : add_bundle(&home, args, &out, err)) &&
-                    file_print(stdout, &out, err);
+                    (formats > 0 ? file_print : console_print)(stdout, &out, err);
     buf_free(&out);
     return cli_status(ok);
 }
@@ -170,7 +126,9 @@ const CliCommand command_show = {
     .name = "show",
     .operands = "BUNDLE",
     .summary = "verify a bundle, and print its verdict and what it holds",
-    .description = "BUNDLE is a file, or the start of the id of a saved bundle or of its run.",
+    .description = "BUNDLE is a file, or the start of the id of a saved bundle, of its run or of "
+                   "a withdrawal.",
     .options = options,
+    .newer_options = OPTION_ARMOR,
     .run = run_show,
 };

@@ -9,9 +9,8 @@ static bool measure(const Watch *watch, const Schedule *schedule, Error *err)
 {
     const RunRequest request = {
         .protocol = PROTOCOL_DEFAULT,
-        .scheduled = true,
-        .finish = {.program = watch->program.text,
-                   .server = watch->upload ? watch->server.text : NULL,
+        .finish = {.destination = watch_destination(watch),
+                   .scheduled = true,
                    .upload = watch->upload ? UPLOAD_YES : UPLOAD_NO},
     };
 
@@ -28,7 +27,7 @@ static bool act(const Home *home, Error *err)
         return false;
     if (!watch.on)
         return true;
-    if (!schedule_read(home, &schedule, err))
+    if (!watch_apply_settings(&watch, err) || !schedule_read(home, &schedule, err))
         return false;
     if (!schedule.measured && !schedule.waiting)
         return measure(&watch, &schedule, err);

@@ -4,17 +4,19 @@
 #include "agent/commands/all.h"
 #include "agent/home/key.h"
 #include "agent/net/http.h"
+#include "agent/publish/submit.h"
 #include "agent/publish/terminal.h"
-#include "agent/publish/upload.h"
+#include "common/base/console.h"
 #include "common/bundle/withdrawal.h"
 
 #define MAX_SHOWN_PATH_BYTES (64 * KIB)
 
-enum { OPTION_ALL, OPTION_SERVER };
+enum { OPTION_ALL, OPTION_SERVER, OPTION_REPOSITORY };
 
 static const CliOption options[] = {
     [OPTION_ALL] = {"all", NULL, "withdraw every run that is saved here"},
     [OPTION_SERVER] = {"server", "URL", "withdraw from this aggregator"},
+    [OPTION_REPOSITORY] = OPTION_OF_REPOSITORY,
     {0},
 };
 
@@ -24,6 +26,7 @@ typedef struct {
     RunIds runs;
     SavedBundles saved; /* the bundles of those runs, all in the home folder */
     size_t unreadable;
+    Buf paste; /* for a repository */
 } Withdrawing;
 
 static bool is_own(const Withdrawing *request, const BundleFile *sealed)
@@ -96,7 +99,7 @@ static bool add_all(Withdrawing *request, Error *err)
         Error why;
 
         if (!saved_read(&request->uploader.home, &items.items[i], &sealed, &why)) {
-            fprintf(stderr, "anefleet-agent: %s\n", why.message);
+            console_say("anefleet-agent: %s\n", why.message);
             request->unreadable++;
         } else if (is_own(request, &sealed)) {
             ok = add_run(request, &sealed, err);
@@ -110,14 +113,6 @@ static bool add_all(Withdrawing *request, Error *err)
     return ok;
 }
 
-static bool save(const Home *home, const Buf *file, const Id *id, Path *path, Error *err)
-{
-    return home_path(home, "withdrawals", path, err) &&
-           file_make_folders(path->text, HOME_FOLDER_MODE, err) &&
-           path_format(path, err, "%s/%s" BUNDLE_SUFFIX, path->text, id_format(id).text) &&
-           file_replace(path->text, file, HOME_FILE_MODE, err);
-}
-
 static void tell_undelivered(const char *path)
 {
     Buf shown = buf_new(MAX_SHOWN_PATH_BYTES);
@@ -129,7 +124,7 @@ static void tell_undelivered(const char *path)
     buf_free(&shown);
 }
 
-static bool deliver(const Withdrawing *request, size_t first, size_t count, Error *err)
+static bool deliver(Withdrawing *request, size_t first, size_t count, Error *err)
 {
     const Uploader *uploader = &request->uploader;
     Buf file = buf_new(BUNDLE_MAX_PACKED);
@@ -139,9 +134,11 @@ static bool deliver(const Withdrawing *request, size_t first, size_t count, Erro
 
     const bool saved =
         withdrawal_seal(&request->key, request->runs.items + first, count, &file, &id, err) &&
-        save(&uploader->home, &file, &id, &path, err);
-    const bool ok = saved && api_client_deliver(&uploader->server, API_WITHDRAWALS, &file,
-                                                id_format(&id).text, &receipt, err);
+        saved_put_withdrawal(&uploader->home, &file, &id, &path, err);
+    const bool ok = saved && (upload_is_by_form(uploader)
+                                  ? submit_add(&request->paste, &file, err)
+                                  : api_client_deliver(&uploader->server, API_WITHDRAWALS, &file,
+                                                       id_format(&id).text, &receipt, err));
     if (saved && !ok)
         tell_undelivered(path.text);
     buf_free(&file);
@@ -155,14 +152,23 @@ static bool withdraw(Withdrawing *request, Error *err)
         if (!deliver(request, first, count, err))
             return false;
         for (size_t i = first; i < first + count; i++) {
-            printf("Withdrew %s.\n", id_format(&request->saved.items[i].id).text);
+            printf("%s %s.\n",
+                   upload_is_by_form(&request->uploader) ? "Signed a withdrawal of" : "Withdrew",
+                   (upload_is_by_form(&request->uploader) ? id_short
+                                                          : id_format)(&request->saved.items[i].id)
+                       .text);
             if (!saved_move(&request->uploader.home, &request->saved.items[i], SAVED_WITHDRAWN,
                             err))
                 return false;
         }
     }
-    puts(request->runs.count > 0 ? "Copies that others made while a run was public may remain."
-                                 : "There is no run to withdraw.");
+    if (request->paste.size > 0 &&
+        !submit_hand_over(&request->uploader, &request->paste, stdout, err))
+        return false;
+    puts(request->paste.size > 0
+             ? "Nothing is withdrawn until then. Git history and your issues keep their copies."
+         : request->runs.count > 0 ? "Copies that others made while a run was public may remain."
+                                   : "There is no run to withdraw.");
     return request->unreadable == 0 ||
            error_set(err, "not_withdrawn",
                      "%zu could not be read, and were not withdrawn; move each "
@@ -173,13 +179,16 @@ static bool withdraw(Withdrawing *request, Error *err)
 static CliStatus run_withdraw(const CliArgs *args, Error *err)
 {
     const bool all = args->values[OPTION_ALL];
-    Withdrawing request = {0};
+    Withdrawing request = {.paste = submit_new_paste()};
 
     if (all == (args->operand_count > 0))
         return cli_status(
             error_set(err, ERROR_USAGE, "give the id of a bundle or a run, or --all"));
 
-    bool ok = upload_init(&request.uploader, args->program, args->values[OPTION_SERVER], err) &&
+    bool ok = upload_init(&request.uploader,
+                          (UploadOptions){args->program, args->values[OPTION_SERVER],
+                                          args->values[OPTION_REPOSITORY]},
+                          err) &&
               key_read(&request.uploader.home, &request.key, err) &&
               (!all || add_all(&request, err));
     for (size_t i = 0; ok && i < args->operand_count; i++)
@@ -187,6 +196,7 @@ static CliStatus run_withdraw(const CliArgs *args, Error *err)
     ok = ok && withdraw(&request, err);
 
     sodium_memzero(&request.key, sizeof request.key);
+    buf_free(&request.paste);
     vec_free(&request.runs);
     vec_free(&request.saved);
     return cli_status(ok);
@@ -195,11 +205,12 @@ static CliStatus run_withdraw(const CliArgs *args, Error *err)
 const CliCommand command_withdraw = {
     .name = "withdraw",
     .operands = "[ID..]",
-    .summary = "take your own runs off the server",
+    .summary = "take your own runs out of the results",
     .description =
         "Each ID is the start of a bundle's or a run's id, or a bundle file. The request "
-        "is signed with this Mac's key, so it needs no account. The server refuses a "
+        "is signed with this Mac's key, so a server needs no account. It refuses a "
         "withdrawn run from then on, and that cannot be undone.",
     .options = options,
+    .newer_options = OPTION_REPOSITORY,
     .run = run_withdraw,
 };

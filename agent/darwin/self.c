@@ -1,5 +1,12 @@
 #include "agent/darwin/self.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+
 #ifdef __APPLE__
 
 #include <mach-o/dyld.h>
@@ -14,8 +21,6 @@ bool self_executable(Path *path, Error *err)
 
 #else
 
-#include <unistd.h>
-
 bool self_executable(Path *path, Error *err)
 {
     const ssize_t length = readlink("/proc/self/exe", path->text, sizeof path->text - 1);
@@ -27,3 +32,36 @@ bool self_executable(Path *path, Error *err)
 }
 
 #endif
+
+bool self_is(const char *path)
+{
+    struct stat own, other;
+    Error ignored;
+    Path self;
+
+    return self_executable(&self, &ignored) && stat(self.text, &own) == 0 &&
+           stat(path, &other) == 0 && own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+bool self_on_path(const char *name, Path *path)
+{
+    Error ignored;
+
+    for (const char *folder = text_or(getenv("PATH"), ""); *folder; folder += strspn(folder, ":")) {
+        const size_t length = strcspn(folder, ":");
+
+        if (length > 0 && path_format(path, &ignored, "%.*s/%s", (int)length, folder, name) &&
+            access(path->text, X_OK) == 0)
+            return self_is(path->text);
+        folder += length;
+    }
+    return false;
+}
+
+bool self_lasting_path(const char *argv0, Path *path, Error *err)
+{
+    const bool found = strchr(argv0, '/') ? self_is(argv0) && path_format(path, err, "%s", argv0)
+                                          : self_on_path(argv0, path);
+
+    return (found || self_executable(path, err)) && path_make_absolute(path, err);
+}

@@ -16,7 +16,7 @@ typedef struct {
 MUST_CHECK bool bundle_file_make(BundleFile *sealed, const SigningKey *key, const Buf *payload,
                                  Error *err);
 
-/* Reads a result or a withdrawal. Errors name the file. */
+/* Reads a result or a withdrawal, plain or in armour. Errors name the file. */
 MUST_CHECK bool bundle_file_read(BundleFile *sealed, const char *path, Error *err);
 
 /* Verifies and decodes what the caller has put in `file`. */

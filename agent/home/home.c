@@ -16,19 +16,31 @@
 #define FOLLOWS_XDG true
 #endif
 
-bool home_find(Home *home, Error *err)
+static bool find_default(Home *home, Error *err)
 {
-    const char *chosen = text_or(getenv("ANEFLEET_HOME"), NULL);
     const char *data = text_or(getenv("XDG_DATA_HOME"), "");
     const char *user = text_or(getenv("HOME"), NULL);
 
-    if (chosen)
-        return path_format(&home->folder, err, "%s", chosen);
     if (FOLLOWS_XDG && *data == '/')
         return path_format(&home->folder, err, "%s/anefleet", data);
     if (user)
         return path_format(&home->folder, err, "%s/" DATA_FOLDER "/anefleet", user);
     return error_set(err, "no_home", "HOME is not set; name a folder in ANEFLEET_HOME");
+}
+
+bool home_find(Home *home, Error *err)
+{
+    const char *chosen = text_or(getenv("ANEFLEET_HOME"), NULL);
+
+    return chosen ? path_format(&home->folder, err, "%s", chosen) : find_default(home, err);
+}
+
+bool home_is_default(const Home *home)
+{
+    Home usual;
+    Error ignored;
+
+    return find_default(&usual, &ignored) && text_equal(usual.folder.text, home->folder.text);
 }
 
 bool home_path(const Home *home, const char *name, Path *path, Error *err)
@@ -47,7 +59,7 @@ bool home_lock(const Home *home, HomeLock *lock, Error *err)
     Path path;
 
     *lock = (HomeLock){0};
-    if (!home_path(home, "lock", &path, err) ||
+    if (!home_path(home, HOME_LOCK, &path, err) ||
         !file_make_folders(home->folder.text, HOME_FOLDER_MODE, err))
         return suggest_another(err);
 

@@ -11,6 +11,10 @@
 
 #include "common/base/file.h"
 
+#define HOME_KEY "key.json"
+#define HOME_LOCK "lock"
+#define HOME_WITHDRAWALS "withdrawals"
+
 enum { HOME_FOLDER_MODE = 0700, HOME_FILE_MODE = 0600 };
 
 typedef struct {
@@ -24,6 +28,9 @@ typedef struct {
 
 /* Works out where the folder is, and creates nothing. Fails with `no_home`. */
 MUST_CHECK bool home_find(Home *home, Error *err);
+
+/* Whether it is where it would be without ANEFLEET_HOME. */
+bool home_is_default(const Home *home);
 
 /* The path of `name` inside the folder. */
 MUST_CHECK bool home_path(const Home *home, const char *name, Path *path, Error *err);

@@ -6,7 +6,6 @@
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 
-#define KEY_FILE "key.json"
 #define KEY_SCHEMA "anefleet.key/1"
 #define MAX_KEY_BYTES (16 * KIB)
 
@@ -27,7 +26,7 @@ bool key_read(const Home *home, SigningKey *key, Error *err)
 {
     Path path;
 
-    if (!home_path(home, KEY_FILE, &path, err))
+    if (!home_path(home, HOME_KEY, &path, err))
         return false;
     if (!file_exists(path.text))
         return error_set(err, "no_key",
@@ -75,5 +74,5 @@ bool key_read_or_make(const Home *home, SigningKey *key, Error *err)
     if (!error_is(err, "no_key"))
         return false;
     *err = (Error){0};
-    return home_path(home, KEY_FILE, &path, err) && make(path.text, key, err);
+    return home_path(home, HOME_KEY, &path, err) && make(path.text, key, err);
 }

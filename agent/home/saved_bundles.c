@@ -64,12 +64,13 @@ static bool id_of_file(const char *name, Id *id)
     return id_parse(text.text, id) && text_equal(name + strlen(text.text), BUNDLE_SUFFIX);
 }
 
-static bool list_one(const Home *home, SavedState state, SavedBundles *items, Error *err)
+static bool list_one(const Home *home, const char *name, SavedState state, SavedBundles *items,
+                     Error *err)
 {
     FileNames names = {0};
     Path folder;
 
-    bool ok = home_path(home, saved_state_name(state), &folder, err) &&
+    bool ok = home_path(home, name, &folder, err) &&
               (!file_exists(folder.text) || file_list(folder.text, &names, err));
     for (size_t i = 0; ok && i < names.count; i++) {
         SavedBundle item = {.state = state};
@@ -83,7 +84,7 @@ static bool list_one(const Home *home, SavedState state, SavedBundles *items, Er
 bool saved_list(const Home *home, SavedBundles *items, Error *err)
 {
     for (SavedState state = 0; state < SAVED_STATE_COUNT; state++)
-        if (!list_one(home, state, items, err))
+        if (!list_one(home, saved_state_name(state), state, items, err))
             return false;
     return true;
 }
@@ -132,12 +133,43 @@ static bool pick(const Home *home, const SavedBundles *items, const char *start,
     return saved_read(home, &item, sealed, err);
 }
 
+static bool withdrawal_path(const Home *home, const Id *id, Path *path, Error *err)
+{
+    return path_format(path, err, "%s/" HOME_WITHDRAWALS "/%s" BUNDLE_SUFFIX, home->folder.text,
+                       id_format(id).text);
+}
+
+bool saved_put_withdrawal(const Home *home, const Buf *file, const Id *id, Path *path, Error *err)
+{
+    return home_path(home, HOME_WITHDRAWALS, path, err) &&
+           file_make_folders(path->text, HOME_FOLDER_MODE, err) &&
+           withdrawal_path(home, id, path, err) &&
+           file_replace(path->text, file, HOME_FILE_MODE, err);
+}
+
+static bool find_withdrawal(const Home *home, const char *start, Path *path)
+{
+    SavedBundles items = {0};
+    size_t matches = 0;
+    Error ignored;
+
+    const bool listed = list_one(home, HOME_WITHDRAWALS, SAVED_KEPT, &items, &ignored);
+    for (size_t i = 0; listed && i < items.count; i++)
+        matches += id_starts_with(id_format(&items.items[i].id).text, start) &&
+                   withdrawal_path(home, &items.items[i].id, path, &ignored);
+    vec_free(&items);
+    return matches == 1;
+}
+
 bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err)
 {
     SavedBundles items = {0};
+    Path withdrawal;
 
     if (file_exists(name) || !id_is_prefix(name))
         return bundle_file_read(sealed, name, err);
+    if (find_withdrawal(home, name, &withdrawal))
+        return bundle_file_read(sealed, withdrawal.text, err);
 
     const bool ok = saved_list(home, &items, err) && pick(home, &items, name, sealed, err);
     vec_free(&items);

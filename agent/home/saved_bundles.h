@@ -45,8 +45,12 @@ MUST_CHECK bool saved_list(const Home *home, SavedBundles *items, Error *err);
 MUST_CHECK bool saved_read(const Home *home, const SavedBundle *item, BundleFile *sealed,
                            Error *err);
 
-/* Reads the bundle that a person names: a file, or the start of a saved bundle's id or run id.
- * Fails with `not_found` or `ambiguous`, or as bundle_file_read does. */
+/* Saves a signed withdrawal, and gives its path. */
+MUST_CHECK bool saved_put_withdrawal(const Home *home, const Buf *file, const Id *id, Path *path,
+                                     Error *err);
+
+/* Reads the bundle that a person names: a file, or the start of the id of a saved bundle, of its
+ * run or of a withdrawal. Fails with `not_found` or `ambiguous`, or as bundle_file_read does. */
 MUST_CHECK bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err);
 
 #endif

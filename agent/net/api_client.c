@@ -6,13 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/net/built_in.h"
 #include "agent/net/http.h"
+#include "common/base/console.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
-
-#ifndef ANEFLEET_DEFAULT_SERVER
-#define ANEFLEET_DEFAULT_SERVER NULL
-#endif
 
 #define MAX_REPLY_BYTES MIB
 
@@ -21,10 +19,10 @@ enum { MAX_ATTEMPTS = 4, FIRST_PAUSE_MS = 1000, MAX_PAUSE_S = 60, MS_PER_S = 100
 bool api_client_choose(ApiClient *server, const char *option, Error *err)
 {
     const char *text =
-        option ? option : text_or(getenv("ANEFLEET_SERVER"), ANEFLEET_DEFAULT_SERVER);
+        option ? option : text_or(getenv("ANEFLEET_SERVER"), text_or(built_in_server, NULL));
 
-    *server = (ApiClient){.known = text != NULL,
-                          .built_in = text && text_equal(text, ANEFLEET_DEFAULT_SERVER)};
+    *server =
+        (ApiClient){.known = text != NULL, .built_in = text && text_equal(text, built_in_server)};
     if (!text)
         return true;
     if (!url_parse(&server->url, text, err))
@@ -38,7 +36,8 @@ bool api_client_require(const ApiClient *server, Error *err)
 {
     return server->known ||
            error_set(err, "no_server",
-                     "no server is set, so nothing was sent; give --server URL or ANEFLEET_SERVER");
+                     "no server is set, so nothing was sent; name one with --server or "
+                     "ANEFLEET_SERVER, or a repository with --repository");
 }
 
 /* A page that is missing or is not a clean address is left out. */
@@ -109,7 +108,7 @@ static bool pause_to_retry(uint32_t attempt, int64_t retry_after_s, Error *err)
     const uint32_t pause_ms =
         MAX_OF(backoff_ms, asked_ms) + randombytes_uniform(backoff_ms / 2 + 1);
 
-    fprintf(stderr, "%s; trying again in %.1f s\n", err->message, (double)pause_ms / MS_PER_S);
+    console_say("%s; trying again in %.1f s\n", err->message, (double)pause_ms / MS_PER_S);
     return poll(NULL, 0, (int)pause_ms) == 0;
 }
 

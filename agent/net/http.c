@@ -1,6 +1,7 @@
 #include "agent/net/http.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "agent/net/libcurl.h"
 #include "common/base/text.h"
@@ -63,7 +64,9 @@ static bool perform(Transfer *transfer, const Url *url, HttpReply *reply, const 
 {
     const Libcurl *curl = &transfer->curl;
     const LibcurlCode code = curl->easy_perform(transfer->easy);
-    const char *why = text_or(transfer->complaint, curl->easy_strerror(code));
+    /* A complaint may quote the proxy's address, with its password. */
+    const char *why = text_or(strchr(transfer->complaint, '@') ? NULL : transfer->complaint,
+                              curl->easy_strerror(code));
 
     if (body->state == BUF_TOO_LARGE)
         return error_set(err, "too_large", "the reply from %.200s is over the limit of %zu bytes",

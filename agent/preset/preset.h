@@ -49,7 +49,8 @@ typedef struct {
 
 /* Whatever fails here says `bad_preset`, or `bad_shape`. Call preset_free either way. */
 
-/* A built-in preset by name, or else a file. Fails with `usage` if it is neither. */
+/* A built-in preset by name, an address, or else a file. Fails with `usage` if it is none, or as
+ * http_get does. */
 MUST_CHECK bool preset_load(Preset *preset, const char *name_or_path, Error *err);
 
 MUST_CHECK bool preset_decode(Preset *preset, const cJSON *document, Error *err);

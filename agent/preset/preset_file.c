@@ -1,8 +1,10 @@
 /* Reading a preset's JSON. A member that we do not know is refused, as it is most likely a typo. */
 #include <string.h>
 
+#include "agent/net/http.h"
 #include "agent/preset/preset.h"
 #include "common/base/asset.h"
+#include "common/base/encoding.h"
 #include "common/base/file.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -162,8 +164,22 @@ static bool no_such_preset(const char *name, Error *err)
     return false;
 }
 
+static cJSON *download(const char *address, Error *err)
+{
+    Buf text = buf_new(MIB);
+
+    const bool ok = http_get(address, &text, err) && encoding_normalise(&text, err);
+    cJSON *document = ok ? json_parse(buf_text(&text), text.size, err) : NULL;
+    if (ok && !document)
+        error_format(err, BAD, "%.200s is no preset, but perhaps a page that shows one: %s",
+                     address, err->message);
+    buf_free(&text);
+    return document;
+}
+
 bool preset_load(Preset *preset, const char *name_or_path, Error *err)
 {
+    const bool remote = url_has_scheme(name_or_path);
     Path built_in;
 
     *preset = (Preset){0};
@@ -171,11 +187,12 @@ bool preset_load(Preset *preset, const char *name_or_path, Error *err)
         return false;
 
     const Asset *asset = asset_find(agent_assets, built_in.text);
-    if (!asset && !file_exists(name_or_path))
+    if (!asset && !remote && !file_exists(name_or_path))
         return no_such_preset(name_or_path, err);
 
-    cJSON *document =
-        asset ? json_parse(asset->data, asset->size, err) : json_read_file(name_or_path, MIB, err);
+    cJSON *document = asset    ? json_parse(asset->data, asset->size, err)
+                      : remote ? download(name_or_path, err)
+                               : json_read_file(name_or_path, MIB, err);
     const bool ok = document && (preset_decode(preset, document, err) ||
                                  error_set(err, error_is(err, ERROR_NO_MEMORY) ? err->code : BAD,
                                            "%s: %s", name_or_path, err->message));

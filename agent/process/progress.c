@@ -2,21 +2,22 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "common/base/text.h"
+#include "common/base/bar.h"
+#include "common/base/console.h"
 
 #define ERASE_LINE "\r\033[K"
 
 /* The correction starts as if this many seconds had gone just as expected. */
 #define PRIOR_S 1.0
 
+enum { BAR_COLUMNS = 20, STAGE_COLUMNS = 36 };
+
 Progress progress_new(const System *system, double total_s)
 {
     return (Progress){
         .system = system,
-        .on_terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
+        .on_terminal = console_can_redraw(stderr),
         .total_s = total_s,
     };
 }
@@ -33,10 +34,16 @@ static void show(Progress *progress)
     const double done_s = progress->done_s + progress->stage_share * progress->stage_s;
     const double pace = (progress->spent_s + PRIOR_S) / (progress->earned_s + PRIOR_S);
     const double left_s = ceil(MAX_OF((progress->total_s - done_s) * pace, 1));
+    const double share = done_s / progress->total_s;
 
     progress_clear(progress);
-    fprintf(stderr, "%s: %.0f%% done, about %.0f s left%s", progress->stage,
-            100 * done_s / progress->total_s, left_s, progress->on_terminal ? "" : "\n");
+    /* A line that wrapped could not be erased. */
+    if (progress->on_terminal)
+        fprintf(stderr, "%s %3.0f%%  %.0f s left  %.*s", bar_of(share, BAR_COLUMNS, "░").text,
+                100 * share, left_s, STAGE_COLUMNS, progress->stage);
+    else if (!progress->quiet)
+        fprintf(stderr, "%s: %.0f%% done, about %.0f s left\n", progress->stage, 100 * share,
+                left_s);
     progress->line_open = progress->on_terminal;
 }
 
@@ -72,6 +79,8 @@ void progress_note(Progress *progress, const char *format, ...)
 {
     va_list args;
 
+    if (progress->quiet)
+        return;
     progress_clear(progress);
     va_start(args, format);
     vfprintf(stderr, format, args);

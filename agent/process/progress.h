@@ -1,4 +1,4 @@
-/* Progress on standard error, with the time left: one line that is rewritten on a terminal, and
+/* Progress on standard error, with the time left: a bar that is redrawn on a terminal, and
  * otherwise a line for each stage.
  *
  * Work is counted in the seconds that it is expected to take. The time left is what remains of
@@ -12,6 +12,7 @@ typedef struct {
     const System *system;
     bool on_terminal;
     bool line_open;
+    bool quiet; /* the caller may set it: nothing stays on the screen */
     char stage[96];
     double total_s, done_s, stage_s; /* expected: all, the earlier stages, and this one */
     double stage_share;

@@ -7,6 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "agent/darwin/self.h"
+#include "agent/home/home.h"
+#include "common/base/console.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 
@@ -37,11 +40,16 @@ TerminalAnswer terminal_ask(const Buf *question)
     const int fd = open("/dev/tty", O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return TERMINAL_ABSENT;
-    if (question->state == BUF_OK && tcgetpgrp(fd) == getpgrp()) {
+
+    Buf wrapped = buf_new(question->max_size);
+    console_wrap(buf_text(question), &wrapped);
+    buf_add_char(&wrapped, ' ');
+    if (question->state == BUF_OK && wrapped.state == BUF_OK && tcgetpgrp(fd) == getpgrp()) {
         tcflush(fd, TCIFLUSH);
-        if (file_write_all(fd, buf_text(question), question->size))
+        if (file_write_all(fd, buf_text(&wrapped), wrapped.size))
             answer = read_yes(fd) ? TERMINAL_YES : TERMINAL_NO;
     }
+    buf_free(&wrapped);
     close(fd);
     return answer;
 }
@@ -74,4 +82,25 @@ void terminal_add_path(Buf *out, const char *path)
         path += strlen(user) + 1;
     }
     terminal_add_word(out, path);
+}
+
+/* ANEFLEET_HOME may have been set for this one command, so the line sets it again. */
+void terminal_add_command(Buf *out, const char *argv0, const char *words)
+{
+    Error ignored;
+    Home home;
+    Path path;
+
+    buf_add_text(out, "  ");
+    if (home_find(&home, &ignored) && !home_is_default(&home) &&
+        path_make_absolute(&home.folder, &ignored)) {
+        buf_add_text(out, "ANEFLEET_HOME=");
+        terminal_add_path(out, home.folder.text);
+        buf_add_char(out, ' ');
+    }
+    if (self_on_path(AGENT_NAME, &path) || !self_lasting_path(argv0, &path, &ignored))
+        buf_add_text(out, AGENT_NAME);
+    else
+        terminal_add_path(out, path.text);
+    buf_printf(out, " %s", words);
 }

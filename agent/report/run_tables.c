@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "common/base/bar.h"
 #include "common/base/text_table.h"
-
-#define FULL_BAR "████████████████████████████████"
 
 enum { BAR_COLUMNS = 32 };
 
@@ -108,13 +106,12 @@ static void add_sweep(const Sweep *sweep, Buf *out)
                shape_label(sweep->pair->probe->shape, SHAPE_TIMES).text);
     for (size_t i = 0; i < sweep->point_count; i++) {
         const SweepPoint *point = &sweep->points[i];
-        const long length = lround(point->slowdown / scale * BAR_COLUMNS);
 
         text_table_cell(&table, ">Cin", "%" PRIu32, point->arm->shape.cin);
         text_table_cell(&table, ">lines", "%+.0f", point->offset_lines);
         add_speed(&table, point->arm);
-        text_table_cell(&table, "time per byte, against the control", "%.2fx %.*s", point->slowdown,
-                        (int)length * (int)strlen("█"), FULL_BAR);
+        text_table_cell(&table, "time per byte, against the control", "%.2fx %s", point->slowdown,
+                        bar_of(point->slowdown / scale, BAR_COLUMNS, "").text);
         text_table_end_row(&table, NULL);
     }
     text_table_finish(&table, TABLE_INDENTED, out);

@@ -8,11 +8,7 @@
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 
-const char run_text_terms[] =
-    "What is uploaded is PUBLIC: anyone can read and reuse it (CC0, public domain).\n"
-    "You can withdraw it later, but copies that others have made may remain.\n";
-
-static void add_host(const Run *run, Buf *out)
+void run_text_host(const Run *run, Buf *out)
 {
     buf_add_text(out, text_or(run->chip.name, "Unknown chip"));
     if (run->hw_model) {
@@ -51,7 +47,7 @@ static void add_refusals(const Scan *scan, Buf *out)
     }
 }
 
-static void add_conditions(const Run *run, Buf *out)
+void run_text_conditions(const Run *run, Buf *out)
 {
     bool hot = false, low_power = false;
 
@@ -65,20 +61,30 @@ static void add_conditions(const Run *run, Buf *out)
         buf_add_text(out, "Low Power Mode was on, which can slow both shapes.\n");
 }
 
+static bool is_through_core_ml(const Run *run)
+{
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++)
+        if (scan->ok && text_equal(scan->route, SCAN_ROUTE_CORE_ML))
+            return true;
+    return false;
+}
+
+void run_text_route(const Run *run, Buf *out)
+{
+    if (is_through_core_ml(run))
+        buf_add_text(out,
+                     "Timed through Core ML, whose calls cost more, which lowers the ratio.\n");
+}
+
 static void add_route(const Run *run, Buf *out)
 {
     const char *no_plan = NULL;
-    bool core_ml = false;
 
-    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
-        core_ml = core_ml || (scan->ok && text_equal(scan->route, SCAN_ROUTE_CORE_ML));
+    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++)
         for (size_t i = 0; i < scan->arm_count; i++)
             no_plan = text_or(no_plan, scan->arms[i].no_plan);
-    }
-    if (core_ml)
-        buf_add_text(out,
-                     "Timed through Core ML, whose calls cost more, which lowers the ratio.\n");
-    if (core_ml && no_plan) {
+    run_text_route(run, out);
+    if (is_through_core_ml(run) && no_plan) {
         Error why;
         assessment_quote(&(Failure){.code = NAN, .text = no_plan}, &why);
         buf_printf(out, "No compute plan: %s.\n", why.message);
@@ -102,7 +108,7 @@ static void add_notes(const Assessment *assessment, Buf *out)
     if (assessment->run->probed)
         buf_printf(out, "Compiler probe: %s.\n", anec_texts[assessment->compiler_flag]);
     add_route(assessment->run, out);
-    add_conditions(assessment->run, out);
+    run_text_conditions(assessment->run, out);
     for (size_t i = 0; i < assessment->run->scan_count; i++)
         add_refusals(&assessment->run->scans[i], out);
     add_failed_scans(assessment->run, out);
@@ -110,7 +116,7 @@ static void add_notes(const Assessment *assessment, Buf *out)
         buf_add_char(out, '\n');
 }
 
-static void add_evidence(const Pair *pair, Buf *out)
+void run_text_evidence(const Pair *pair, Buf *out)
 {
     const Shape probe = pair->probe->shape, control = pair->control->shape;
 
@@ -142,14 +148,14 @@ static void add_verdict(const Assessment *assessment, Buf *out)
         buf_add_text(out, "affected. The Neural Engine slows sharply");
     buf_printf(out, " at %.0f MiB of weights per core.\n",
                lattice_mib_per_core(pair->probe->shape, pair->cores));
-    add_evidence(pair, out);
+    run_text_evidence(pair, out);
 }
 
 void run_text_assessment(const Assessment *assessment, Buf *out)
 {
     if (assessment->run->simulated)
         buf_add_text(out, RUN_TEXT_SIMULATED);
-    add_host(assessment->run, out);
+    run_text_host(assessment->run, out);
     run_tables_add(assessment, out);
     if (assessment->run->energy)
         energy_add_text(&assessment->energy, &assessment->energy_rejection, NULL, out);
@@ -166,7 +172,7 @@ void run_text_contents(const Run *run, size_t packed_bytes, Buf *out)
             samples += run->scans[i].arms[a].sample_count;
 
     buf_printf(out, "The bundle is %.1f kB and holds:\n  - ", (double)packed_bytes / 1000);
-    add_host(run, out);
+    run_text_host(run, out);
     buf_add_text(out, "  - its memory size, and what macOS reports of its Neural Engine\n");
     buf_printf(out, "  - %zu %stimings, and the step and message of anything that failed\n",
                samples, run->simulated ? "simulated " : "");

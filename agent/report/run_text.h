@@ -14,7 +14,11 @@ void run_text_assessment(const Assessment *assessment, Buf *out);
 /* What the bundle holds, for someone who is deciding whether to publish it. */
 void run_text_contents(const Run *run, size_t packed_bytes, Buf *out);
 
-/* What publishing means. Every request for consent includes it. */
-extern const char run_text_terms[];
+/* Lines of the assessment that the summary has too: the Mac, the deciding pair's figures, and what
+ * may have moved them, if anything. */
+void run_text_host(const Run *run, Buf *out);
+void run_text_evidence(const Pair *pair, Buf *out);
+void run_text_route(const Run *run, Buf *out);
+void run_text_conditions(const Run *run, Buf *out);
 
 #endif

@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "agent/home/key.h"
-#include "agent/process/interrupt.h"
-#include "agent/publish/terminal.h"
-#include "agent/publish/upload.h"
 #include "agent/report/profiler/output.h"
 #include "agent/report/run_json.h"
 #include "agent/report/run_text.h"
+#include "agent/run/notice.h"
+#include "agent/run/summary.h"
+#include "common/base/console.h"
 #include "common/base/text.h"
 
 #define OUT_BUNDLE "run" BUNDLE_SUFFIX
@@ -26,6 +26,7 @@ struct Finish {
 
     BundleFile sealed;
     Assessment assessment;
+    History history;
     ProfilerView profiler;
     ApiReceipt receipt;
     Buf text; /* whatever is being printed */
@@ -66,7 +67,7 @@ Finish *finish_open(const FinishSettings *settings, Error *err)
     finish->text = buf_new(RUN_TEXT_MAX_BYTES);
 
     const Home *home = &finish->uploader.home;
-    if (!upload_init(&finish->uploader, settings->program, settings->server, err) ||
+    if (!upload_init(&finish->uploader, settings->destination, err) ||
         !home_lock(home, &finish->lock, err) || !key_read_or_make(home, &finish->key, err) ||
         (settings->profiler.out && !prepare_out(settings->profiler.out, err))) {
         finish_close(finish);
@@ -82,6 +83,7 @@ void finish_close(Finish *finish)
         return;
     home_unlock(&finish->lock);
     sodium_memzero(&finish->key, sizeof finish->key);
+    vec_free(&finish->history);
     assessment_free(&finish->assessment);
     bundle_file_free(&finish->sealed);
     buf_free(&finish->text);
@@ -130,88 +132,48 @@ static bool write_profiler_files(Finish *finish, Error *err)
     return !finish->settings.profiler.out || profiler_write(&finish->profiler, err);
 }
 
+static bool recall(Finish *finish, Error *err)
+{
+    return !(finish->settings.brief || finish->settings.scheduled) ||
+           history_read(&finish->uploader.home, &finish->history, err);
+}
+
 static bool print_assessment(Finish *finish, Error *err)
 {
     Buf *text = fresh_text(finish);
 
     if (finish->settings.json)
         return true;
+    if (finish->settings.brief) {
+        summary_add(&finish->assessment, &finish->history, console_has_colour(stdout), text);
+        return console_print(stdout, text, err);
+    }
     profiler_lines(&finish->profiler, text);
     if (text->size > 0)
         buf_add_char(text, '\n');
-    run_text_assessment(&finish->assessment, text);
-    return file_print(stdout, text, err);
-}
-
-static TerminalAnswer ask(Finish *finish)
-{
-    Buf *text = fresh_text(finish);
-
-    buf_add_char(text, '\n');
-    run_text_contents(&finish->sealed.run, finish->sealed.file.size, text);
-    buf_add_text(text, "It is saved on this Mac. To read every byte of it:\n");
-    upload_add_command(&finish->uploader, "show --raw", &finish->sealed.bundle.id, false, text);
-    if (finish->assessment.failure.code[0])
-        buf_add_text(text, "A failed run is worth sending too: it shows what to mend.\n");
-    buf_printf(text, "\n%sUpload it to %s? [y/N] ", run_text_terms,
-               finish->uploader.server.url.text);
-    return terminal_ask(text);
-}
-
-/* NULL if the bundle is to be sent. */
-static const char *reason_to_keep(Finish *finish)
-{
-    /* Whoever pressed Ctrl-C wants no question and no upload. */
-    if (finish->settings.upload == UPLOAD_NO || interrupt_requested())
-        return "Nothing was sent.";
-    if (finish->settings.upload == UPLOAD_YES)
-        return NULL;
-    if (!finish->uploader.server.known)
-        return "Nothing was sent, as no server is set.";
-
-    const TerminalAnswer answer = ask(finish);
-    if (answer == TERMINAL_ABSENT)
-        return "Nothing was sent, as there is no terminal to ask on and no --upload.";
-    return answer == TERMINAL_YES ? NULL : "Nothing was sent.";
-}
-
-/* Says where the bundle is, and the command that takes it further. */
-static void tell_location(Finish *finish, const char *opening)
-{
-    const Uploader *uploader = &finish->uploader;
-    const BundleLocation where = saved_locate(&uploader->home, &finish->sealed.bundle.id);
-    Buf *text = fresh_text(finish);
-
-    if (!where.saved)
-        return;
-    buf_printf(text, "\n%s The bundle is saved as\n  ", opening);
-    terminal_add_path(text, where.path.text);
-    if (where.state == SAVED_SENT) {
-        buf_add_text(text, "\nTo take it back:\n");
-        upload_add_command(uploader, "withdraw", &where.id, true, text);
-    } else {
-        buf_add_text(text, "\nTo publish it (CC0):\n");
-        upload_add_command(uploader, "upload", &where.id, true, text);
-    }
-    fputs(buf_text(text), stderr);
+    if (!file_print(stdout, text, err))
+        return false;
+    run_text_assessment(&finish->assessment, fresh_text(finish));
+    return console_print(stdout, text, err);
 }
 
 static bool offer(Finish *finish, Error *err)
 {
-    const char *reason = reason_to_keep(finish);
+    const FinishSettings *settings = &finish->settings;
+    const Offer made = {
+        .uploader = &finish->uploader,
+        .sealed = &finish->sealed,
+        .assessment = &finish->assessment,
+        .choice = settings->upload,
+        .brief = settings->brief,
+        .unattended = settings->scheduled,
+        .results = settings->json ? stderr : stdout,
+    };
 
-    if (reason) {
-        tell_location(finish, reason);
-        return true;
-    }
-    if (!upload_send(&finish->uploader, &finish->sealed, &finish->receipt, err)) {
-        tell_location(finish, "The upload did not finish.");
-        return false;
-    }
-    upload_add_receipt(&finish->sealed, &finish->receipt, fresh_text(finish));
-    const bool printed = file_print(finish->settings.json ? stderr : stdout, &finish->text, err);
-    tell_location(finish, "Thank you.");
-    return printed;
+    const bool ok = offer_make(&made, &finish->receipt, err);
+    if (settings->scheduled)
+        notice_post(&made, &finish->history);
+    return ok;
 }
 
 static bool print_json(Finish *finish, Error *err)
@@ -229,7 +191,8 @@ static bool judge_run(Finish *finish, Error *err)
 {
     const Error *failure = &finish->assessment.failure;
 
-    return !failure->code[0] || error_set(err, "run_failed", "%s", failure->message);
+    return !failure->code[0] ||
+           error_set(err, "run_failed", "%s", finish->settings.brief ? "" : failure->message);
 }
 
 /* Takes a step even if an earlier one failed, since a full disk should not also cost the verdict.
@@ -241,7 +204,7 @@ static bool take(bool (*step)(Finish *, Error *), Finish *finish, Error *last)
     if (step(finish, &err))
         return true;
     if (last->code[0])
-        fprintf(stderr, "anefleet-agent: %s\n", last->message);
+        console_say("anefleet-agent: %s\n", last->message);
     *last = err;
     return false;
 }
@@ -259,6 +222,7 @@ bool finish_run(Finish *finish, const Buf *payload, Error *err)
     if (!take(assess, finish, err))
         return false;
     take(write_profiler_files, finish, err);
+    take(recall, finish, err);
     take(print_assessment, finish, err);
     if (saved)
         take(offer, finish, err);

@@ -8,21 +8,16 @@
 #define ANEFLEET_AGENT_RUN_FINISH_H
 
 #include "agent/report/profiler/view.h"
-#include "common/base/buf.h"
-
-typedef enum {
-    UPLOAD_ASK, /* on /dev/tty; with no terminal the answer is no */
-    UPLOAD_YES,
-    UPLOAD_NO,
-} UploadChoice;
+#include "agent/run/offer.h"
 
 /* The options of `run` that do not change the experiment. Zero and NULL mean "not given". */
 typedef struct {
-    const char *program; /* argv[0], for the commands that are suggested */
-    const char *server;
+    UploadOptions destination;
     ProfilerOptions profiler; /* its `out` also gets the bundle */
     UploadChoice upload;
     bool json;
+    bool brief;     /* the summary, in place of the figures and the profiler's lines */
+    bool scheduled; /* started by launchd and not by a person */
 } FinishSettings;
 
 /* Sets `upload` from whether --upload and --no-upload were given. Fails with `usage`. */
@@ -45,7 +40,8 @@ const char *finish_key(const Finish *finish);
  * or sent.
  *
  * Fails if the bundle could not be saved, if an agreed upload did not arrive, or with `run_failed`
- * if a scan failed or computed a wrong output. The floor and refused variants do not count. */
+ * if a scan failed or computed a wrong output. The floor and refused variants do not count. A brief
+ * run has said why by then, so that error has no message. */
 MUST_CHECK bool finish_run(Finish *finish, const Buf *payload, Error *err);
 
 #endif

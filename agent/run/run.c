@@ -1,6 +1,7 @@
 #include "agent/run/run.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <sodium.h>
 
 #include "agent/darwin/iokit.h"
@@ -10,6 +11,7 @@
 #include "agent/process/interrupt.h"
 #include "agent/report/profiler/output.h"
 #include "agent/report/run_text.h"
+#include "common/base/console.h"
 #include "common/base/text.h"
 #include "common/base/timestamp.h"
 #include "common/base/version.h"
@@ -70,10 +72,26 @@ static void free_plan(Plan *plan)
     preset_free(&plan->preset);
 }
 
-static void introduce(const Plan *plan)
+static double expected_s(const Preset *preset, Protocol protocol)
 {
-    fprintf(stderr, "Measuring preset %s on %s%s.\n", plan->preset.name,
-            plan->host.system.simulated ? "a simulated " : "", plan->host.description);
+    double total_s = 0;
+
+    for (size_t i = 0; i < preset->scans.count; i++)
+        total_s += fallbacks_expected_s(&preset->scans.items[i], protocol);
+    return total_s;
+}
+
+static void introduce(const Plan *plan, const RunRequest *request)
+{
+    if (request->finish.brief) {
+        console_say("Timing the Neural Engine of this %s%s takes about %.0f seconds.\n",
+                    plan->host.system.simulated ? "simulated " : "",
+                    text_or(plan->host.chip.name, "Mac"),
+                    fmax(expected_s(&plan->preset, request->protocol), 2));
+        return;
+    }
+    console_say("Measuring preset %s on %s%s.\n", plan->preset.name,
+                plan->host.system.simulated ? "a simulated " : "", plan->host.description);
     if (plan->preset.experimental)
         fputs("This preset is experimental: no Mac is known to have run it yet.\n", stderr);
 }
@@ -116,15 +134,6 @@ static void write_method(const Plan *plan, const Fallbacks *fallbacks, bool sche
     json_close(json);
 }
 
-static double expected_s(const Preset *preset, Protocol protocol)
-{
-    double total_s = 0;
-
-    for (size_t i = 0; i < preset->scans.count; i++)
-        total_s += fallbacks_expected_s(&preset->scans.items[i], protocol);
-    return total_s;
-}
-
 /* Returns whether any scan has timings. */
 static bool write_scans(const Preset *preset, Fallbacks *fallbacks, JsonWriter *json)
 {
@@ -161,9 +170,10 @@ static bool write_payload(const Plan *plan, const RunRequest *request, const cha
     };
     JsonWriter json = json_writer(payload, 0);
 
+    progress.quiet = request->finish.brief;
     json_open_object(&json, NULL);
     write_heading(plan, key, &json);
-    write_method(plan, &fallbacks, request->scheduled, &json);
+    write_method(plan, &fallbacks, request->finish.scheduled, &json);
     const bool timed = write_scans(&plan->preset, &fallbacks, &json);
     if (request->energy.cycles > 0 && !interrupt_requested())
         fallbacks_run_energy(&fallbacks, plan->preset.scans.items, request->energy, &json);
@@ -209,7 +219,7 @@ static bool measure(const Plan *plan, const RunRequest *request, Buf *payload, E
         finish_close(finish);
         return false;
     }
-    introduce(plan);
+    introduce(plan, request);
 
     Wakefulness wakefulness = iokit_keep_awake();
     interrupt_catch();
@@ -217,11 +227,11 @@ static bool measure(const Plan *plan, const RunRequest *request, Buf *payload, E
     interrupt_release();
     iokit_let_sleep(&wakefulness);
 
-    const bool ok =
-        buf_check(payload, err) &&
-        (interrupt_requested() ? save_interrupted(finish, payload, timed, err)
-         : busy.code[0] ? finish_busy(finish, payload, timed && !request->scheduled, &busy, err)
-                        : finish_run(finish, payload, err));
+    const bool ok = buf_check(payload, err) &&
+                    (interrupt_requested() ? save_interrupted(finish, payload, timed, err)
+                     : busy.code[0]        ? finish_busy(finish, payload,
+                                                         timed && !request->finish.scheduled, &busy, err)
+                                           : finish_run(finish, payload, err));
     finish_close(finish);
     return ok;
 }

@@ -12,7 +12,6 @@ typedef struct {
     const Preset *preset; /* complete; NULL for the one that suits the chip */
     Protocol protocol;
     RouteChoice routes;
-    bool scheduled; /* started by launchd and not by a person */
     FinishSettings finish;
     EnergyPlan energy; /* with any cycles, the first scan is metered after all have been timed */
 } RunRequest;

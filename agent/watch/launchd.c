@@ -1,15 +1,11 @@
 #include "agent/watch/launchd.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sodium.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/darwin/library.h"
+#include "agent/process/system_program.h"
 #include "common/base/asset.h"
 #include "common/base/label.h"
 #include "common/base/text.h"
@@ -19,8 +15,6 @@
 
 enum { PLIST_MODE = 0644, JOBS_FOLDER_MODE = 0755, MINUTES_PER_HOUR = 60 };
 enum { UNLOAD_STEP_MS = 250, UNLOAD_LIMIT_MS = 25000 }; /* launchd kills a job after 20 s */
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 static bool add_xml_text(Buf *out, const char *text, Error *err)
 {
@@ -81,47 +75,21 @@ static bool plist_path(Path *path, Error *err)
            path_format(path, err, "%s/" LAUNCHD_LABEL ".plist", path->text);
 }
 
-/* Starts a program with its output discarded. Returns 0 or an error number. */
-static int spawn_silently(pid_t *child, char *const argv[])
-{
-    posix_spawn_file_actions_t actions;
-
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause != 0)
-        return cause;
-    cause = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    if (cause == 0)
-        cause = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    if (cause == 0)
-        cause = posix_spawn(child, argv[0], &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
 /* Runs `launchctl ACTION gui/UID PLIST`, or with no `plist`, `launchctl ACTION gui/UID/LABEL`. So
  * there is no way to name the bare domain, whose bootout would log the user out. */
-static bool launchctl(const char *action, Path *plist, Error *err)
+static bool launchctl(const char *action, const Path *plist, Error *err)
 {
-    char verb[16], target[64];
-    Path program;
-    pid_t child = 0;
+    const Label target =
+        label_format("gui/%lu%s", (unsigned long)getuid(), plist ? "" : "/" LAUNCHD_LABEL);
+    const char *const words[] = {"/bin/launchctl", action, target.text, plist ? plist->text : NULL,
+                                 NULL};
     int status = 0;
 
-    if (!library_locate("/bin/launchctl", &program, err))
-        return false;
-    text_copy(verb, sizeof verb, action);
-    snprintf(target, sizeof target, "gui/%lu%s", (unsigned long)getuid(),
-             plist ? "" : "/" LAUNCHD_LABEL);
-
-    char *const argv[] = {program.text, verb, target, plist ? plist->text : NULL, NULL};
-    errno = spawn_silently(&child, argv);
-    if (errno != 0)
-        return error_errno(err, "launchctl_failed", "cannot run %s", program.text);
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return error_errno(err, "launchctl_failed", "cannot wait for launchctl");
+    if (!system_program_run(words, NULL, &status, err))
+        return error_set(err, error_is(err, "not_a_mac") ? err->code : "launchctl_failed", "%s",
+                         err->message);
     return status == 0 || error_set(err, "launchctl_failed", "`launchctl %s %s` gave error %d",
-                                    verb, target, WIFEXITED(status) ? WEXITSTATUS(status) : -1);
+                                    action, target.text, status);
 }
 
 bool launchd_is_loaded(void)
@@ -151,7 +119,7 @@ bool launchd_remove(Error *err)
     return plist_path(&plist, err) && file_remove_tree(plist.text, err) && unload(err);
 }
 
-static bool load(Path *plist, Error *err)
+static bool load(const Path *plist, Error *err)
 {
     Error ignored;
 

@@ -1,12 +1,10 @@
 #include "agent/watch/schedule.h"
 
+#include "agent/home/history.h"
 #include "agent/host/conditions.h"
 #include "agent/host/host.h"
-#include "agent/publish/upload.h"
-#include "common/base/text.h"
 #include "common/base/timestamp.h"
 #include "common/base/version.h"
-#include "common/verdict/assessment.h"
 
 #define SETTLE_NS (NS_PER_SECOND * 60 * SCHEDULE_SETTLE_MINUTES)
 
@@ -22,52 +20,42 @@ static const char *reason_to_wait(const Conditions *now)
     return NULL;
 }
 
-/* The model is compared too, because Migration Assistant carries the home folder to a new Mac. */
-static bool is_try_on(const Run *run, const Host *host)
-{
-    return run->scheduled && macos_compare(&run->os, &host->os) == 0 &&
-           text_equal(run->hw_model, host->hw_model);
-}
-
-static bool is_measured(const Home *home, const SavedBundles *items, const Host *host)
+static void count_tries(const History *history, const Host *host, Schedule *schedule)
 {
     size_t tries = 0;
     bool answered = false;
 
-    for (size_t i = 0; i < items->count && !answered; i++) {
-        BundleFile sealed = {0};
-        Assessment assessment = {0};
-        Error ignored;
+    for (size_t i = 0; i < history->count; i++) {
+        const PastRun *past = &history->items[i];
 
-        if (saved_read(home, &items->items[i], &sealed, &ignored) && is_try_on(&sealed.run, host)) {
-            /* A newer agent may have mended what made an older one fail. */
-            tries += macos_compare_versions(text_or(sealed.run.agent_version, ""),
-                                            ANEFLEET_VERSION) >= 0;
-            answered = assessment_make(&assessment, &sealed.run, &ignored) && assessment.deciding;
-        }
-        assessment_free(&assessment);
-        bundle_file_free(&sealed);
+        if (!past->scheduled || macos_compare(&past->os, &host->os) != 0 ||
+            !history_is_of_model(past, host->hw_model))
+            continue;
+        /* A newer agent may have mended what made an older one fail. */
+        tries += macos_compare_versions(past->agent_version.text, ANEFLEET_VERSION) >= 0;
+        answered = answered || past->notch_class != CLASS_UNKNOWN;
     }
-    return answered || tries >= SCHEDULE_MAX_TRIES;
+    schedule->gave_up = !answered && tries >= SCHEDULE_MAX_TRIES;
+    schedule->measured = answered || schedule->gave_up;
 }
 
 bool schedule_read(const Home *home, Schedule *schedule, Error *err)
 {
-    SavedBundles items = {0};
+    History history = {0};
     Host host;
 
     if (!host_detect(&host, err))
         return false;
 
     const Conditions now = conditions_read(&host.system);
-    const bool ok = host_check(&host, err) && saved_list(home, &items, err);
+    const bool ok = host_check(&host, err) && history_read(home, &history, err);
     *schedule = (Schedule){
         .os = host.os,
-        .measured = ok && is_measured(home, &items, &host),
         .waiting = reason_to_wait(&now),
         .now_s = (int64_t)(system_clock_ns(&host.system, SYSTEM_CLOCK_WALL) / NS_PER_SECOND),
     };
-    vec_free(&items);
+    count_tries(&history, &host, schedule);
+    vec_free(&history);
     host_free(&host);
     return ok;
 }
@@ -91,7 +79,7 @@ bool schedule_resend(const Watch *watch, int64_t now_s, Error *err)
     SavedBundles items = {0};
     Uploader uploader;
 
-    bool ok = upload_init(&uploader, watch->program.text, watch->server.text, err) &&
+    bool ok = upload_init(&uploader, watch_destination(watch), err) &&
               saved_list(&uploader.home, &items, err);
     for (size_t i = 0; ok && i < items.count; i++)
         ok = items.items[i].state != SAVED_UNSENT || resend(&uploader, &items.items[i], now_s, err);

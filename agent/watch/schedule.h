@@ -16,6 +16,7 @@ enum {
 typedef struct {
     MacOS os;
     bool measured;       /* this build has its scheduled run */
+    bool gave_up;        /* and none of its tries could tell */
     const char *waiting; /* why now is a bad time, as a clause; NULL if it is a good one */
     int64_t now_s;
 } Schedule;

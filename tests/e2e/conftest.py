@@ -16,7 +16,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("ANEFLEET_HOME", str(tmp_path / "anefleet-home"))
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost,::1")
-    monkeypatch.delenv("ANEFLEET_SERVER", raising=False)
+    for name in ["ANEFLEET_SERVER", "ANEFLEET_REPOSITORY", "SSH_CONNECTION", "SSH_TTY", "NO_COLOR"]:
+        monkeypatch.delenv(name, raising=False)
     return tmp_path / "anefleet-home"
 
 

@@ -9,12 +9,12 @@ import threading
 from pathlib import Path
 
 import pytest
-from support.programs import ROOT, VIRTUAL_MAC, needs_linux, run
+from support.programs import AGENT, ROOT, VIRTUAL_MAC, needs_linux, run
 
 pytestmark = needs_linux
 
 TARGETS = ["macos-arm64", "linux-x86_64", "linux-arm64"]
-SHELLS = [["dash"], ["bash", "--posix"]]
+SHELLS = [["dash"], ["bash", "--posix"], ["zsh", "-f"]]
 STAND_IN = """#!/bin/sh
 printf '%s\\n' {target} "${{ANEFLEET_SERVER-unset}}" "$(cat)" "$@"
 exit "${{STATUS:-0}}"
@@ -82,7 +82,7 @@ def test_it_keeps_the_agent_and_passes_arguments_and_status_on(host, home, shell
     words = ["--no-upload", "--label", "it's a $(label) *"]
     done = host.install(*words, shell=shell, env={"STATUS": 3}, status=3)
     assert done.stdout.splitlines() == ["macos-arm64", host.url, "", *words]
-    assert done.stderr == f"anefleet-agent 1.2.3 is kept at {home}/bin/anefleet-agent\n"
+    assert done.stderr == f"anefleet 1.2.3 is kept at {home}/bin/anefleet-agent\n"
     assert files_in(home) == ["bin/anefleet-agent"]
     assert home.stat().st_mode & 0o077 == 0
     assert files_in(Path.home()) == []
@@ -104,6 +104,59 @@ def test_a_newer_agent_replaces_the_old_by_rename(host, home, tmp_path):
     host.release(host.url, host.url)
     assert host.install().stdout.startswith("newer\n")
     assert "macos-arm64" in (tmp_path / "old").read_text()
+
+
+def test_a_curlrc_changes_nothing(host):
+    (Path.home() / ".curlrc").write_text('-w "\\n"\n')
+    assert host.install().stdout.startswith("macos-arm64\n")
+
+
+@pytest.mark.parametrize("shell", SHELLS[:2], ids=" ".join)
+def test_with_no_home_it_says_what_to_set(host, home, shell):
+    def install(*unset, **options):
+        return host.install(shell=["env", "-uHOME", *unset, *shell], **options)
+
+    assert install("-uANEFLEET_HOME", status=1).stderr == (
+        "anefleet: HOME is not set, so set ANEFLEET_HOME to a folder for the agent.\n")
+    assert install().stdout.startswith("macos-arm64\n") and files_in(home) == ["bin/anefleet-agent"]
+
+
+def on_path(*folders):
+    return {"PATH": ":".join([*(str(Path.home() / name) for name in folders), os.environ["PATH"]])}
+
+
+@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+@pytest.mark.parametrize("folders, chosen", [(["bin", ".local/bin"], ".local/bin"), (["bin"], "bin")])
+def test_it_links_the_agent_into_a_folder_on_the_path(host, home, shell, folders, chosen):
+    for _ in range(2):
+        done = host.install(shell=shell, env=on_path(*folders))
+        assert done.stderr == f"anefleet 1.2.3 is kept at ~/{chosen}/anefleet-agent\n"
+    assert files_in(Path.home()) == [f"{chosen}/anefleet-agent"]
+    assert (Path.home() / chosen / "anefleet-agent").readlink() == home / "bin" / "anefleet-agent"
+
+
+def test_another_program_of_that_name_is_left_alone(host, home):
+    theirs = Path.home() / "bin" / "anefleet-agent"
+    theirs.parent.mkdir()
+    theirs.write_text("built from source")
+    assert str(home) in host.install(env=on_path("bin")).stderr
+    assert "stays" in run(AGENT, "uninstall").stdout and theirs.read_text() == "built from source"
+
+
+@pytest.mark.parametrize("words, left", [([], ["key.json", "notes.txt"]), (["--purge"], ["notes.txt"])])
+def test_uninstall_takes_away_what_was_installed(host, home, words, left):
+    shutil.copy(AGENT, host.agent())
+    host.release(host.url, "")
+    env = on_path("bin")
+    host.install("--rounds", 1, env=env)
+    (home / "notes.txt").write_text("mine")
+    for command in ["watch", "on"], ["uninstall", *words]:
+        done = run(VIRTUAL_MAC, "m4-pro", "--fault", "battery", "--", "anefleet-agent", *command,
+                   env=env)
+    assert "Turned the watch off" in done.stdout and "Removed ~/bin/anefleet-agent" in done.stdout
+    assert [name for name in files_in(home) if not name.startswith("kept/")] == left
+    assert (home / "kept").exists() == (not words)
+    assert not os.path.lexists(Path.home() / "bin/anefleet-agent") and files_in(Path.home()) == []
 
 
 def test_a_rosetta_shell_gets_the_arm64_agent(host):
@@ -199,7 +252,7 @@ def test_a_redirect_to_plain_http_is_not_followed(host):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
+@pytest.mark.parametrize("shell", SHELLS[:2], ids=" ".join)
 def test_no_truncated_prefix_runs_anything(host, tmp_path, shell):
     def traces_a_command(text):
         done = subprocess.run([shutil.which(shell[0]), *shell[1:], "-x"], input=text,

@@ -63,7 +63,7 @@ def test_without_a_terminal_nothing_is_uploaded(server, home):
 
 def test_a_flag_reaches_the_agent(server):
     status, shown = on_terminal(*one_line(server.url, " -s -- --no-upload"), answer=b"y\n")
-    assert status == 0 and "Verdict" in shown and QUESTION not in shown, shown
+    assert status == 0 and "This Mac is" in shown and QUESTION not in shown, shown
     assert table(server) == []
 
 

@@ -51,7 +51,7 @@ def test_every_field_of_a_real_bundle_is_listed(home, tmp_path, words, faults):
 def test_a_run_on_a_terminal_asks_and_sends(home, mock):
     status, shown = on_terminal(VIRTUAL_MAC, "m4-pro", "--", AGENT, "--server", mock.url,
                                 answer=b"y\n")
-    assert status == 0 and "Verdict (simulated): affected." in shown
+    assert status == 0 and "This Mac is affected" in shown
     assert list(mock.stored) == shelved(home, "sent") != []
 
 

@@ -1,8 +1,10 @@
 """The launchd job, on the virtual Mac, whose launchctl starts a job only when it is kickstarted."""
+import concurrent.futures
 import json
 import os
 import plistlib
 import shutil
+import socket
 
 import pytest
 
@@ -11,7 +13,7 @@ from support.measuring import watchdog_for
 from support.mock_server import Reply
 from support.programs import (AGENT, FIXTURES, VIRTUAL_MAC, agent, needs_linux, on_virtual_mac, run,
                               validate)
-from support.volunteer import hand_over, on_terminal, save, shelved
+from support.volunteer import desktop, hand_over, on_terminal, save, shelved
 
 pytestmark = needs_linux
 
@@ -90,6 +92,7 @@ def test_a_build_that_always_fails_is_tried_three_times(home):
     for status in (1, 1, 0):
         next_hour(*broken, status=status)
     assert builds(home) == ["25G83"] * 3
+    assert "had 3 runs that could not tell" in watch("status", mac=broken).stdout
 
 
 @pytest.mark.parametrize("version, tried_again", [("0.1.0", True), ("0.10.0", False)])
@@ -120,6 +123,77 @@ def test_the_job_names_absolute_paths_as_they_are(tmp_path, plist):
     assert job["EnvironmentVariables"] == {"ANEFLEET_HOME": str(tmp_path / odd)}
     assert job["ProcessType"] == "Interactive" and job["RunAtLoad"]
     assert job["StartCalendarInterval"]["Minute"] in range(60)
+
+
+@pytest.mark.parametrize("started_as", ["bin/anefleet-agent", "anefleet-agent"])
+def test_it_survives_an_upgrade_behind_a_link(home, tmp_path, plist, started_as):
+    link = tmp_path / "bin" / "anefleet-agent"
+    for folder in link.parent, tmp_path / "1":
+        folder.mkdir()
+    link.symlink_to(shutil.copy(AGENT, tmp_path / "1"))
+    run(VIRTUAL_MAC, "m4-pro", *WAITING, "--", started_as, "watch", "on", cwd=tmp_path,
+        env={"PATH": f"{link.parent}:{os.environ['PATH']}"})
+    assert plistlib.loads(plist.read_bytes())["ProgramArguments"][0] == str(link)
+
+    link.unlink()
+    link.symlink_to((tmp_path / "1").rename(tmp_path / "2") / "anefleet-agent")
+    next_hour(*BEFORE)
+    assert builds(home) == ["25G83"]
+
+
+def test_the_job_keeps_the_proxy_and_shows_nobody_its_password(home, plist):
+    """The proxy is the only host that is contacted, and it refuses to connect onwards."""
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        address = f"http://ann:s3cret@127.0.0.1:{proxy.getsockname()[1]}"
+        said = watch("on", "--upload", "--server", "https://fleet.invalid", mac=WAITING,
+                     env={"https_proxy": address}).stdout
+        with concurrent.futures.ThreadPoolExecutor() as pool:
+            job = pool.submit(next_hour, *BEFORE, status=None)
+            proxy.settimeout(60)
+            with proxy.accept()[0] as connection:
+                asked = connection.recv(4096)
+                connection.sendall(b"HTTP/1.1 403 No\r\n\r\n")
+            proxy.close()
+            job.result()
+    assert asked.startswith(b"CONNECT fleet.invalid:443") and b"YW5uOnMzY3JldA==" in asked
+    assert "keeps your" in said and "https_proxy" in said
+    assert "s3cret" not in said + plist.read_text() + (home / "watch.log").read_text()
+    assert (home / "watch.json").stat().st_mode & 0o077 == 0
+    assert "waits to be submitted" in desktop("notifications")
+
+
+def test_the_job_keeps_the_certificates_by_their_absolute_path(home, tmp_path, mock):
+    watch("on", "--upload", "--server", mock.url, mac=WAITING, cwd=tmp_path,
+          env={"CURL_CA_BUNDLE": "ca.pem"})
+    settings = validate(json.loads((home / "watch.json").read_text()), "watch")
+    assert settings["environment"]["CURL_CA_BUNDLE"] == str(tmp_path / "ca.pem")
+
+
+def notifications():
+    return [json.loads(line)["message"] for line in desktop("notifications").splitlines()]
+
+
+@pytest.mark.parametrize("on_us, changed", [(202, True), (640, False)])
+def test_it_tells_of_a_verdict_that_changed(home, on_us, changed):
+    save(home, bundles.result(bundles.scan(on_us=on_us), os=BEFORE[1], simulated=True,
+                              started="2026-09-01T10:00:00Z"))
+    watch("on", mac=AFTER)
+    assert len(notifications()) == changed
+    for message in notifications():
+        assert message.startswith("SIMULATED M4 Pro, macOS 27.2.1: affected, 3.")
+        assert message.endswith("on macOS 26.6.2 this Mac was not affected (1.0x).")
+
+
+def test_with_a_repository_it_tells_once_of_a_run_that_waits(home):
+    repository = "https://github.com/owner/anefleet"
+    assert "leave out --upload" in watch("on", "--upload", "--repository", repository,
+                                         status=1).stderr
+    watch("on", "--repository", repository)
+    next_hour(*BEFORE)
+    (message,), (name,) = notifications(), shelved(home, "kept")
+    command = f"upload {name[:12]} --repository {repository}"
+    assert message.endswith(command) and command in watch("status").stdout
+    assert desktop("clipboard") == desktop("opened") == ""
 
 
 def test_on_twice_and_off_twice_leave_no_trace(home, tmp_path):

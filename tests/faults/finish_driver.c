@@ -21,7 +21,7 @@ static CliStatus run_driver(const CliArgs *args, Error *err)
 {
     const FinishSettings settings = {
         .profiler.out = args->values[OPTION_OUT],
-        .server = args->values[OPTION_SERVER],
+        .destination.server = args->values[OPTION_SERVER],
         .upload = args->values[OPTION_UPLOAD] ? UPLOAD_YES : UPLOAD_ASK,
         .json = args->values[OPTION_JSON],
         .profiler.probe_anec = args->values[OPTION_PROBE_ANEC],

@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import select
 import subprocess
 import tempfile
@@ -57,6 +58,27 @@ def on_terminal(*command, answer, typed_ahead=b"", when_asked=lambda: None):
     finally:
         process.kill()
         os.close(master)
+
+
+def screen(shown):
+    """The lines that stay on a terminal, without colour."""
+    return [re.sub(r"\x1b\[[\d;]*m", "", line.split("\r\x1b[K")[-1]) for line in shown.split("\n")]
+
+
+def prose(shown):
+    """The same in one line, so that a test need not know where it wraps."""
+    return " ".join(" ".join(screen(shown)).split())
+
+
+def commands(shown):
+    """The lines that are offered for pasting."""
+    return [line.strip() for line in screen(shown) if re.match(r"  .*anefleet-agent'? \w", line)]
+
+
+def desktop(name):
+    """What the virtual Mac's clipboard, browser or notifications were given."""
+    path = Path.home() / "Library" / "VirtualDesktop" / name
+    return path.read_text() if path.exists() else ""
 
 
 def _read(master):
