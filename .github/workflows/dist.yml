@@ -8,6 +8,14 @@ on:
         description: Where the release will be served
         type: string
         default: ""
+      server:
+        description: The aggregator that its agents upload to
+        type: string
+        default: ""
+      repository:
+        description: The repository that takes results if there is no server
+        type: string
+        default: ""
       test:
         description: Run make test-release first
         type: boolean
@@ -29,12 +37,12 @@ jobs:
     timeout-minutes: 30
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates make
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Install micromamba, which fetches zig
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - if: inputs.test
@@ -43,21 +51,15 @@ jobs:
       - name: make release
         env:
           RELEASE_URL: ${{ inputs.url }}
+          RELEASE_SERVER: ${{ inputs.server }}
+          RELEASE_REPOSITORY: ${{ inputs.repository }}
           RELEASE_KEY: ${{ secrets.key }}
-        run: |
-          key=
-          if [ -n "$RELEASE_KEY" ]; then
-            key=$(mktemp)
-            trap 'rm -f "$key"' EXIT
-            printf '%s\n' "$RELEASE_KEY" > "$key"
-          fi
-          unset RELEASE_KEY
-          make release URL="$RELEASE_URL" KEY="$key"
+        run: tools/github/build-release.sh
       # An artifact loses its files' modes, and a tar file keeps them.
       - run: |
           tar -czf dist.tar.gz dist
           tar -czf dependencies.tar.gz -C "$(tools/release/sources.sh)" .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist
           path: |

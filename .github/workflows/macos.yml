@@ -6,7 +6,9 @@ name: macOS
 on:
   push:
     branches: [main]
+    paths-ignore: ["results/**"]
   pull_request:
+    paths-ignore: ["results/**"]
 
 permissions:
   contents: read
@@ -24,10 +26,10 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: dist
           path: build/artifact
@@ -61,7 +63,7 @@ jobs:
         run: make test
 
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: doctor-${{ matrix.runner }}
           path: build/doctor

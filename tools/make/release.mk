@@ -1,19 +1,20 @@
 # Releasing and installing. docs/release.md explains the variables.
 
-URL     :=
-SERVER   = $(URL)
-KEY     :=
-DIST    := dist
-TARGETS := macos-arm64$(if $(filter Linux,$(SYSTEM)), linux-x86_64)
-WORK    := build/release
-PREFIX  ?= /usr/local
+URL        :=
+REPOSITORY :=
+SERVER      = $(if $(REPOSITORY),,$(URL))
+KEY        :=
+DIST       := dist
+TARGETS    := macos-arm64$(if $(filter Linux,$(SYSTEM)), linux-x86_64)
+WORK       := build/release
+PREFIX     ?= /usr/local
 
 .PHONY: release install uninstall
 
 # Through the environment, so that no value needs quoting.
-$(foreach name,URL SERVER KEY DIST TARGETS WORK VERSION,\
+$(foreach name,URL REPOSITORY SERVER KEY DIST TARGETS WORK VERSION,\
   $(eval release: export $(name) := $$($(name))))
-release: ## build dist/ for volunteers: URL=.. [SERVER=..] [KEY=FILE]
+release: ## build dist/ for volunteers: URL=.. [REPOSITORY=..] [SERVER=..] [KEY=FILE]
 	@tools/release/build.sh
 
 install: all ## install both programs, manual pages and completions under PREFIX

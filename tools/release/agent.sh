@@ -1,11 +1,11 @@
 #!/bin/sh
-# agent.sh TARGET FOLDER [SERVER]
-# Builds FOLDER/bin/anefleet-agent for macos-arm64, linux-x86_64 or linux-arm64, with SERVER as its
-# built-in server. FOLDER/settings says how; its first line names the compiler.
+# agent.sh TARGET FOLDER [SERVER [REPOSITORY [SITE]]]
+# Builds FOLDER/bin/anefleet-agent for macos-arm64, linux-x86_64 or linux-arm64, with those
+# addresses built in. FOLDER/settings says how; its first line names the compiler.
 set -eu
 . tools/release/lib.sh
 
-target=$1 folder=$2 server=${3:-}
+target=$1 folder=$2 server=${3:-} repository=${4:-} site=${5:-}
 
 oldest_macos=13.0
 oldest_glibc=2.28
@@ -40,7 +40,8 @@ dependencies=$(tools/release/dependencies.sh "$sources" "$compiler" "$cc" "$ar")
 # zig turns assertions off and leaves the stack protector out, unless it is told otherwise.
 cflags="-O2 -g0 -fPIE -UNDEBUG -fstack-protector-strong -ffunction-sections -fdata-sections"
 cppflags="-isystem $dependencies/include -isystem $folder/include"
-[ -z "$server" ] || cppflags="$cppflags -DANEFLEET_DEFAULT_SERVER='\"$server\"'"
+addresses="-DANEFLEET_SERVER='\"$server\"' -DANEFLEET_REPOSITORY='\"$repository\"'"
+addresses="$addresses -DANEFLEET_SITE='\"$site\"'"
 
 # make does not notice changed flags.
 settings=$(printf '%s\n' "$compiler" "$cc" "$cflags" "$cppflags" "$ldflags")
@@ -54,8 +55,11 @@ if [ "$(cat "$folder/settings" 2> /dev/null)" != "$settings" ]; then
     echo "$settings" > "$folder/settings"
 fi
 
+rm -f "$folder/obj/agent/net/built_in.o"
+
 # The linker signs a macOS program, so it is never touched again: that would break the signature.
 say "Building the agent for $target"
 MAKEFLAGS='' make --silent -j "$(getconf _NPROCESSORS_ONLN)" "$folder/bin/anefleet-agent" \
     BUILD="$folder" SANITIZE= BREW_PREFIX= CC="$cc" AR="$ar" CFLAGS="$cflags" CPPFLAGS="$cppflags" \
+    ADDRESSES="$addresses" \
     LDFLAGS="$ldflags" AGENT_LIBS="$dependencies/libdependencies.a -lm" > /dev/null

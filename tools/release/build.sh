@@ -7,7 +7,8 @@ set -eu
 max_agent_bytes=1000000
 signature_namespace=anefleet-release-v1
 
-url=${URL%/} server=${SERVER%/}
+url=${URL%/} server=${SERVER%/} repository=${REPOSITORY%/}
+repository=${repository%.git}
 stage=$WORK/stage
 
 # An address ends up in a C string, a shell string and JSON, so it must need no quoting in any.
@@ -21,7 +22,7 @@ check_address() {
 
 add_agent() {
     agent=$stage/dl/anefleet-agent-$1
-    tools/release/agent.sh "$1" "$WORK/$1" "$server"
+    tools/release/agent.sh "$1" "$WORK/$1" "$server" "$repository" "$url"
     cp "$WORK/$1/bin/anefleet-agent" "$agent"
     bytes=$(($(wc -c < "$agent")))
     [ $bytes -le $max_agent_bytes ] || die "the $1 agent has $bytes bytes, over $max_agent_bytes"
@@ -81,6 +82,7 @@ manifest() {
   "modified": $(is_modified && echo true || echo false),
   "url": $(json_string "$url"),
   "server": $(json_string "$server"),
+  "repository": $(json_string "$repository"),
   "agents": [
 $(for target in $TARGETS; do agent_json "$target" && echo; done | sed '$!s/$/,/')
   ],
@@ -94,8 +96,10 @@ $(dependency_json protobuf-c protobuf-c/protobuf-c.h PROTOBUF_C_VERSION)
 END
 }
 
+# dl/ is whole by itself, as a GitHub release's files are all in one folder.
 add_checksums() {
-    sums=$(cd "$stage/dl" && for file in * ../install.sh; do
+    cp "$stage/install.sh" "$stage/dl"
+    sums=$(cd "$stage/dl" && for file in *; do
         echo "$(sha256 < "$file")  $file"
     done)
     echo "$sums" > "$stage/dl/SHA256SUMS"
@@ -104,6 +108,7 @@ add_checksums() {
 
 check_address URL "$url"
 check_address SERVER "$server"
+check_address REPOSITORY "$repository"
 [ -n "$TARGETS" ] || die "TARGETS is empty"
 [ -z "$KEY" ] || [ -r "$KEY" ] || die "cannot read KEY=$KEY"
 sources=$(tools/release/sources.sh)
