@@ -26,6 +26,8 @@ VM_STAND_INS := libSystem libobjc CoreFoundation Foundation IOKit IOSurface Appl
                 ANECompiler CoreML CoreVideo
 VM_CORE      := $(VIRTUAL_MAC_LIBRARIES)/libvirtual-core.so
 VM_BRIDGE    := $(VIRTUAL_MAC_LIBRARIES)/libvirtual-bridge.so
+VM_DESKTOP   := $(addprefix $(VM_SHARE)/usr/bin/,open osascript pbcopy)
+VM_PROGRAMS  := $(VIRTUAL_MAC) $(VM_SHARE)/bin/launchctl $(VM_DESKTOP)
 VM_DATA      := $(patsubst $(VM)/data/%,$(VM_SHARE)/%,$(call files,$(VM)/data,*)) \
                 $(patsubst $(VM)/programs/%.sh,$(VM_SHARE)/bin/%,$(wildcard $(VM)/programs/*.sh)) \
                 $(VM_SHARE)/doctor.schema.json
@@ -36,13 +38,15 @@ vm_host_objects = $(patsubst $(VM)/%,$(BUILD)/obj/virtual-mac/%.o,$(wildcard $(1
 
 .PHONY: virtual-mac virtual-mac-libraries
 
-virtual-mac: $(VIRTUAL_MAC) virtual-mac-libraries $(VM_DATA) $(VM_SHARE)/bin/launchctl ## build the virtual Mac
+virtual-mac: $(VM_PROGRAMS) virtual-mac-libraries $(VM_DATA) ## build the virtual Mac
 virtual-mac-libraries: $(VM_STAND_INS:%=$(VIRTUAL_MAC_LIBRARIES)/%.so)
 
 $(VIRTUAL_MAC): $(call vm_host_objects,launcher recording base)
 $(VM_SHARE)/bin/launchctl: $(call vm_host_objects,programs base)
 $(VM_SHARE)/bin/launchctl: VM_HOST_LIBS := -lxml2
-$(VIRTUAL_MAC) $(VM_SHARE)/bin/launchctl:
+$(VM_DESKTOP): $(VM_SHARE)/usr/bin/%: $(BUILD)/obj/virtual-mac/programs/desktop/%.c.o \
+    $(BUILD)/obj/virtual-mac/programs/desktop/desktop.c.o $(call vm_host_objects,base)
+$(VM_PROGRAMS):
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(VM_HOST_LIBS) -lcjson -lm -o $@
 

@@ -57,7 +57,7 @@ static void prepend(const char *variable, const char *item)
 __attribute__((noreturn)) static void become(char **command, const char *root, const char *data)
 {
     setenv(SYSROOT_VARIABLE, root, true);
-    prepend("PATH", support_format("%s/bin", root));
+    prepend("PATH", support_format("%s/bin:%s/usr/bin", root, root));
     prepend("LSAN_OPTIONS",
             support_format("print_suppressions=0:suppressions='%s/leaks.supp'", data));
     /* Faults abort on purpose, and should leave no core files. */

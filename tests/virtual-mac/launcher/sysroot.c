@@ -95,6 +95,15 @@ static void place_libraries(const char *root, const cJSON *profile, const char *
     }
 }
 
+static void place_programs(const char *root, const char *data, const char *folder)
+{
+    char *programs = support_format("%s%s", data, folder);
+    char *path = support_format("%s%s", root, folder);
+    link_to(programs, path);
+    free(path);
+    free(programs);
+}
+
 static void put_element(FILE *file, const char *tag, const char *text)
 {
     fprintf(file, "\t<%s>", tag);
@@ -179,14 +188,10 @@ void sysroot_fill(const char *root, const cJSON *profile, const char *data, cons
     place_libraries(root, profile, libraries);
     write_plists(root, profile);
     write_sysctl_list(root, profile);
+    place_programs(root, data, "/bin");
+    place_programs(root, data, "/usr/bin");
 
-    char *programs = support_format("%s/bin", data);
-    char *path = support_format("%s/bin", root);
-    link_to(programs, path);
-    free(path);
-    free(programs);
-
-    path = support_format("%s" PROFILE_PATH, root);
+    char *path = support_format("%s" PROFILE_PATH, root);
     support_write_json(path, profile);
     free(path);
     path = support_format("%s" TEMPORARY_PATH "/", root);
