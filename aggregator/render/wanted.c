@@ -12,6 +12,7 @@ static void want_columns(Record *record, const void *item)
 {
     const Want *want = item;
     const Label from = macos_name(&want->from), to = macos_name(&want->to);
+    const bool is_address = want->preset && strchr(want->preset, '/');
 
     record_text(record, "chip", "Chip", want->chip);
     record_printf(record, "from", NULL, "%s", from.text);
@@ -19,7 +20,7 @@ static void want_columns(Record *record, const void *item)
     record_printf(record, NULL, "macOS", "%s%s%s", from.text, from.text[0] ? " → " : "",
                   text_or(to.text, "any"));
     record_text(record, "preset", NULL, want->preset);
-    record_text(record, NULL, "Preset", strchr(want->preset, '/') ? "custom" : want->preset);
+    record_text(record, NULL, "Preset", is_address ? "custom" : want->preset);
     record_number(record, "machines", ">Machines", want->machines, 0);
     record_text(record, "reason", "Reason", want_reason_name(want->reason));
     record_text(record, "detail", "Why", want->detail);
