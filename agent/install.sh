@@ -54,9 +54,9 @@ download() {
     case $url/ in
     /) fail "this script was released without an address." ;;
     *@*) fail "refusing an address with a user name: $url" ;;
-    https://*) curl -q --proto =https --tlsv1.2 -fsSL "$url/dl/$1" ;;
+    https://*) curl -q --proto '=https' --tlsv1.2 -fsSL "$url/dl/$1" ;;
     http://127.0.0.1[:/]* | http://localhost[:/]* | 'http://[::1]'[:/]*)
-        curl -q --noproxy '*' --proto-redir =https -fsSL "$url/dl/$1" ;;
+        curl -q --noproxy '*' --proto-redir '=https' -fsSL "$url/dl/$1" ;;
     *) fail "refusing to download without HTTPS from $url" ;;
     esac > "$2" || fail "could not download $url/dl/$1"
 }

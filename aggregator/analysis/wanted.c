@@ -115,8 +115,7 @@ static void ask_about_step(Asking *asking, const Step *step)
     if (step_is_broken(step))
         ask(asking, WANT_FAILING, step, 1,
             "Every run failed, at the step %s: %s. Send the output of `anefleet-agent doctor`, or "
-            "a run "
-            "of a newer agent.",
+            "a run of a newer agent.",
             text_or(step->failure->step, "unknown"),
             text_or(step->failure->error, "no error was given"));
     else if (step_has_votes(step) && step->headline.dispute != DISPUTE_NONE)

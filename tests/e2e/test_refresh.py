@@ -131,7 +131,7 @@ def test_the_reply_to_a_good_run(results, key):
     bundle = key.seal(bundles.result())
     short = bundles.bundle_id(bundle)[:12]
     reply = submit(results, bundles.armor(bundle), "--newest-agent", "0.1.0")
-    assert f"[{short}]({SITE}/runs/{short}.html) (M4 Pro, macOS 27.2.1)" in reply["markdown"]
+    assert f"[{short}]({SITE}/runs/{short}.html) (M4 Pro, macOS 27.2.1/" in reply["markdown"]
     assert ": affected, 3.20x." in reply["markdown"] and "newer" not in reply["markdown"]
     assert submit(results, bundles.armor(bundle), "--newest-agent", "0.1.0") == reply
     assert (f"newer agent, 0.10.0.\n\n```sh\ncurl -fsSL {SITE}/install.sh | sh\n```"

@@ -170,7 +170,7 @@ def test_a_terminal_gets_one_line_that_counts_down():
     shown = os.read(ours, 65536).decode()
     os.close(ours)
     os.close(theirs)
-    shares = [int(share) for share in re.findall(r"(\d+)% done, about \d+ s left\r\033", shown)]
+    shares = [int(share) for share in re.findall(r"(\d+)%  \d+ s left  .*?\r\033", shown)]
     assert len(shares) > 20 and shares == sorted(shares) and shares[-1] == 100
 
 

@@ -1,5 +1,7 @@
 #include "common/bundle/armor.h"
 
+#include <stdio.h>
+
 #include "tests/unit/support/expect.h"
 
 /* For each block, its bytes or the error's message, with a bar after each. */
