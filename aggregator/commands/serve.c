@@ -12,6 +12,7 @@ enum { MAX_CONNECTIONS = 1000000, MAX_TIMEOUT_S = 3600, MAX_CPU_PERCENT = 10000 
 enum {
     OPTION_LISTEN = SOURCES_OPTION_COUNT,
     OPTION_PUBLIC_URL,
+    OPTION_REPOSITORY,
     OPTION_RELEASE,
     OPTION_PROXY,
     OPTION_MAX_STORE,
@@ -31,6 +32,7 @@ static const CliOption options[] = {
     [OPTION_LISTEN] = {"listen", "HOST:PORT",
                        "where to listen (" SERVER_DEFAULT_LISTEN "); port 0 is any free one"},
     [OPTION_PUBLIC_URL] = {"public-url", "URL", "the address that people use for this server"},
+    [OPTION_REPOSITORY] = {"repository", "URL", "the GitHub repository that the pages link to"},
     [OPTION_RELEASE] = {"release", "DIR", "serve the installer and agents of `make release`"},
     [OPTION_PROXY] = {"proxy", "ADDRESS,..", "believe X-Forwarded-For from these addresses"},
     [OPTION_MAX_STORE] = {"max-store", "MIB",
@@ -81,9 +83,11 @@ static bool read_limits(const CliArgs *args, ServerLimits *limits, Error *err)
                     err);
 }
 
-static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicUrl *url, Error *err)
+static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicUrl *url,
+                          PublicUrl *repository_url, Error *err)
 {
     const char *public_url = args->values[OPTION_PUBLIC_URL], *proxies = args->values[OPTION_PROXY];
+    const char *repository = args->values[OPTION_REPOSITORY];
     int log = LOG_FAULTS;
 
     if (!cli_require(args, SOURCES_DB, err) || !cli_choice(args, OPTION_LOG, &log, err))
@@ -92,6 +96,7 @@ static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicU
         .db = args->values[SOURCES_DB],
         .listen = text_or(args->values[OPTION_LISTEN], SERVER_DEFAULT_LISTEN),
         .public_url = public_url ? url->text : NULL,
+        .repository = repository ? repository_url->text : NULL,
         .release = args->values[OPTION_RELEASE],
         .allow_simulated = args->values[SOURCES_ALLOW_SIMULATED] != NULL,
         .log_requests = log >= LOG_REQUESTS,
@@ -99,6 +104,7 @@ static bool read_settings(const CliArgs *args, ServerSettings *settings, PublicU
     };
     return read_limits(args, &settings->limits, err) &&
            (!public_url || public_url_parse(public_url, url, err)) &&
+           (!repository || public_url_parse_repository(repository, repository_url, err)) &&
            (!proxies || address_parse_proxies(proxies, &settings->proxies, err));
 }
 
@@ -129,9 +135,9 @@ static bool announce(const Server *server, Error *err)
 static CliStatus run_serve(const CliArgs *args, Error *err)
 {
     ServerSettings settings;
-    PublicUrl url;
+    PublicUrl url, repository_url;
 
-    if (!read_settings(args, &settings, &url, err) || !fill_store(args, err))
+    if (!read_settings(args, &settings, &url, &repository_url, err) || !fill_store(args, err))
         return CLI_FAILED;
 
     handle_signals();

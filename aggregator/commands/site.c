@@ -6,7 +6,7 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 
-enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_CHART, OPTION_PUBLIC_URL };
+enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_CHART, OPTION_PUBLIC_URL, OPTION_REPOSITORY };
 enum { CHART_MODE = 0644 };
 
 static const CliOption options[] = {
@@ -14,8 +14,9 @@ static const CliOption options[] = {
     [OPTION_OUT] = {"out", "DIR", "write the site into this folder"},
     [OPTION_CHART] = {"chart", "FILE", "write the front page's chart as one SVG file"},
     [OPTION_PUBLIC_URL] = {"public-url", "URL",
-                           "the server that has /install.sh, for the command "
-                           "that the pages show"},
+                           "the address that has /install.sh, for the command that the pages show"},
+    [OPTION_REPOSITORY] = {"repository", "URL",
+                           "the GitHub repository that has the source and takes results"},
     {0},
 };
 
@@ -52,18 +53,22 @@ static CliStatus run(const CliArgs *args, Error *err)
     const char *folder = text_or(args->values[OPTION_OUT], NULL);
     const char *chart = text_or(args->values[OPTION_CHART], NULL);
     const char *address = args->values[OPTION_PUBLIC_URL];
+    const char *repository = args->values[OPTION_REPOSITORY];
     Sources sources = {0};
     Site *site = NULL;
-    PublicUrl url;
+    PublicUrl url, repository_url;
 
     if (!folder && !chart)
         return cli_status(error_set(err, ERROR_USAGE, "give --out DIR, --chart FILE or both"));
-    const SiteSettings settings = {.public_url = address ? url.text : NULL, .has_installer = true};
-    const bool ok = (!address || public_url_parse(address, &url, err)) &&
-                    sources_open(&sources, args, err) &&
-                    (site = catalog_new(&sources.table, &settings, err)) &&
-                    (!folder || write_site(site, sources.store, folder, err)) &&
-                    (!chart || write_chart(site, chart, err));
+    const SiteSettings settings = {.public_url = address ? url.text : NULL,
+                                   .repository = repository ? repository_url.text : NULL,
+                                   .has_installer = true};
+    const bool ok =
+        (!address || public_url_parse(address, &url, err)) &&
+        (!repository || public_url_parse_repository(repository, &repository_url, err)) &&
+        sources_open(&sources, args, err) && (site = catalog_new(&sources.table, &settings, err)) &&
+        (!folder || write_site(site, sources.store, folder, err)) &&
+        (!chart || write_chart(site, chart, err));
     catalog_free(site);
     sources_close(&sources);
     return cli_status(ok);

@@ -35,6 +35,7 @@ typedef struct {
     const char *db;
     const char *listen;     /* "HOST:PORT" */
     const char *public_url; /* with no slash at its end, or NULL */
+    const char *repository; /* likewise */
     const char *release;    /* a folder, or NULL */
     Proxies proxies;
     ServerLimits limits;

@@ -46,6 +46,7 @@ Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *set
     atomic_init(&snapshot->references, 1);
     snapshot->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     snapshot->site_settings = (SiteSettings){.public_url = settings->public_url,
+                                             .repository = settings->repository,
                                              .has_installer = settings->release != NULL,
                                              .live = true};
 

@@ -13,11 +13,12 @@ from support import faults, showcase
 from support.bundles import Pile, arm, bundle_id, floor, result, scan
 from support.load import QuickKey, fresh
 from support.pages import Page
-from support.programs import FIXTURES, aggregator, needs_linux, on_virtual_mac, report, run
+from support.programs import FIXTURES, ROOT, aggregator, needs_linux, on_virtual_mac, report, run
 from support.server import NO_LIMITS, eventually
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 FRONT_PAGE_LIMIT = 150_000
+REPOSITORY, PAGES = "https://github.com/owner/name", "https://owner.github.io/name"
 
 
 def write(out, *words, **options):
@@ -110,7 +111,27 @@ def test_the_command_names_no_address_unless_given_one(day_one, pile, tmp_path):
     assert f"{command} -s -- --preset fixes" in Page(hosted / "chips" / "m1.html").text
 
 
-@pytest.mark.parametrize("words", [(), ("--out", ""), ("--out", "x", "--public-url", "http://;")])
+def test_a_fleet_with_no_server_points_to_its_repository(pile, tmp_path):
+    run_id, out = pile.add(result()), tmp_path / "site"
+    (out / "dl").mkdir(parents=True)
+    release = {"install.sh": b"installer", "dl/agent": b"agent"}
+    for name, content in release.items():
+        (out / name).write_bytes(content)
+    for words, command in (((), f"anefleet-agent --repository {REPOSITORY} "),
+                           (("--public-url", PAGES), f"curl -fsSL {PAGES}/install.sh | sh ")):
+        front = Page(write(out, pile.path, "--repository", f"{REPOSITORY}.git/", *words)
+                     / "index.html")
+        assert command in front.text and "shows your GitHub name" in front.text
+        assert "git history keeps" in front.text and "before it sends" not in front.text
+        assert set(front.values("href")) >= {REPOSITORY, *(
+            f"{REPOSITORY}/issues/new?template={form.name}"
+            for form in (ROOT / ".github" / "ISSUE_TEMPLATE").glob("[mr]*.yml"))}
+    assert files(out).items() >= release.items()
+    assert f"0; url={run_id}.html" in Page(out / "runs" / f"{run_id[:12]}.html").values("content")
+
+
+@pytest.mark.parametrize("words", [(), ("--out", ""), ("--out", "x", "--public-url", "http://;"),
+                                   ("--out", "x", "--repository", "owner/name")])
 def test_wrong_usage(words, pile, tmp_path):
     aggregator("site", pile.path, *words, status=2, cwd=tmp_path)
     assert not (tmp_path / "x").exists()

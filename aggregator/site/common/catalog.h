@@ -25,8 +25,9 @@ typedef struct {
 } SiteChip;
 
 typedef struct {
-    const char *public_url; /* of the server that takes uploads, with no final slash; or NULL */
-    bool has_installer;     /* that server has /install.sh */
+    const char *public_url; /* with no final slash; or NULL */
+    const char *repository; /* on GitHub; likewise */
+    bool has_installer;     /* the public URL has /install.sh */
     bool live; /* the store may be ahead of the table, so ask it for rulings at each request */
 } SiteSettings;
 
@@ -45,7 +46,7 @@ typedef struct {
     InputList by_id;     /* every input */
 } Site;
 
-/* The table and the URL must outlive the site. Returns NULL when memory runs out. */
+/* The table and the addresses must outlive the site. Returns NULL when memory runs out. */
 Site *catalog_new(const Table *table, const SiteSettings *settings, Error *err);
 
 /* `site` may be NULL. */

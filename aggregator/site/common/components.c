@@ -1,7 +1,6 @@
 #include "aggregator/site/common/components.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "aggregator/analysis/run_status.h"
 #include "aggregator/render/words.h"
@@ -128,35 +127,6 @@ void component_input(Page *page, const Input *input)
              paths_run(&input->id).text, name.text);
     else
         html(page->out, "<code>%s</code>", name.text);
-}
-
-void component_command(Page *page, const char *arguments)
-{
-    const SiteSettings *settings = &page->site->settings;
-    const char *url = settings->public_url;
-    const char *quote = url && strchr(url, '[') ? "'" : ""; /* IPv6, which zsh takes for a glob */
-
-    html(page->out, "<div class='command'><pre><code>");
-    if (url && settings->has_installer)
-        html(page->out, "curl -fsSL %s%s/install.sh%s | sh%s", quote, url, quote,
-             arguments ? " -s --" : "");
-    else
-        html(page->out, "make &amp;&amp; build/bin/anefleet-agent");
-    if (arguments)
-        html(page->out, " %s", arguments);
-    if (url && !settings->has_installer)
-        html(page->out, " --server %s%s%s", quote, url, quote);
-    html(page->out, "</code></pre></div>\n");
-}
-
-void component_invitation(Page *page, const char *missing, const char *arguments)
-{
-    const SiteSettings *settings = &page->site->settings;
-
-    html(page->out, "<div class='invitation'><p>%s To add it, run this%s:</p>", missing,
-         settings->public_url && settings->has_installer ? "" : " in a copy of the source");
-    component_command(page, arguments);
-    html(page->out, "</div>\n");
 }
 
 void component_stat(Page *page, const char *title, const char *figure, const char *note)

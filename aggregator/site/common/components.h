@@ -35,12 +35,6 @@ void component_experiment(Page *page, const Experiment *experiment);
 void component_chip(Page *page, const char *name);
 void component_input(Page *page, const Input *input);
 
-/* The command that runs the agent with `arguments`, which may be NULL. */
-void component_command(Page *page, const char *arguments);
-
-/* Stands in for a section with no data: what is missing, and the command that supplies it. */
-void component_invitation(Page *page, const char *missing, const char *arguments);
-
 /* One large figure, inside <dl class='stats'>. */
 void component_stat(Page *page, const char *title, const char *figure, const char *note);
 

@@ -99,5 +99,8 @@ void page_end(Page *page)
 {
     page_use_template(page_slot(page, NULL), "foot.html");
     page_text(page, "version", ANEFLEET_VERSION);
+    page_slot(page, "source");
+    if (page->site->settings.repository)
+        html(page->out, " · <a href='%s'>Source</a>", page->site->settings.repository);
     page_slot(page, NULL);
 }

@@ -2,6 +2,7 @@
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/common/top_n.h"
 #include "aggregator/site/pages/chip_sections.h"
 #include "aggregator/site/pages/chip_timeline.h"
@@ -43,7 +44,7 @@ static void add_summary(Page *page, const SiteChip *chip)
 static void add_machines(Page *page, const SiteChip *chip)
 {
     if (chip->dots.strips.count == 0) {
-        component_invitation(page, "No machine has a figure yet.", NULL);
+        invitation_to_add(page, "No machine has a figure yet.", NULL);
         return;
     }
     html(page->out, "<figure>");
@@ -155,7 +156,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
 
     choose_builds(&builds, chip->timeline, probes_of);
     if (builds.count == 0) {
-        component_invitation(page, "No run on this chip has probed the compiler.", NULL);
+        invitation_to_add(page, "No run on this chip has probed the compiler.", NULL);
         return;
     }
     grid_begin(page, "The compiler probe on each build");
@@ -175,7 +176,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
 static void add_runs(Page *page, const SiteChip *chip)
 {
     if (chip->runs.count == 0) {
-        component_invitation(page, "No run has been sent in for this chip.", NULL);
+        invitation_to_add(page, "No run has been sent in for this chip.", NULL);
         return;
     }
     component_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));

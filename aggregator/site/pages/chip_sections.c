@@ -6,6 +6,7 @@
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/common/top_n.h"
 
 enum { MOST_ROWS = 40, MOST_SWEEPS = 4 };
@@ -82,7 +83,7 @@ static void add_pair_cells(Page *page, const Row *row)
 void chip_lattice(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", "Probe", add_pair_cells}))
-        component_invitation(page, "We have no pair for this chip.", NULL);
+        invitation_to_add(page, "We have no pair for this chip.", NULL);
 }
 
 static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
@@ -123,7 +124,7 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 
     choose_rows(&windows, chip, TOPIC_WINDOW);
     if (windows.count == 0) {
-        component_invitation(page, "We have no sweep for this chip.", "--preset sweep");
+        invitation_to_add(page, "We have no sweep for this chip.", "--preset sweep");
         return;
     }
     for (size_t i = 0; i < windows.count; i++)
@@ -147,7 +148,7 @@ static void add_fix_cells(Page *page, const Row *row)
 void chip_fixes(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", "Probe", add_fix_cells}))
-        component_invitation(page, "We have no run of the fixes on this chip.", "--preset fixes");
+        invitation_to_add(page, "We have no run of the fixes on this chip.", "--preset fixes");
     add_table(page, chip,
               &(RowTable){TOPIC_REFUSED, "Refused variants", "Refused by the compiler", NULL});
 }
@@ -162,5 +163,5 @@ static void add_energy_cells(Page *page, const Row *row)
 void chip_energy(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", "Shape", add_energy_cells}))
-        component_invitation(page, "We have no energy run for this chip.", "energy");
+        invitation_to_add(page, "We have no energy run for this chip.", "energy");
 }

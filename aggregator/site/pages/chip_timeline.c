@@ -3,6 +3,7 @@
 #include "aggregator/render/words.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/changes.h"
 
 enum { MOST_ERAS = 12, MOST_CELLS = 40 };
@@ -56,5 +57,5 @@ void chip_changes(Page *page, const SiteChip *chip)
     if (cells.count > 0)
         changes_table(page, &cells, false);
     else
-        component_invitation(page, "We have no runs from both sides of an update.", "watch on");
+        invitation_to_add(page, "We have no runs from both sides of an update.", "watch on");
 }

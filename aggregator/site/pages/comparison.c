@@ -2,6 +2,7 @@
 
 #include "aggregator/render/words.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/changes.h"
 #include "aggregator/site/pages/pages.h"
 
@@ -20,8 +21,7 @@ static void add_cells(Page *page, const Comparison *comparison)
     if (cells.count > 0)
         changes_table(page, &cells, true);
     else
-        component_invitation(page, "No chip has the same experiment on both of these versions.",
-                             NULL);
+        invitation_to_add(page, "No chip has the same experiment on both of these versions.", NULL);
 }
 
 static void add_broken(Page *page, const Comparison *comparison)

@@ -5,22 +5,10 @@
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/pages.h"
 
 enum { MOST_WANTS = 9 };
-
-static void add_instructions(Page *page)
-{
-    const SiteSettings *settings = &page->site->settings;
-
-    component_command(page, NULL);
-    html(page->out, "<p class='note'>%s It shows you the result, and %s.</p>",
-         settings->public_url && settings->has_installer
-             ? "Paste this into Terminal on any Apple Silicon Mac."
-             : "Run this in a copy of the anefleet source, on any Apple Silicon Mac.",
-         settings->public_url ? "asks before it sends anything"
-                              : "saves a file that you can give to this site's maintainer");
-}
 
 static void add_stats(Page *page)
 {
@@ -158,7 +146,7 @@ static void add_wanted(Page *page)
 void front_page(Page *page)
 {
     page_begin(page, "front.html", TAB_RESULTS, "The Neural Engine notch, chip by chip");
-    add_instructions(page_slot(page, "command"));
+    invitation_to_run(page_slot(page, "command"));
     add_stats(page_slot(page, "stats"));
     chart_speeds(page_slot(page, "chart"));
     add_table(page_slot(page, "table"));

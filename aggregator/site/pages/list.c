@@ -1,6 +1,7 @@
 #include "aggregator/render/columns.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/pages.h"
 
 enum { NEIGHBOURS = 2, STRIDE = 10 };
@@ -86,7 +87,7 @@ static void add_rulings(Page *page, size_t first, size_t count)
 static void add_runs(Page *page, const InputList *runs, size_t first, size_t count)
 {
     if (count == 0)
-        component_invitation(page, "No run has been sent in yet.", NULL);
+        invitation_to_add(page, "No run has been sent in yet.", NULL);
     else
         component_runs(page, &runs->items[first], count);
 }

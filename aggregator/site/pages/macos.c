@@ -1,4 +1,5 @@
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/changes.h"
 #include "aggregator/site/pages/matrix.h"
 #include "aggregator/site/pages/pages.h"
@@ -16,7 +17,7 @@ static void add_picker(Page *page)
             return;
         }
     }
-    component_invitation(page, "A comparison takes runs on two versions of macOS.", NULL);
+    invitation_to_add(page, "A comparison takes runs on two versions of macOS.", NULL);
 }
 
 static void add_news(Page *page)
@@ -25,11 +26,10 @@ static void add_news(Page *page)
 
     changes_news(page->site, false, &news);
     if (news.count == 0) {
-        component_invitation(
-            page,
-            "No change has been confirmed. What it takes is the same Macs before and "
-            "after an update, which the agent can see to by itself.",
-            "watch on");
+        invitation_to_add(page,
+                          "No change has been confirmed. What it takes is the same Macs before and "
+                          "after an update, which the agent can see to by itself.",
+                          "watch on");
         return;
     }
     html(page->out, "<ul class='cards'>\n");

@@ -3,6 +3,7 @@
 #include "aggregator/render/words.h"
 #include "aggregator/site/common/components.h"
 #include "aggregator/site/common/grid.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/changes.h"
 
 enum { MOST_MARKS = 3 };
@@ -146,7 +147,7 @@ void matrix_releases(Page *page)
     if (columns.count > 0)
         add_matrix(page, "Chips by macOS", &columns, site->systems.left_out[SYSTEM_RELEASE]);
     else
-        component_invitation(page, "No chip has been measured on a release yet.", NULL);
+        invitation_to_add(page, "No chip has been measured on a release yet.", NULL);
 }
 
 void matrix_betas(Page *page)

@@ -1,0 +1,24 @@
+/* How a reader takes part: the command to run, where its result goes, and where to report a
+ * failure. All of it follows from the site's settings, and no address is made up. */
+#ifndef ANEFLEET_AGGREGATOR_SITE_COMMON_INVITATION_H
+#define ANEFLEET_AGGREGATOR_SITE_COMMON_INVITATION_H
+
+#include "aggregator/site/common/page.h"
+
+/* Each follows the repository's address, and is a file in .github/ISSUE_TEMPLATE/. */
+#define INVITATION_RESULT_FORM "/issues/new?template=result.yml"
+#define INVITATION_FAILURE_FORM "/issues/new?template=mac-report.yml"
+
+/* Whether results arrive through the repository's form, and not as uploads. */
+bool invitation_is_by_form(const Site *site);
+
+/* The command that runs the agent with `arguments`, which may be NULL. */
+void invitation_command(Page *page, const char *arguments);
+
+/* The plain command, where to run it, and what becomes of the result. */
+void invitation_to_run(Page *page);
+
+/* Stands in for a section with no data: what is missing, and the command that supplies it. */
+void invitation_to_add(Page *page, const char *missing, const char *arguments);
+
+#endif
