@@ -34,6 +34,6 @@ bool desktop_notify(const char *message)
     return works(
         (const char *const[]){"/usr/bin/osascript", "-e", "on run argv", "-e",
                               "display notification (item 1 of argv) with title \"anefleet\"", "-e",
-                              "end run", message, NULL},
+                              "end run", "--", message, NULL},
         NULL);
 }

@@ -8,6 +8,7 @@ import pytest
 from support import bundles
 from support.measuring import faults
 from support.programs import AGENT, ROOT, VIRTUAL_MAC, agent, calm_for, needs_linux, run
+from support.server import free_port
 from support.volunteer import QUESTION, commands, on_terminal, prose, save, screen, shelved
 
 pytestmark = needs_linux
@@ -72,6 +73,20 @@ def test_a_default_run_fits_the_screen(see, profile):
                      "Llama 3.2 1B", "This release's table", "your GitHub name", "git history"]:
             assert part in words
         assert "░" in shown and "░" not in words
+
+
+def test_the_readme_shows_this_screen(monkeypatch, as_installed):
+    """Figures and ids vary, and so does the table as results arrive."""
+    def shapes(lines):
+        return [re.sub(r"[0-9a-f]{12}|[\d.]+|█+ +", "#", line).rstrip() for line in lines
+                if not re.match("This release's table|Yours would", line)]
+
+    monkeypatch.delenv("ANEFLEET_HOME")
+    monkeypatch.setenv("PATH", str(as_installed.parent), prepend=":")
+    _, shown = on_terminal(VIRTUAL_MAC, "m4-pro", "--", "anefleet-agent", "--repository",
+                           "https://github.com/OWNER/REPO", answer=b"n\n")
+    (printed,) = re.findall(r"```text\n(.*?)\n```", (ROOT / "README.md").read_text(), re.S)
+    assert shapes(printed.split("\n")) == shapes(screen(shown.split(QUESTION)[0] + QUESTION))
 
 
 def test_every_caveat_at_once_still_fits(see, home):
@@ -147,7 +162,8 @@ def test_a_failure_is_explained_once(see, profile):
 
 
 def test_after_a_yes(see, home, serve, monkeypatch):
-    server = serve("--allow-simulated")
+    port = free_port()
+    server = serve("--allow-simulated", "--public-url", f"http://127.0.0.1:{port}", port=port)
     earlier = save_earlier(home)
     shown = see("m4-pro", "--server", server.url, *FEW, answer=b"y\n")
     (sent,) = shelved(home, "sent")

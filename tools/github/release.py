@@ -45,7 +45,7 @@ def create_release(tag: str, files: list[Path]) -> None:
     address = draft["upload_url"].split("{")[0]
     for file in files:
         api.call("POST", f"{address}?name={urllib.parse.quote(file.name)}", file.read_bytes())
-    api.call("PATCH", f"/releases/{draft['id']}", {"draft": False})
+    api.call("PATCH", f"/releases/{draft['id']}", {"tag_name": tag, "draft": False})
 
 
 def publish(files: list[Path]) -> None:
