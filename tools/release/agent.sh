@@ -55,11 +55,10 @@ if [ "$(cat "$folder/settings" 2> /dev/null)" != "$settings" ]; then
     echo "$settings" > "$folder/settings"
 fi
 
-rm -f "$folder/obj/agent/net/built_in.o"
-
 # The linker signs a macOS program, so it is never touched again: that would break the signature.
+# -W compiles the file with the addresses anew.
 say "Building the agent for $target"
 MAKEFLAGS='' make --silent -j "$(getconf _NPROCESSORS_ONLN)" "$folder/bin/anefleet-agent" \
     BUILD="$folder" SANITIZE= BREW_PREFIX= CC="$cc" AR="$ar" CFLAGS="$cflags" CPPFLAGS="$cppflags" \
-    ADDRESSES="$addresses" \
+    -W agent/net/built_in.c ADDRESSES="$addresses" \
     LDFLAGS="$ldflags" AGENT_LIBS="$dependencies/libdependencies.a -lm" > /dev/null
