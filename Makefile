@@ -31,7 +31,8 @@ AGGREGATOR_LIBS := $(COMMON_LIBS) -lsqlite3 -lmicrohttpd -pthread
 files   = $(sort $(shell find $(1) -name node_modules -prune -o -type f -name '$(2)' -print 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-AGENT_ASSETS      := $(sort $(wildcard presets/*.json results/table.json)) \
+PACKED_TABLE      := $(patsubst %,$(BUILD)/gen/%.zst,$(wildcard results/table.json))
+AGENT_ASSETS      := $(sort $(wildcard presets/*.json)) $(PACKED_TABLE) \
                      $(call files,agent,*.plist) $(call files,agent,*.json)
 AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind))) \
                      $(call files,presets/tables,*.tsv)
@@ -91,8 +92,13 @@ $(BUILD)/gen/package.pb-c.c: agent/graph/package.proto
 	@mkdir -p $(@D)
 	@protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
+# A large fleet's table has megabytes, which would take the agent over its size limit.
+$(BUILD)/gen/results/%.zst: results/%
+	@mkdir -p $(@D)
+	@zstd -q -f -19 $< -o $@ && touch $@
+
 # embed.sh leaves an unchanged file alone, so it can run every time and notice a removed asset.
-$(BUILD)/gen/agent_assets.c: FORCE
+$(BUILD)/gen/agent_assets.c: $(PACKED_TABLE) FORCE
 	@tools/embed.sh $@ agent_assets $(AGENT_ASSETS)
 $(BUILD)/gen/aggregator_assets.c: FORCE
 	@tools/embed.sh $@ aggregator_assets $(AGGREGATOR_ASSETS)

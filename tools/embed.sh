@@ -19,7 +19,7 @@ generate() {
     echo "const Asset ${symbol}[] = {"
     index=0
     for file in "$@"; do
-        echo "{\"$file\", (const char *)file_$index, sizeof file_$index - 1},"
+        echo "{\"${file##*/gen/}\", (const char *)file_$index, sizeof file_$index - 1},"
         index=$((index + 1))
     done
     echo '{0}};'

@@ -1,14 +1,16 @@
 #include "agent/check/fleet_table.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zstd.h>
 
 #include "agent/net/http.h"
 #include "common/base/asset.h"
 #include "common/base/text.h"
 
 #define TABLE_SCHEMA "anefleet.table/1"
-#define BUILT_IN "results/table.json"
+#define BUILT_IN "results/table.json.zst"
 #define MAX_TABLE_SIZE (64 * MIB)
 
 enum {
@@ -29,6 +31,20 @@ static cJSON *fetch(const char *url, Error *err)
     return document;
 }
 
+static cJSON *unpack(const Asset *asset, Error *err)
+{
+    const size_t size = MIN_OF(ZSTD_getFrameContentSize(asset->data, asset->size), MAX_TABLE_SIZE);
+    char *text = calloc(size + 1, 1);
+    cJSON *document = NULL;
+
+    if (text && ZSTD_decompress(text, size, asset->data, asset->size) == size)
+        document = json_parse(text, size, err);
+    else
+        error_format(err, "too_large", "the built-in table is too large to unpack");
+    free(text);
+    return document;
+}
+
 static cJSON *read_table(const char *origin, Error *err)
 {
     if (origin)
@@ -37,7 +53,7 @@ static cJSON *read_table(const char *origin, Error *err)
 
     const Asset *asset = asset_find(agent_assets, BUILT_IN);
     if (asset)
-        return json_parse(asset->data, asset->size, err);
+        return unpack(asset, err);
     error_format(err, "not_found", "this program was built without a table: give one with --table");
     return NULL;
 }

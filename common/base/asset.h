@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *path; /* from the root of the repository: "presets/stock.json" */
+    const char *path; /* from the root of the repository or of build/gen: "presets/stock.json" */
     const char *data; /* followed by a NUL */
     size_t size;
 } Asset;

@@ -148,9 +148,13 @@ def test_launch_day(fork, tmp_path):
         page = words_of(fork, f"runs/{Path(whole).name}")
         assert chip in page and "simulated" in page.lower()
 
-    # The first volunteer's Mac learns that the run arrived, and then takes it back.
-    macs[0].agent("upload")
-    assert re.search(r"\bsent\b", macs[0].agent("show --list"))
+    # An agent looks for its run where the sweep put it. It follows no redirect to plain HTTP, so
+    # here curl finishes the journey.
+    (path,) = {request.path for request in fork.github.requests if "/raw/HEAD/" in request.path}
+    run("curl", "-q", "-fsSL", "-o", tmp_path / "held", fork.github.urls["web"] + path)
+    assert bundles.armor((tmp_path / "held").read_bytes()) == pastes[2]
+
+    # The first volunteer withdraws, and the same paste is refused from then on.
     macs[0].agent("withdraw --all")
     withdrawal, again = fork.submit(macs[0].sees("clipboard")), fork.submit(pastes[0])
     fork.sweep()
