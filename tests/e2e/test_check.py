@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from support import faults
-from support.checking import DECODER, check, layers_of, write
+from support.checking import DECODER, check, layers_of, published_table, write
 from support.measuring import faults as mac_faults, saved_bundles
-from support.programs import AGENT, agent, needs_linux, on_virtual_mac, run, validate
+from support.programs import AGENT, ROOT, agent, needs_linux, on_virtual_mac, run, validate
 
 
 def chip(name, notch_class, cores=16, source="published"):
@@ -137,10 +137,15 @@ def test_fail_on_hit_counts_optional_fusions_only_when_asked(table, tmp_path):
     assert "no known hit" in done.stdout
 
 
-def test_the_built_in_table_has_the_published_results():
-    assert forecasts("4096x2048")["M1 Max"]["outcome"] == "measured_hit"
-    assert forecasts("4096x4096")["M3 Ultra"]["outcome"] == "measured_miss"
-    assert forecasts("8192x2048")["M3 Ultra"]["lost_us"] > 0, "from a row that has no times"
+def test_the_published_results_decide(tmp_path):
+    table = published_table(tmp_path)
+    assert forecasts("4096x2048", *table)["M1 Max"]["outcome"] == "measured_hit"
+    assert forecasts("4096x4096", *table)["M3 Ultra"]["outcome"] == "measured_miss"
+    assert forecasts("8192x2048", *table)["M3 Ultra"]["lost_us"] > 0, "from a row with no times"
+
+
+def test_the_built_in_table_is_that_of_the_results():
+    assert forecasts("4096x2048") == forecasts("4096x2048", "--table", ROOT / "results/table.json")
     assert not check("--shape", "1x1")["simulated"]
 
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from support.checking import DECODER, check, layers_of, write
+from support.checking import DECODER, check, layers_of, published_table, write
 from support.programs import OUTSIDE_DATA, agent, needs_outside_data
 
 BASE = json.loads(DECODER.read_text())
@@ -178,13 +178,15 @@ def on_the_notch(report):
 
 @needs_outside_data
 @pytest.mark.parametrize("name", REAL)
-def test_real_configs(name):
-    assert on_the_notch(read(OUTSIDE_DATA / "configs" / f"{name}.json")) == REAL[name]
+def test_real_configs(name, tmp_path):
+    config = OUTSIDE_DATA / "configs" / f"{name}.json"
+    assert on_the_notch(read(config, *published_table(tmp_path))) == REAL[name]
 
 
 @needs_outside_data
 def test_gemma_3_4b_with_the_shorter_vocabulary(tmp_path):
     config = json.loads((OUTSIDE_DATA / "configs" / "gemma-3-4b.rebuilt.json").read_text())
     config["text_config"]["vocab_size"] = 262144
-    assert on_the_notch(read(write(tmp_path, config))) == "lm_head:80"
-    assert on_the_notch(read(write(tmp_path, config), "--head-parts", 16)) == "lm_head:5"
+    words = write(tmp_path, config), *published_table(tmp_path)
+    assert on_the_notch(read(*words)) == "lm_head:80"
+    assert on_the_notch(read(*words, "--head-parts", 16)) == "lm_head:5"

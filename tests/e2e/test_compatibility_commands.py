@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from support import outputs
-from support.checking import DECODER
+from support.checking import DECODER, published_table
 from support.programs import AGENT, AGGREGATOR, VIRTUAL_MAC, agent, aggregator, needs_linux, run
 from support.surface import FROZEN, assert_lines, sections
 
@@ -93,6 +93,8 @@ def test_each_exit_code(section, tmp_path, serve):
             words.insert(words.index("--") + 1, AGENT)
         if "missing-framework" in words:  # it stands for a Mac on which no route works
             words[1:1] = "--fault", "missing-core-ml"
+        if "--fail-on-hit" in words:
+            words += published_table(tmp_path)
         done = run({**PROGRAMS, "on": VIRTUAL_MAC}[program], *words, cwd=tmp_path, status=None)
         if done.returncode != int(status):
             wrong.append((line, done.returncode, done.stderr))

@@ -55,7 +55,7 @@ def outcomes(checked):
 
 
 def test_an_old_agent_reads_the_table_of_the_published_results(tmp_path):
-    table, path = report("table", ROOT / "results"), tmp_path / "table.json"
+    table, path = report("table", ROOT / "results" / "published.json"), tmp_path / "table.json"
     path.write_text(json.dumps(table))
     checked = old_check(path, "--shape", "4096x2048", "--fail-on-hit", status=3)
     assert classes(checked).items() >= classes(table).items() and not checked["simulated"]

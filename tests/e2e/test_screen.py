@@ -78,8 +78,8 @@ def test_a_default_run_fits_the_screen(see, profile):
 def test_the_readme_shows_this_screen(monkeypatch, as_installed):
     """Figures and ids vary, and so does the table as results arrive."""
     def shapes(lines):
-        return [re.sub(r"[0-9a-f]{12}|[\d.]+|█+ +", "#", line).rstrip() for line in lines
-                if not re.match("This release's table|Yours would", line)]
+        text = re.sub(r"This release's table.*?\n\n", "", "\n".join(lines), flags=re.S)
+        return re.sub(r"[0-9a-f]{12}|[\d.]+|█+ +", "#", text).rstrip().splitlines()
 
     monkeypatch.delenv("ANEFLEET_HOME")
     monkeypatch.setenv("PATH", str(as_installed.parent), prepend=":")

@@ -2,7 +2,7 @@
 import itertools
 import json
 
-from support.programs import FIXTURES, agent, validate
+from support.programs import FIXTURES, ROOT, agent, report, validate
 
 DECODER = FIXTURES / "check" / "decoder.json"
 
@@ -15,9 +15,14 @@ def write(folder, document):
     return path
 
 
+def published_table(folder):
+    """The options for a table that stays as it is, while the built-in one follows the fleet."""
+    return "--table", write(folder, report("table", ROOT / "results" / "published.json"))
+
+
 def check(*words, **options):
     return validate(json.loads(agent("check", "--json", *words, **options).stdout), "check")
 
 
-def layers_of(report):
-    return {layer["name"]: layer for layer in report["layers"]}
+def layers_of(checked):
+    return {layer["name"]: layer for layer in checked["layers"]}
