@@ -34,7 +34,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 PACKED_TABLE      := $(patsubst %,$(BUILD)/gen/%.zst,$(wildcard results/table.json))
 AGENT_ASSETS      := $(sort $(wildcard presets/*.json)) $(PACKED_TABLE) \
                      $(call files,agent,*.plist) $(call files,agent,*.json)
-AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg,$(call files,aggregator,*.$(kind))) \
+AGGREGATOR_ASSETS := $(foreach kind,sql css js html svg png,$(call files,aggregator,*.$(kind))) \
                      $(call files,presets/tables,*.tsv)
 TABLES            := $(patsubst presets/tables/%.tsv,$(BUILD)/gen/%.inc,$(wildcard presets/tables/*.tsv))
 GENERATED         := $(TABLES) $(BUILD)/gen/package.pb-c.c

@@ -7,19 +7,21 @@
 typedef struct {
     const Platform *host;
     double ratio;
+    uint32_t machine;
     Source source;
 } Dot;
 
 /* The dots of one build, which are in order of ratio. */
 typedef struct {
-    const Platform *host;
-    Source source; /* the most trusted among them */
+    const Platform *host; /* NULL in Dots.all */
+    Source source;        /* the most trusted among them */
     uint32_t first, count;
 } Strip;
 
 typedef struct {
     VEC(Dot) dots;
     VEC(Strip) strips; /* the oldest build first; none is empty */
+    Strip all;         /* each machine once, by its newest build */
 } Dots;
 
 /* Zero it first, and call dots_free either way. */
@@ -28,5 +30,13 @@ void dots_free(Dots *dots);
 
 /* NULL if no machine has a figure on that build. */
 const Strip *dots_strip(const Dots *dots, const MacOS *os);
+
+/* How many of the chip's other machines have a ratio in Dots.all, and how many of those a lower
+ * one. */
+typedef struct {
+    size_t others, lower;
+} Rank;
+
+Rank dots_rank(const Dots *dots, uint32_t machine, double ratio);
 
 #endif

@@ -111,16 +111,16 @@ static void ask_about_cells(Asking *asking, const Timeline *chip)
 static void ask_about_step(Asking *asking, const Step *step)
 {
     const Verdict *verdict = &step->headline.verdict;
+    const char *error = text_or(step->failure ? step->failure->error : NULL, "no error was given");
 
     if (step_is_broken(step))
         ask(asking, WANT_FAILING, step, 1,
-            "Every run failed, at the step %s: %s. Send the output of `anefleet-agent doctor`, or "
+            "Every run failed, at the step %s: %s%s Send the output of `anefleet-agent doctor`, or "
             "a run of a newer agent.",
-            text_or(step->failure->step, "unknown"),
-            text_or(step->failure->error, "no error was given"));
+            text_or(step->failure->step, "unknown"), error, text_ends_with(error, ".") ? "" : ".");
     else if (step_has_votes(step) && step->headline.dispute != DISPUTE_NONE)
         ask(asking, WANT_DISPUTED, step, short_of_quorum(verdict->machines),
-            "Some machines are flat and others are affected.");
+            "Some runs are flat and others are affected.");
     else if (step_has_votes(step) && !step->quorum)
         ask(asking, WANT_FEW_MACHINES, step, short_of_quorum(verdict->machines),
             "It takes three machines to outvote a faulty one.");
@@ -164,7 +164,9 @@ static void ask_about_headline(Asking *asking, const Timeline *chip, bool offere
             "Some find it flat and others find it affected.");
     else if (verdict->source > SOURCE_OPEN)
         ask(asking, WANT_NO_SIGNED_RUN, NULL, machines,
-            "Only published figures or profiler files give its verdict.");
+            headline->verdict.source > SOURCE_OPEN
+                ? "Only published figures or profiler files give its verdict."
+                : "Only profiler files show the change that is pending.");
     else if (!offered && verdict->source == SOURCE_OPEN && verdict->machines < VERDICT_QUORUM)
         ask(asking, WANT_FEW_MACHINES, NULL, machines,
             "It takes three machines to outvote a faulty one.");

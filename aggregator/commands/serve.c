@@ -141,11 +141,13 @@ static CliStatus run_serve(const CliArgs *args, Error *err)
         return CLI_FAILED;
 
     handle_signals();
-    Server *server = server_start(&settings, err);
+    Server *server =
+        sources_read_requests(args, &settings.requests, err) ? server_start(&settings, err) : NULL;
     const bool ok = server && announce(server, err);
     if (ok)
         server_run(server, &stop_asked);
     server_free(server);
+    vec_free(&settings.requests);
     return cli_status(ok);
 }
 

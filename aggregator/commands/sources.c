@@ -78,12 +78,19 @@ bool sources_open(Sources *sources, const CliArgs *args, Error *err)
     if (!sources_check(args, err))
         return false;
     sources->store = store_open_in_memory(args->values[SOURCES_DB], err);
-    bool ok = sources->store && sources_take_in(sources->store, args, true, &counts, err) &&
-              table_build(&sources->table, sources->store,
-                          args->values[SOURCES_ALLOW_SIMULATED] != NULL, err);
+    return sources->store && sources_take_in(sources->store, args, true, &counts, err) &&
+           table_build(&sources->table, sources->store,
+                       args->values[SOURCES_ALLOW_SIMULATED] != NULL, err) &&
+           sources_read_requests(args, &sources->table.requests, err);
+}
+
+bool sources_read_requests(const CliArgs *args, RunRequests *requests, Error *err)
+{
+    bool ok = true;
+
     for (size_t i = 0; ok && i < args->operand_count; i++)
         ok = requests_read(args->operands[i], &(IntakeSettings){.refused = sources_report_refusal},
-                           &sources->table.requests, err);
+                           requests, err);
     return ok;
 }
 

@@ -51,6 +51,9 @@ typedef struct {
 MUST_CHECK bool sources_open(Sources *sources, const CliArgs *args, Error *err);
 void sources_close(Sources *sources);
 
+/* Appends the requests of each PATH that is a results folder. sources_open does this itself. */
+MUST_CHECK bool sources_read_requests(const CliArgs *args, RunRequests *requests, Error *err);
+
 /* Reads the option `only`, and leaves `*chosen` NULL if it was not given. */
 MUST_CHECK bool sources_read_filter(const CliArgs *args, int only, Filter *filter,
                                     const Filter **chosen, Error *err);

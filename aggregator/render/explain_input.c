@@ -20,11 +20,10 @@ static Words reasoning(const Table *table, const Input *input)
 {
     const Standing standing = run_status(&table->fleet, input).standing;
     const Timeline *chip = table_find_chip(table, fleet_host(&table->fleet, input)->chip);
+    const RunWords own = words_standing(table, input);
     Words words = {""};
 
-    words_add(&words, "%s", standing_text(standing));
-    if (standing <= STANDING_PARTLY)
-        words_add(&words, " %s", role_text(table_role_of(table, input)));
+    words_add(&words, "%s%s%s", own.lead, own.more.text[0] ? " " : "", own.more.text);
     if (standing <= STANDING_PARTLY && chip)
         words_add(&words, " The verdict on %s: %s.", chip->headline.chip, words_summary(chip).text);
     return words;

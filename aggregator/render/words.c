@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "aggregator/analysis/run_status.h"
 #include "common/base/text.h"
 #include "common/verdict/verdict.h"
 
@@ -47,6 +48,15 @@ const char *words_headline(const Headline *headline)
     if (headline->caveat == CAVEAT_NONE)
         return words_class(&headline->verdict);
     return headline->caveat == CAVEAT_ALL_SLOW ? "all slow" : "partly flat";
+}
+
+const char *words_answer(const Headline *headline)
+{
+    if (verdict_is_split(&headline->verdict))
+        return "results differ";
+    if (headline->caveat != CAVEAT_NONE)
+        return headline->caveat == CAVEAT_ALL_SLOW ? "slow overall" : "partly affected";
+    return verdict_class_words(verdict_class(headline->verdict.ratio));
 }
 
 Label words_ratio(const Verdict *verdict)
@@ -139,7 +149,7 @@ Words words_remarks(const Timeline *chip)
                : summary;
 }
 
-static Label voters(const Verdict *verdict)
+Label words_voters(const Verdict *verdict)
 {
     return label_format("%" PRIu32 " %s %s%s", verdict->machines, source_name(verdict->source),
                         verdict->source == SOURCE_PUBLISHED ? "figure" : "machine",
@@ -187,7 +197,7 @@ Words words_rule(const Timeline *chip)
                   step_name(verdict->os).text);
         break;
     }
-    words_add(&words, " The verdict rests on %s.", voters(verdict).text);
+    words_add(&words, " The verdict rests on %s.", words_voters(verdict).text);
     if (verdict->through_core_ml > 0)
         words_add(&words,
                   " Core ML timed %" PRIu32
@@ -211,7 +221,49 @@ Words words_dispute(const Headline *headline)
     if (headline->dispute != DISPUTE_NONE)
         words_add(&words, "It is disputed, because %s: %s at %.2f, from %s.",
                   reasons[headline->dispute], words_class(&headline->other), headline->other.ratio,
-                  voters(&headline->other).text);
+                  words_voters(&headline->other).text);
+    return words;
+}
+
+/* A role is that of the machine's vote, which one of its runs need not share. Returns whether the
+ * run is behind the chip's verdict. */
+static bool add_vote(Words *words, const Table *table, const Input *input, double ratio)
+{
+    const MachineVerdict *vote = table_vote_of(table, input);
+    const Role role = table_role_of(table, input);
+    const bool gives = role == ROLE_DECIDES || role == ROLE_AGREES;
+
+    if (vote && sides_opposed(ratio, vote->ratio)) {
+        words_add(
+            words,
+            "Its machine's other runs on this build outweigh it, and make the machine's vote %.2f.",
+            vote->ratio);
+        return false;
+    }
+    if (gives && isnan(vote->ratio)) {
+        words_add(words, "Its machine's own runs disagree, so the machine takes no side.");
+        return false;
+    }
+    if (gives && verdict_is_split(&table_find_chip(table, vote->row->host->chip)->headline.verdict))
+        words_add(words, "Its chip's machines disagree, so the chip has no single verdict.");
+    else
+        words_add(words, "%s", role_text(role));
+    if (gives && isnan(ratio))
+        words_add(words, " That vote draws on all of the machine's runs on this build.");
+    return gives;
+}
+
+RunWords words_standing(const Table *table, const Input *input)
+{
+    const RunStatus status = run_status(&table->fleet, input);
+    RunWords words = {.lead = standing_text(status.standing)};
+
+    if (status.standing > STANDING_PARTLY)
+        return words;
+    words.counts = add_vote(&words.more, table, input, status.ratio);
+    if (!words.counts)
+        words.lead = status.standing == STANDING_PARTLY ? "Part of this run is on record."
+                                                        : "This run is on record.";
     return words;
 }
 

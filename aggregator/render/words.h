@@ -3,7 +3,7 @@
 #ifndef ANEFLEET_AGGREGATOR_RENDER_WORDS_H
 #define ANEFLEET_AGGREGATOR_RENDER_WORDS_H
 
-#include "aggregator/analysis/compare/cell.h"
+#include "aggregator/analysis/table.h"
 
 /* A sentence or two, passed by value. */
 typedef struct {
@@ -24,6 +24,10 @@ Label words_os(const MacOS *os);
 const char *words_class(const Verdict *verdict);
 const char *words_headline(const Headline *headline);
 
+/* The same for a newcomer, as the agent says it: "affected", "not affected" and so on. A split or a
+ * caveat has words of its own. */
+const char *words_answer(const Headline *headline);
+
 /* "3.22", or both figures if it is split: "1.01 or 3.22". "" if there is none. */
 Label words_ratio(const Verdict *verdict);
 
@@ -32,9 +36,21 @@ Label words_ratio(const Verdict *verdict);
 Words words_summary(const Timeline *chip);
 Words words_remarks(const Timeline *chip);
 
+/* "3 open machines", "1 published figure" */
+Label words_voters(const Verdict *verdict);
+
 /* Sentences: what chose the headline, and what disputes it, which may be "". */
 Words words_rule(const Timeline *chip);
 Words words_dispute(const Headline *headline);
+
+/* What became of a run. Only one that is behind its chip's verdict is said to count. */
+typedef struct {
+    bool counts;
+    const char *lead; /* a sentence */
+    Words more;       /* on its machine's vote; "" unless some of it is in the table */
+} RunWords;
+
+RunWords words_standing(const Table *table, const Input *input);
 
 /* A few words on where a step stands in its chip's timeline. */
 const char *words_place(Place place);

@@ -2,6 +2,7 @@
 #ifndef ANEFLEET_AGGREGATOR_SERVER_SETTINGS_H
 #define ANEFLEET_AGGREGATOR_SERVER_SETTINGS_H
 
+#include "aggregator/analysis/requests.h"
 #include "aggregator/server/address.h"
 
 /* Where a comment says "or 0", that turns the limit off. */
@@ -37,6 +38,7 @@ typedef struct {
     const char *public_url; /* with no slash at its end, or NULL */
     const char *repository; /* likewise */
     const char *release;    /* a folder, or NULL */
+    RunRequests requests;   /* they must outlive the server */
     Proxies proxies;
     ServerLimits limits;
     bool allow_simulated;

@@ -37,6 +37,14 @@ static void cache_clear(Cache *cache)
     cache->bytes = 0;
 }
 
+static bool add_requests(Table *table, const RunRequests *requests, Error *err)
+{
+    for (size_t i = 0; i < requests->count; i++)
+        if (!vec_append(&table->requests, requests->items[i]))
+            return error_no_memory(err);
+    return true;
+}
+
 Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *settings, Error *err)
 {
     Snapshot *snapshot = error_calloc(1, sizeof *snapshot, err);
@@ -50,7 +58,8 @@ Snapshot *snapshot_build(Store *store, Loader *loader, const ServerSettings *set
                                              .has_installer = settings->release != NULL,
                                              .live = true};
 
-    if (fleet_reload(&snapshot->table.fleet, store, loader, err) &&
+    if (add_requests(&snapshot->table, &settings->requests, err) &&
+        fleet_reload(&snapshot->table.fleet, store, loader, err) &&
         table_analyse(&snapshot->table, err))
         snapshot->table_json = view_report(&table_json, &snapshot->table, err);
     if (snapshot->table_json)

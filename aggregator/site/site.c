@@ -9,8 +9,8 @@
 
 static void style_sheet(Page *page)
 {
-    buf_add_text(page->out, page_asset("static/chart.css"));
-    buf_add_text(page->out, page_asset("static/site.css"));
+    page_add_asset(page, "static/chart.css");
+    page_add_asset(page, "static/site.css");
 }
 
 static const struct {
@@ -25,6 +25,7 @@ static const struct {
     {"site.css", "text/css; charset=utf-8", style_sheet},
     {"site.js", "text/javascript; charset=utf-8", NULL},
     {"icon.svg", "image/svg+xml", NULL},
+    {"preview.png", "image/png", NULL},
 };
 
 static const struct {
@@ -176,16 +177,6 @@ static bool fetch_run(const Site *site, Store *store, const Id *id, InputType *t
     return ok || (error_is(err, "excluded") && gone(err));
 }
 
-static void forward_to_run(Page page, const Id *id)
-{
-    const SitePath path = paths_run(id);
-
-    page.forward = path.text + strlen(PATHS_RUNS);
-    page_begin(&page, "forward.html", TAB_RUNS, "On to the run");
-    page_text(&page, "path", page.forward);
-    page_end(&page);
-}
-
 /* The path has a run's id or its run id, or the start of one, and then says what is wanted of the
  * run. */
 static bool render_run(Page *page, Store *store, const char *path, const char **media_type,
@@ -209,7 +200,7 @@ static bool render_run(Page *page, Store *store, const char *path, const char **
     } else if (ok && text_equal(path, paths_run(&id).text)) {
         ok = run_page(page, &id, type, &bytes, err);
     } else if (ok) {
-        forward_to_run(*page, &id);
+        run_forward_page(*page, &id);
     } else if (error_is(err, "ambiguous")) {
         /* A page of its own, since the static site has a file for each short id. */
         site_render_failure(page->site, path, err, page->out);
@@ -228,7 +219,7 @@ static bool render(Page *page, Store *store, const char *path, const char **medi
             if (fixed_paths[i].write)
                 fixed_paths[i].write(page);
             else
-                buf_add_text(page->out, page_asset(label_format("static/%s", path).text));
+                page_add_asset(page, label_format("static/%s", path).text);
             return true;
         }
     for (size_t i = 0; i < COUNT_OF(reports); i++)

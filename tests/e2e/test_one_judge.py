@@ -11,7 +11,7 @@ from support import generated, showcase
 from support.bundles import arm, result, scan
 from support.load import QuickKey
 from support.measuring import measure
-from support.pages import Page
+from support.pages import ANSWERS, Page
 from support.programs import ROOT, agent, aggregator, needs_linux, report, validate
 
 LABELS = {"no_notch": "flat", "milder_1mib_slowdown": "milder", "m3_class_notch": "notch",
@@ -57,6 +57,10 @@ def badges(page):
     return re.findall(r"<span class='badge \w+'>([^<]*)", page.source)
 
 
+def answer(page):
+    return re.search(r"<span class='answer \w+'>([^<]*)", page.source)[1]
+
+
 def fix_rows(fixes, cout, cin):
     return sorted((fix["fix"], fix["parts"], fix["width"], fix[cout], fix[cin]) for fix in fixes)
 
@@ -85,7 +89,7 @@ def assert_table_agrees(shown, table, bundle):
 
 def assert_site_agrees(shown, site, bundle):
     page, label = Page(site / "runs" / f"{bundle}.html"), LABELS[shown["class"]]
-    assert badges(page)[0] == label
+    assert answer(page) == ANSWERS[label]
     assert_figure(Page(site / "lists" / "runs-1.html").text,
                   bundle[:12] + r" (?:(?!flat|milder|notch|no verdict).)*{}", label, shown["ratio"])
     if shown["ratio"]:
@@ -95,7 +99,7 @@ def assert_site_agrees(shown, site, bundle):
         assert shown["reason"] in page.text and shown["detail"][1:] in page.text
         assert "Among its chip" not in page.text
     if shown["set_aside"]:
-        assert set(badges(page)) == {"no verdict"}
+        assert set(badges(page)) <= {"no verdict"}
 
 
 def test_all_three_say_the_same_of_each_run(pile):
@@ -140,7 +144,7 @@ def test_the_table_and_the_site_say_the_same_of_each_chip(seed, pile):
     for chip in table["chips"]:
         label, slug = label_of(chip), chip["chip"].lower().replace(" ", "-")
         assert_figure(front, chip["chip"] + " {}", label, chip["ratio"])
-        assert badges(Page(site / "chips" / f"{slug}.html"))[0] == label
+        assert answer(Page(site / "chips" / f"{slug}.html")) == ANSWERS[label]
 
     votes = {}
     for bundle, key in runs.items():
@@ -220,6 +224,7 @@ def test_a_copy_wears_no_badge(pile):
     kept, copy = (Page(site / "runs" / f"{bundle}.html") for bundle in sorted(bundles))
     assert set(badges(kept)) == {"notch"}
     assert set(badges(copy)) == {"no verdict"} and "copied_samples" in copy.text
+    assert answer(copy) == "not counted"
 
 
 def test_a_refusal_without_an_error_is_one_for_both(pile):
@@ -235,7 +240,7 @@ def test_a_runs_page_names_what_the_compiler_refused(pile):
                "parts": 3, "error": error}
     bundle = pile.add(result(scan(refused=[refused])), QuickKey())
     text = Page(write_site(pile) / "runs" / f"{bundle}.html").text
-    assert "4096×2048, Cout split in 3 failed at compile" in text and "No concat here." in text
+    assert "4096×2048, Cout split in 3 refused compile" in text and "No concat here." in text
 
 
 def test_the_site_marks_the_pairs_that_have_no_say(pile, tmp_path):

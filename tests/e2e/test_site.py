@@ -2,6 +2,7 @@
 import itertools
 import functools
 import hashlib
+import json
 import re
 import shutil
 from urllib.parse import urldefrag
@@ -18,6 +19,7 @@ from support.server import NO_LIMITS, eventually
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 FRONT_PAGE_LIMIT = 150_000
+CREDITED = set(re.findall(r'https://[^ ,"]+', (ROOT / "results" / "published.json").read_text()))
 REPOSITORY, PAGES = "https://github.com/owner/name", "https://owner.github.io/name"
 
 
@@ -37,10 +39,11 @@ def pages(site):
 
 
 def check_links(site):
-    """Every link is relative and leads somewhere, and every file but a short id's is reached."""
-    parsed, reached = pages(site), set()
+    """Every link but a credit is relative and leads somewhere. Every file is reached, but for a
+    short id's and the preview's picture."""
+    parsed, reached = pages(site), {site / "preview.png"}
     for path, page in parsed.items():
-        for link in page.values("href", "src"):
+        for link in set(page.values("href", "src")) - CREDITED:
             assert re.fullmatch(r"(?!/)[\w./#-]+", link), (path, link)
             name, fragment = urldefrag(link)
             target = (path.parent / name).resolve() if name else path
@@ -83,6 +86,46 @@ def test_day_one_is_complete(day_one):
     assert "no result for this chip" in Page(day_one / "chips" / "m2.html").text
     for page in pages(day_one).values():
         assert not re.search(r"SIMULATED|\{\{|\b(nan|inf|null)\b", page.source)
+
+
+def test_every_chip_has_its_answer_and_the_authors_their_links(day_one):
+    front = Page(day_one / "index.html")
+    answers = dict(re.findall(r"\.html'><b>([^<]+)</b> <span>([^<]+)", front.source))
+    assert len(answers) == len(list((day_one / "chips").iterdir())) == 21
+    assert [answers[chip] for chip in ("M3", "M4", "M1", "M2")] == [
+        "affected", "mildly affected", "not affected", "not measured yet"]
+    assert "between Cin 2016 and 2080" in front.text
+    assert len(CREDITED & set(front.values("href"))) == 2
+    assert CREDITED <= set(Page(day_one / "method.html").values("href"))
+    assert "https://github.com/dusterbloom/higgs" in Page(day_one / "chips/m4.html").values("href")
+
+
+def test_a_shared_link_has_a_preview(pile, tmp_path):
+    run_id = pile.add(result(simulated=True))
+    site = write(tmp_path / "site", pile.path, "--allow-simulated", "--public-url", PAGES)
+    for path, words in (("index.html", "1 has a verdict and 1 is slowed"),
+                        ("chips/m4-pro.html", ": affected."),
+                        (f"runs/{run_id}.html", ": affected."),
+                        (f"runs/{run_id[:12]}.html", ": affected.")):
+        tags = {found.get("property"): found.get("content") for _, found in Page(site / path).tags}
+        assert tags["og:title"].startswith("SIMULATED: ")
+        assert tags["og:description"].startswith("SIMULATED: ") and words in tags["og:description"]
+        assert tags["og:image"] == f"{PAGES}/preview.png"
+    assert (site / "preview.png").read_bytes() == (
+        ROOT / "aggregator/site/static/preview.png").read_bytes()
+
+
+def test_a_request_is_shown_with_its_reason_and_its_command(pile, tmp_path, serve):
+    (pile.path / "requests").mkdir()
+    (pile.path / "requests" / "moved.json").write_text(json.dumps({
+        "schema": "anefleet.request/1", "preset": "https://example.org/p.json",
+        "chips": ["M2", "M5"], "reason": showcase.MARKUP}))
+    site = write(tmp_path / "site", pile.path, "--public-url", PAGES)
+    asked = (f"{showcase.MARKUP} curl -fsSL {PAGES}/install.sh | sh -s -- "
+             "--preset https://example.org/p.json")
+    assert [Page(site / path).text.count(asked) for path in (
+        "index.html", "chips/m5.html", "chips/m1.html")] == [1, 1, 0]
+    assert f"these chips: M2 , M5 . {showcase.MARKUP}" in Page(serve(pile.path).get("/").text).text
 
 
 def test_no_input_at_all_still_makes_a_site(pile, tmp_path):
@@ -216,7 +259,11 @@ def test_a_run_page_says_whether_it_counts_and_why(pile, tmp_path):
     key, copied, redone = QuickKey(), result(), result()
     expected = {
         pile.add(result()): ["This run counts.", "Samples by round", "Among its chip's machines"],
-        pile.add(result(scan(58000, 58100))): ["does not count", "host_dominated"],
+        pile.add(result(scan(58000, 58100))): ["does not count", "host_dominated", "plug it in"],
+        pile.add(result(failed)): ['because the step "load" failed: no <path> here. run_failed '
+                                   "Next:", "doctor --json", "zstd must be installed"],
+        pile.add(result(showcase.sweep(2), showcase.fixes())): [
+            "from about Cin 4064 to 4128", "4-bit palette refused compile", "4096×4160 81.9"],
         pile.add(result(scan(), failed)): ["Part of this run counts.", "no <path> here"],
         pile.add(result(chip="M1", host={"hw_model": "Mac16,11"})): ["chip_mismatch"],
         pile.add(result(scan(200, 640, arms=[arm("fix", 4096, 2080, 205)]))): [
@@ -245,7 +292,7 @@ def test_a_profiler_run_has_a_page_and_its_record(site):
     [record] = (site / "runs").glob("*.json")
     assert hashlib.sha256(record.read_bytes()).hexdigest() == record.stem
     text = Page(record.with_suffix(".html")).text
-    assert "M1 Pro notch This run counts." in text and "the profiler said m3_class_notch" in text
+    assert "M1 Pro affected This run counts." in text and "the profiler said m3_class_notch" in text
 
 
 def test_the_commands_on_a_run_page_verify_its_download(pile, tmp_path):
@@ -261,10 +308,18 @@ def test_a_chip_page_shows_each_kind_of_finding(site):
     page = Page(site / "chips" / "m4-pro.html")
     assert page.values("class").count("chart curve") == 2 and page.count("circle") == 2 * 13
     assert "invitation" not in page.values("class")
-    for phrase in ("Depth 3.20×, and speed is back 256 lines away", "Cout split works 2.89×",
+    for phrase in ("from about Cin 2016 to 2080 . Depth 3.20×", "Cout split works 2.89×",
                    "Cin split no gain", "4096×2048, 4-bit palette", "2.00 0.80 2.50×",
                    "The model could not be compiled.", "added --fspatial-split=auto"):
         assert phrase in page.text
+
+
+def test_a_sweep_of_one_side_gives_one_edge(pile, tmp_path):
+    sweep = showcase.sweep(1)
+    run_id = pile.add(result({**sweep, "arms": [a for a in sweep["arms"] if a["cin"] <= 2048]}))
+    site = write(tmp_path / "site", pile.path)
+    for path in "chips/m4-pro.html", f"runs/{run_id}.html":
+        assert "begins at about Cin 2016 , and its end was not found" in Page(site / path).text
 
 
 @needs_linux
@@ -273,7 +328,7 @@ def test_a_run_of_the_real_agent_has_its_page(tmp_path):
     run_id = bundle_id((tmp_path / "run" / "run.anefleet.zst").read_bytes())
     site = write(tmp_path / "site", tmp_path / "run" / "run.anefleet.zst", "--allow-simulated")
     text = Page(site / "runs" / f"{run_id}.html").text
-    assert "notch This run counts." in text and "ok client ios18 nominal ac no no" in text
+    assert "affected This run counts." in text and "ok client ios18 nominal ac no no" in text
 
 
 def test_writing_again_removes_what_is_gone_and_nothing_else(pile, tmp_path):

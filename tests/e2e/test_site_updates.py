@@ -1,11 +1,13 @@
 """The site over macOS updates: comparisons of any two systems, the feed, and finding a run."""
 import itertools
+import re
 
 import pytest
 
-from support.bundles import result
-from support.history import (BETA_1, BETA_2, FLAT, NOTCH, V26, V270, V273, V2721, History, macs,
-                             pick, rows_of)
+from support import showcase
+from support.bundles import result, scan
+from support.history import (BETA_1, BETA_2, CHIP, FLAT, NOTCH, V26, V270, V273, V2721, History,
+                             macs, pick, rows_of)
 from support.pages import Page
 from support.programs import report
 
@@ -89,6 +91,56 @@ def test_the_matrix_has_a_key_to_all_that_it_shows(history):
     assert "✓" not in got.tile("27.3").text and got.news == []
     key = got.page("macos.html").text.split(" Key ")[1]
     assert all(word in key for word in ("notch", "flat", "pending", "unconfirmed", "✓"))
+
+
+def test_only_a_run_behind_its_chips_verdict_is_said_to_count(history):
+    (steady, torn, updated), expected = macs(3), {}
+
+    def expect(words, key, os, times, *makers, **more):
+        expected[history.run([key], os, times, *makers, **more)[0]] = words
+
+    history.run(macs(3) + [steady, steady], V2721, NOTCH)
+    expect("counts. Its machine's vote is one of those", steady, V2721, NOTCH)
+    expect("is on record. Its machine's other runs on this build outweigh it", steady, V2721, FLAT)
+    expect("is on record. Its machine's vote is on a beta", steady, BETA_1, NOTCH)
+    expect("is on record. Its macOS is too far", steady, "999.0/", NOTCH)
+    expect("is on record. It casts no vote", steady, V26, None, lambda: scan(cins=(4064, 4096)))
+    expect("is on record. Its machine votes with a newer build", updated, V273, NOTCH)
+    history.run([updated], "27.3/26C80", NOTCH)
+    history.run([torn], V2721, NOTCH, chip="M1")
+    expect("is on record. Its machine's own runs disagree", torn, V2721, FLAT, chip="M1")
+    history.run([torn], V2721, NOTCH, chip="M3")
+    expect("counts. Its chip's machines disagree", steady, V2721, FLAT, chip="M3")
+    got = history.read()
+    listed = got.page("lists/runs-1.html").text
+    for name, words in expected.items():
+        assert f"This run {words}" in got.page(f"runs/{name}.html").text
+        status = re.search(name[:12] + ".*? open (counts|on record)", listed)[1]
+        assert (status == "counts") == words.startswith("counts")
+
+
+def test_a_run_is_placed_among_all_of_its_chips_machines(history):
+    three = macs(3)
+    history.run(three, V26, (201, 500))
+    history.run(three[:1], V270, (201, 700))
+    alone_on_its_build, = history.run(macs(1), V2721, NOTCH)
+    alone, = history.run(three[:1], V2721, NOTCH, chip="M1")
+    got = history.read()
+    assert "Of 3 other machines with this chip, 2 have a lower" in got.page(
+        f"runs/{alone_on_its_build}.html").text
+    assert "No other machine has" in got.page(f"runs/{alone}.html").text
+
+
+def test_a_chip_with_a_signed_run_is_not_said_to_have_none(history):
+    showcase.add_published(history.pile)
+    history.run(macs(1), BETA_1, NOTCH)
+    history.run(macs(1), V2721, NOTCH, chip="M2", host={"hw_model": "Mac16,11"})
+    got = history.read()
+    front = got.page("index.html").text
+    unmeasured, unsigned = front.split("Not measured yet")[1].split("rests on unsigned figures")
+    assert CHIP in unsigned and "no signed run" not in front.lower()
+    assert "M2 could not tell" in front and "M2 M2 Pro" not in unmeasured
+    assert "Runs have come in" in got.page("chips/m2.html").text
 
 
 def test_a_run_is_found_by_its_run_id_too(history, serve):

@@ -9,7 +9,7 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const { SITE_STATIC, SITE_LIVE, SITE_DAY_ONE, SITE_UPDATES } = process.env;
-const { SITE_MARKUP, SITE_RUN, SITE_RUN_ID, SITE_SCREENSHOTS } = process.env;
+const { SITE_CREDITS, SITE_MARKUP, SITE_RUN, SITE_RUN_ID, SITE_SCREENSHOTS } = process.env;
 const DESKTOP = { width: 1280, height: 900 };
 const PHONE = { width: 360, height: 740 };
 
@@ -97,11 +97,25 @@ async function checkAccess(page, name) {
   assert.deepEqual(found, []);
   const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
   assert.ok(overflow <= 0, `${name} scrolls sideways`);
+  if (page.viewportSize().width === PHONE.width) await checkPhone(page, name);
+}
+
+/** Every cell of a table shows without scrolling. Of the matrix, the newest macOS does. */
+async function checkPhone(page, name) {
+  const cut = await page.$$eval(".data tbody tr > *, .matrix tr > :nth-child(2)", (cells) =>
+    cells
+      .filter((cell) => {
+        const box = cell.closest(".scroll").getBoundingClientRect();
+        return cell.getBoundingClientRect().right > box.right;
+      })
+      .map((cell) => cell.outerHTML),
+  );
+  assert.deepEqual(cut, [], name);
 }
 
 async function checkLinks(page, base, checked) {
   for (const link of await page.$$eval("[href]", (all) => all.map((element) => element.href))) {
-    if (checked.has(link)) continue;
+    if (checked.has(link) || SITE_CREDITS.includes(link)) continue;
     checked.add(link);
     assert.ok(link.startsWith(base), link);
     assert.equal((await page.request.get(link)).status(), 200, link);
@@ -128,6 +142,15 @@ test("day one, straight from the disk", async (t) => {
   assert.equal(await page.locator(".hero button").textContent(), "Copy");
   assert.equal(await page.$eval(".hero", (hero) => getComputedStyle(hero).display), "grid");
   await tourDayOne(page, (kind) => checkAccess(page, kind));
+});
+
+test("every chip's answer is on the first screen, or a phone's first two", async (t) => {
+  for (const [viewport, screens] of [[DESKTOP, 1], [PHONE, 2]]) {
+    const { page } = await open(t, SITE_DAY_ONE, { viewport });
+    const { y, height } = await page.locator(".tiles").boundingBox();
+    assert.equal(await page.locator(".tiles a:visible").count(), 21);
+    assert.ok(y + height <= screens * viewport.height, `${y + height} px down`);
+  }
 });
 
 test("without JavaScript", async (t) => {

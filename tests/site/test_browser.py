@@ -59,6 +59,7 @@ def test_in_chromium(tmp_path, static_host):
             ["node", Path(__file__).with_name("browser.test.js")], timeout=600,
             env={**os.environ, "SITE_STATIC": f"{static_host}/{PREFIX}/",
                  "SITE_LIVE": f"{server.url}/", "SITE_MARKUP": showcase.MARKUP,
+                 "SITE_CREDITS": (published.path / "published.json").read_text(),
                  "SITE_UPDATES": f"{static_host}/updates/",
                  "SITE_RUN": sought, "SITE_RUN_ID": document["run_id"],
                  "SITE_DAY_ONE": f"{(tmp_path / 'day-one').as_uri()}/"})

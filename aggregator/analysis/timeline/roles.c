@@ -39,8 +39,9 @@ static const struct {
                          "chip's lattice, or to call it flat, every pair that can decide."},
     [ROLE_DECIDES] = {"decides",
                       "Its machine's vote is one of those that give the chip's verdict."},
-    [ROLE_AGREES] = {"agrees", "Its machine's vote agrees with the chip's verdict, which newer or "
-                               "more trusted votes give."},
+    [ROLE_AGREES] =
+        {"agrees",
+         "Its machine's vote is on the side of the chip's verdict, which other votes give."},
     [ROLE_DISSENTS] = {"dissents", "Its machine's vote is outvoted, and counts as dissent."},
     [ROLE_EARLIER_ERA] = {"earlier_era",
                           "Its machine's vote belongs to an earlier era of the chip."},

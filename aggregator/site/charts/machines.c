@@ -6,7 +6,7 @@
 #include "aggregator/site/common/top_n.h"
 #include "common/base/text.h"
 
-enum { ROW_HEIGHT = 52, PLACE_HEIGHT = 84, MOST_BUILDS = 16, MOST_DOTS = 50 };
+enum { ROW_HEIGHT = 52, POINTER_HEIGHT = 28, MOST_BUILDS = 16, MOST_DOTS = 50 };
 
 #define LEAST_REACH 4.0
 #define MOST_REACH 16.0
@@ -53,10 +53,13 @@ static void add_strip(const Plot *plot, const SiteChip *chip, const Strip *strip
 {
     static const int lanes[] = {0, -8, 8, -16, 16, -4, 4, -12, 12};
     const size_t shown = MIN_OF(strip->count, MOST_DOTS);
-    const MacOS *os = &strip->host->os;
+    const MacOS *os = strip->host ? &strip->host->os : NULL;
 
-    plot_row_label(plot, middle, os->version[0] ? component_version(os).text : "unknown",
-                   os->build);
+    if (os)
+        plot_row_label(plot, middle, os->version[0] ? component_version(os).text : "unknown",
+                       os->build);
+    else
+        plot_row_label(plot, middle, "All Macs", "any macOS");
     for (size_t i = 0; i < shown; i++) {
         const size_t rank = shown > 1 ? i * (strip->count - 1) / (shown - 1) : 0;
         add_dot(plot, &chip->dots.dots.items[strip->first + rank],
@@ -99,17 +102,22 @@ size_t chart_machines(Page *page, const SiteChip *chip)
     return strips.left_out;
 }
 
-void chart_place(Page *page, const SiteChip *chip, const Strip *strip, double ratio)
+void chart_place(Page *page, const SiteChip *chip, const Strip *build, double ratio)
 {
-    const Plot plot = begin(page, fmax(ratio, largest_ratio(chip, strip)), PLACE_HEIGHT,
-                            "Dot chart of this run's ratio among the machines on its build");
+    const Strip *all = &chip->dots.all;
+    const double largest = fmax(largest_ratio(chip, all), build ? largest_ratio(chip, build) : 0);
+    const Plot plot =
+        begin(page, fmax(ratio, largest), POINTER_HEIGHT + ROW_HEIGHT * (build ? 2 : 1),
+              "Dot chart of this run's ratio among its chip's machines");
     const double x = axis_percent(plot.x, ratio);
-    const unsigned bottom = PLOT_TOP + PLACE_HEIGHT;
+    const unsigned top = PLOT_TOP + POINTER_HEIGHT;
 
     html(page->out,
          "<line class='pointer' x1='%.1f%%' x2='%.1f%%' y1='%u' y2='%u'/>"
          "<text class='strong middle' x='%.1f%%' y='%u' dy='16'>this run</text>\n",
-         x, x, bottom - ROW_HEIGHT - 10, bottom, x, PLOT_TOP);
-    add_strip(&plot, chip, strip, bottom - ROW_HEIGHT / 2.0 - 8);
+         x, x, top - 6, PLOT_TOP + plot.height, x, PLOT_TOP);
+    add_strip(&plot, chip, all, top + 0.5 * ROW_HEIGHT);
+    if (build)
+        add_strip(&plot, chip, build, top + 1.5 * ROW_HEIGHT);
     end(&plot);
 }

@@ -7,7 +7,7 @@
 enum {
     HEIGHT = 200,
     MOST_SAMPLES = 600, /* of an arm */
-    MOST_ROUND_LABELS = 12,
+    MOST_ROUND_LABELS = 8,
     LABEL_HEIGHT = 30,
 };
 

@@ -98,7 +98,7 @@ void chart_speeds_file(const Site *site, Buf *out)
     page_use_template(&page, "chart.svg");
     html(page_slot(&page, "height")->out, "%u", height);
     html(page_slot(&page, "height")->out, "%u", height);
-    buf_add_text(page_slot(&page, "style")->out, page_asset("static/chart.css"));
+    page_add_asset(page_slot(&page, "style"), "static/chart.css");
     page_text(&page, "simulated", page.simulated ? "SIMULATED: " : "");
     chart_speeds(page_slot(&page, "chart"));
     page_slot(&page, NULL);

@@ -10,7 +10,7 @@ enum { SLUG_WORDS_CAPACITY = 24, SLUG_HASH_DIGITS = 16 };
 
 /* "M4 Pro" gives "m4-pro". Any other name than ours may be anything, and differ from the next only
  * in what a path cannot hold, so its hash follows. */
-static void make_slug(SiteChip *chip, bool known)
+static void make_slug(SiteChip *chip)
 {
     char words[SLUG_WORDS_CAPACITY] = "";
     size_t length = 0;
@@ -24,7 +24,7 @@ static void make_slug(SiteChip *chip, bool known)
             words[length++] = '-';
     }
     const Id hash = id_of(chip->name, strlen(chip->name));
-    if (known)
+    if (chip->known)
         snprintf(chip->slug, sizeof chip->slug, "%s", words);
     else
         snprintf(chip->slug, sizeof chip->slug, "%s%s%.*s", words,
@@ -56,10 +56,11 @@ bool catalog_is_measured(const SiteChip *chip)
 static bool add_chip(Site *site, const char *name, uint32_t ane_cores, const Timeline *timeline,
                      bool known)
 {
-    SiteChip chip = {.ane_cores = ane_cores, .timeline = timeline ? timeline : &not_measured};
+    SiteChip chip = {
+        .ane_cores = ane_cores, .known = known, .timeline = timeline ? timeline : &not_measured};
 
     text_copy(chip.name, sizeof chip.name, name);
-    make_slug(&chip, known);
+    make_slug(&chip);
     return vec_append(&site->chips, chip);
 }
 

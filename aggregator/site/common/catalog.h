@@ -19,6 +19,7 @@ typedef struct {
     char name[CHIP_NAME_CAPACITY];
     char slug[48]; /* lower-case letters, digits and hyphens, and no other chip's */
     uint32_t ane_cores;
+    bool known;               /* it is in presets/tables/macs.tsv */
     const Timeline *timeline; /* an empty one if nobody has run it */
     InputList runs;           /* the newest first */
     Dots dots;
@@ -55,7 +56,7 @@ void catalog_free(Site *site);
 /* NULL if that chip has no page. */
 const SiteChip *catalog_chip(const Site *site, const char *name);
 
-/* Whether anyone has run it. */
+/* Whether the table has it. */
 bool catalog_is_measured(const SiteChip *chip);
 
 /* NULL if the table does not have it. */

@@ -1,6 +1,7 @@
 #include "aggregator/site/common/components.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "aggregator/analysis/run_status.h"
 #include "aggregator/render/words.h"
@@ -40,6 +41,13 @@ Label component_day(const Input *input)
                         input->type == INPUT_BUNDLE ? timestamp_format(input->started_s).text : "");
 }
 
+const char *component_chip_answer(const SiteChip *chip)
+{
+    return catalog_is_measured(chip) || chip->runs.count > 0
+               ? words_answer(&chip->timeline->headline)
+               : "not measured yet";
+}
+
 const char *component_anec(CompilerFlag outcome)
 {
     static const char *const texts[] = {
@@ -60,6 +68,35 @@ void component_headline(Page *page, const Headline *headline)
 {
     html(page->out, "<span class='badge %s'>%s</span>", component_headline_style(headline),
          words_headline(headline));
+}
+
+void component_answer(Page *page, const Headline *headline, const char *words)
+{
+    html(page->out, "<span class='answer %s'>%s</span>", component_headline_style(headline), words);
+}
+
+static Words first_bytes(const char *text, size_t length)
+{
+    Words words = {""};
+
+    words_add(&words, "%.*s", (int)MIN_OF(length, sizeof words.text), text);
+    return words;
+}
+
+void component_credit(Page *page, const char *credit)
+{
+    html(page->out, "<li>");
+    for (const char *start; (start = strstr(credit, "https://"));) {
+        size_t length = strcspn(start, " ,;()<>\"'");
+
+        while (start[length - 1] == '.')
+            length--;
+        const Words address = first_bytes(start, length);
+        html(page->out, "%s<a href='%s'>%s</a>", first_bytes(credit, (size_t)(start - credit)).text,
+             address.text, address.text + strlen("https://"));
+        credit = start + length;
+    }
+    html(page->out, "%s\n", credit);
 }
 
 void component_gain(Page *page, double speedup)
@@ -129,6 +166,11 @@ void component_input(Page *page, const Input *input)
         html(page->out, "<code>%s</code>", name.text);
 }
 
+void component_empty(Page *page, const char *text)
+{
+    html(page->out, "<p class='empty'>%s</p>\n", text);
+}
+
 void component_stat(Page *page, const char *title, const char *figure, const char *note)
 {
     html(page->out, "<div><dt>%s</dt><dd><b>%s</b> <span>%s</span></dd></div>\n", title, figure,
@@ -154,7 +196,11 @@ void component_runs(Page *page, const Input *const *runs, size_t count)
         component_class(grid_cell(page, "Class"), status.ratio);
         grid_number(page, ">Ratio", label_ratio(status.ratio));
         component_source(grid_cell(page, "Source"), input->source);
-        grid_text(page, "Status", texts[status.standing]);
+        grid_text(page, "Status",
+                  status.standing <= STANDING_PARTLY &&
+                          !words_standing(page->site->table, input).counts
+                      ? "on record"
+                      : texts[status.standing]);
     }
     grid_end(page, 0);
 }

@@ -44,34 +44,52 @@ void grid_note_left_out(Page *page, size_t count, const char *noun)
 {
     if (count > 0)
         html(page->out,
-             "<p class='note partial'>Not shown: %s with less behind them. The "
+             "<p class='note partial'>Not shown: %s with less evidence. The "
              "<a href='%smethod.html#downloads'>downloads</a> have everything.</p>\n",
              label_count(count, noun).text, page->root);
 }
 
-Page *grid_column(Page *page, const char *title)
+static void name_column(Page *page, const char *title)
 {
     if (title && page->row_count == 1 && page->title_count < PAGE_MAX_COLUMNS)
         page->titles[page->title_count++] = title;
+}
+
+/* A phone shows no head, so each cell carries its title. */
+Page *grid_open_cell(Page *page, const char *title)
+{
+    name_column(page, title);
+    html(page->out, "<td data-title='%s'", title + (title[0] == '>'));
     return page;
 }
 
 Page *grid_row(Page *page, const char *title)
 {
     page->row_count++;
-    html(grid_column(page, title)->out, "\n<tr><th scope='row'>");
+    name_column(page, title);
+    html(page->out, "\n<tr><th scope='row'>");
     return page;
 }
 
 Page *grid_cell(Page *page, const char *title)
 {
-    buf_add_text(grid_column(page, title)->out, title[0] == '>' ? "<td class='n'>" : "<td>");
+    buf_add_text(grid_open_cell(page, title)->out, title[0] == '>' ? " class='n'>" : ">");
+    return page;
+}
+
+Page *grid_prose_cell(Page *page, const char *title)
+{
+    html(grid_open_cell(page, title)->out, " class='prose'>");
     return page;
 }
 
 void grid_text(Page *page, const char *title, const char *text)
 {
-    html(grid_cell(page, title)->out, "%s", text_or(text, HTML_UNKNOWN));
+    if (text_or(text, NULL) && !text_equal(text, HTML_UNKNOWN))
+        html(grid_cell(page, title)->out, "%s", text);
+    else
+        html(grid_open_cell(page, title)->out, " class='%sblank'>" HTML_UNKNOWN,
+             title[0] == '>' ? "n " : "");
 }
 
 void grid_number(Page *page, const char *title, Label number)
@@ -112,5 +130,5 @@ void grid_prose(Page *page, const Record *record, const char *title)
 {
     Label scratch;
 
-    html(grid_column(page, title)->out, "<td class='prose'>%s", column_of(record, title, &scratch));
+    html(grid_prose_cell(page, title)->out, "%s", column_of(record, title, &scratch));
 }

@@ -13,11 +13,12 @@ void grid_end(Page *page, size_t left_out);
 void grid_note_left_out(Page *page, size_t count, const char *noun);
 
 /* Each starts a cell for the caller to fill, and returns `page`. grid_row starts a row with its
- * heading cell, and after grid_column the caller also writes the tag. In a table that writes its
- * own head, titles are NULL. */
+ * heading cell, and after grid_open_cell the caller adds attributes and the ">". In a table that
+ * writes its own head, titles are NULL. */
 Page *grid_row(Page *page, const char *title);
 Page *grid_cell(Page *page, const char *title);
-Page *grid_column(Page *page, const char *title);
+Page *grid_prose_cell(Page *page, const char *title);
+Page *grid_open_cell(Page *page, const char *title);
 
 /* Whole cells. The interval and the time go under the figure, if they are known. */
 void grid_text(Page *page, const char *title, const char *text);

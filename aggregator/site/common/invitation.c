@@ -4,6 +4,12 @@
 
 #include "aggregator/render/words.h"
 
+/* Each follows the repository's address, and is a file in .github/ISSUE_TEMPLATE/. */
+#define RESULT_FORM "/issues/new?template=result.yml"
+#define FAILURE_FORM "/issues/new?template=mac-report.yml"
+
+#define INSTALLED_AGENT "~/Library/Application\\ Support/anefleet/bin/anefleet-agent"
+
 static bool has_installer(const Site *site)
 {
     return site->settings.public_url && site->settings.has_installer;
@@ -64,15 +70,30 @@ void invitation_to_run(Page *page)
              "<a href='%s%s'>the result form</a> on GitHub, for you to paste it in. "
              "That issue is public and shows your GitHub name, and git history keeps a run even "
              "if you withdraw it.",
-             settings->repository, INVITATION_RESULT_FORM);
+             settings->repository, RESULT_FORM);
     else if (settings->public_url)
         html(page->out, "asks before it sends anything.");
     else
         html(page->out, "saves a file that you can give to this site's maintainer.");
     if (settings->repository)
         html(page->out, " If it fails, please <a href='%s%s'>report that</a>.",
-             settings->repository, INVITATION_FAILURE_FORM);
+             settings->repository, FAILURE_FORM);
     html(page->out, "</p>\n");
+}
+
+void invitation_to_report(Page *page)
+{
+    const char *repository = page->site->settings.repository;
+
+    html(page->out, "<p><b>Next:</b> if this is your Mac, run this, which tries each step and "
+                    "sends nothing. Then ");
+    if (repository)
+        html(page->out, "paste what it prints into <a href='%s%s'>the failure form</a>.",
+             repository, FAILURE_FORM);
+    else
+        html(page->out, "give what it prints to this site's maintainer.");
+    html(page->out, "</p>\n<div class='command'><pre><code>%s doctor --json</code></pre></div>\n",
+         has_installer(page->site) ? INSTALLED_AGENT : "build/bin/anefleet-agent");
 }
 
 void invitation_to_add(Page *page, const char *missing, const char *arguments)

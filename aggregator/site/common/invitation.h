@@ -5,10 +5,6 @@
 
 #include "aggregator/site/common/page.h"
 
-/* Each follows the repository's address, and is a file in .github/ISSUE_TEMPLATE/. */
-#define INVITATION_RESULT_FORM "/issues/new?template=result.yml"
-#define INVITATION_FAILURE_FORM "/issues/new?template=mac-report.yml"
-
 /* Whether results arrive through the repository's form, and not as uploads. */
 bool invitation_is_by_form(const Site *site);
 
@@ -17,6 +13,9 @@ void invitation_command(Page *page, const char *arguments);
 
 /* The plain command, where to run it, and what becomes of the result. */
 void invitation_to_run(Page *page);
+
+/* What the owner of a run that failed can do about it. */
+void invitation_to_report(Page *page);
 
 /* Stands in for a section with no data: what is missing, and the command that supplies it. */
 void invitation_to_add(Page *page, const char *missing, const char *arguments);

@@ -8,6 +8,11 @@
 #include "common/base/text.h"
 #include "common/base/version.h"
 
+#define SIMULATED_MARK "SIMULATED: "
+#define SITE_SUMMARY                                                                               \
+    "Which Apple chips stream weights slowly at a whole number of MiB per Neural Engine core, "    \
+    "and on which macOS: open results that any Mac can add to."
+
 Page page_new(const Site *site, const char *path, Buf *out)
 {
     static const char up[] = "../";
@@ -22,17 +27,24 @@ Page page_new(const Site *site, const char *path, Buf *out)
     return page;
 }
 
-const char *page_asset(const char *name)
+static const Asset *find_asset(const char *name)
 {
     SitePath path;
 
     snprintf(path.text, sizeof path.text, "aggregator/site/%s", name);
-    return asset_find(aggregator_assets, path.text)->data;
+    return asset_find(aggregator_assets, path.text);
+}
+
+void page_add_asset(Page *page, const char *name)
+{
+    const Asset *asset = find_asset(name);
+
+    buf_add(page->out, asset->data, asset->size);
 }
 
 void page_use_template(Page *page, const char *template_name)
 {
-    page->rest = page_asset(label_format("templates/%s", template_name).text);
+    page->rest = find_asset(label_format("templates/%s", template_name).text)->data;
 }
 
 Page *page_slot(Page *page, const char *name)
@@ -80,14 +92,37 @@ static void add_tabs(Page *page, Tab current)
     }
 }
 
+/* A preview is seen without the page's banner, so its words carry the mark. Its picture is a sketch
+ * with no figure, and needs a whole address. */
+static void add_preview(Page *page, const char *title, const char *summary)
+{
+    const char *mark = page->simulated ? SIMULATED_MARK : "";
+    const char *url = page->site->settings.public_url;
+
+    html(page->out, "<meta name='description' content='%s%s'>\n", mark, summary);
+    html(page->out, "<meta property='og:title' content='%s%s'>\n", mark, title);
+    html(page->out, "<meta property='og:description' content='%s%s'>\n", mark, summary);
+    if (url)
+        html(page->out, "<meta property='og:image' content='%s/preview.png'>\n", url);
+    html(page->out, "<meta name='twitter:card' content='%s'>\n",
+         url ? "summary_large_image" : "summary");
+}
+
 void page_begin(Page *page, const char *template_name, Tab tab, const char *title)
+{
+    page_begin_with_summary(page, template_name, tab, title, SITE_SUMMARY);
+}
+
+void page_begin_with_summary(Page *page, const char *template_name, Tab tab, const char *title,
+                             const char *summary)
 {
     page_use_template(page, "head.html");
     page_text(page, "policy", SITE_CONTENT_SECURITY_POLICY);
+    add_preview(page_slot(page, "preview"), title, summary);
     page_slot(page, "forward");
     if (page->forward)
         html(page->out, "<meta http-equiv='refresh' content='0; url=%s'>\n", page->forward);
-    html(page_slot(page, "title")->out, "%s%s", page->simulated ? "SIMULATED: " : "", title);
+    html(page_slot(page, "title")->out, "%s%s", page->simulated ? SIMULATED_MARK : "", title);
     page_slot(page, "banner");
     if (page->simulated)
         html(page->out, "<p class='banner'>%s</p>", REPORT_SIMULATED);

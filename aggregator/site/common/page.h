@@ -41,6 +41,10 @@ Page page_new(const Site *site, const char *path, Buf *out);
 void page_begin(Page *page, const char *template_name, Tab tab, const char *title);
 void page_end(Page *page);
 
+/* The same, with the page's own words for the preview of a link to it. */
+void page_begin_with_summary(Page *page, const char *template_name, Tab tab, const char *title,
+                             const char *summary);
+
 /* For a file with no frame. */
 void page_use_template(Page *page, const char *template_name);
 
@@ -50,7 +54,7 @@ Page *page_slot(Page *page, const char *name);
 /* Fills a slot with text. */
 void page_text(Page *page, const char *name, const char *text);
 
-/* A file under aggregator/site/, such as "static/site.js". */
-const char *page_asset(const char *name);
+/* Appends a file under aggregator/site/, such as "static/site.js". */
+void page_add_asset(Page *page, const char *name);
 
 #endif

@@ -147,7 +147,7 @@ void changes_picker(Page *page, const MacOS *from, const MacOS *to, bool current
 
 static void add_move(Page *page, const char *title, Label from, Label to, double factor)
 {
-    html(grid_column(page, title)->out, "<td class='n' data-key='%.4f'>%s → %s",
+    html(grid_open_cell(page, title)->out, " class='n' data-key='%.4f'>%s → %s",
          isfinite(factor) ? factor : 0, from.text, to.text);
     if (isfinite(factor))
         html(page->out, " <small>%s</small>",

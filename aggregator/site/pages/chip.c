@@ -7,33 +7,47 @@
 #include "aggregator/site/pages/chip_sections.h"
 #include "aggregator/site/pages/chip_timeline.h"
 #include "aggregator/site/pages/pages.h"
+#include "aggregator/site/pages/wanted.h"
 #include "common/base/text.h"
 
-enum { MOST_BUILDS = 16, MOST_FAILURES = 5, NEWEST_RUNS = 8 };
+enum { MOST_BUILDS = 16, MOST_FAILURES = 5, MOST_CREDITS = 16, NEWEST_RUNS = 8 };
+
+static Words lead_of(const SiteChip *chip)
+{
+    const Verdict *verdict = &chip->timeline->headline.verdict;
+    Words words = {""};
+
+    if (verdict->source != SOURCE_NONE)
+        words_add(&words, "On the notch, a layer takes %s as long as one just beside it.",
+                  component_ratio(verdict).text);
+    else if (catalog_is_measured(chip) || chip->runs.count > 0)
+        words_add(&words, "Runs have come in, but they give no verdict yet.");
+    else
+        words_add(&words, "We have no result for this chip yet. Yours can be the first.");
+    return words;
+}
 
 static void add_summary(Page *page, const SiteChip *chip)
 {
     const Verdict *verdict = &chip->timeline->headline.verdict;
     const Words remarks = words_remarks(chip->timeline);
 
-    if (verdict->source == SOURCE_NONE) {
-        html(page->out, "<p class='lead'>%s</p>\n",
-             catalog_is_measured(chip)
-                 ? "Runs have come in, but none of them tells whether it has the notch."
-                 : "We have no result for this chip yet.");
-        return;
-    }
     html(page->out, "<p class='lead'>");
-    if (remarks.text[0])
+    if (verdict->source != SOURCE_NONE && remarks.text[0])
         html(page->out, "<b>Verdict: %s.</b> ", remarks.text);
-    html(page->out, "On the notch, a layer takes %s as long as one just beside it. %s</p>\n",
-         component_ratio(verdict).text, words_dispute(&chip->timeline->headline).text);
+    html(page->out, "%s %s</p>\n", lead_of(chip).text,
+         words_dispute(&chip->timeline->headline).text);
+    if (verdict->source == SOURCE_NONE)
+        return;
     html(page->out, "<dl class='stats'>\n");
-    component_stat(page, "Ratio", label_ratio(verdict->ratio).text,
-                   verdict->machines > 1 ? label_range(verdict->ratio_min, verdict->ratio_max).text
-                                         : "");
-    component_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
-    component_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
+    component_stat(page, "Ratio", component_ratio(verdict).text,
+                   verdict->machines > 1 && !verdict_is_split(verdict)
+                       ? label_range(verdict->ratio_min, verdict->ratio_max).text
+                       : "");
+    if (isfinite(verdict->off_gbps) || isfinite(verdict->on_gbps)) {
+        component_stat(page, "Control", label_figure(verdict->off_gbps, 1, "").text, "GB/s");
+        component_stat(page, "Probe", label_figure(verdict->on_gbps, 1, "").text, "GB/s");
+    }
     html(page->out, "<div><dt>Machines%s%s</dt><dd><b>%s</b> ", verdict->os ? " on " : "",
          verdict->os ? component_version(verdict->os).text : "",
          label_number(verdict->machines).text);
@@ -44,7 +58,7 @@ static void add_summary(Page *page, const SiteChip *chip)
 static void add_machines(Page *page, const SiteChip *chip)
 {
     if (chip->dots.strips.count == 0) {
-        invitation_to_add(page, "No machine has a figure yet.", NULL);
+        component_empty(page, "No machine has a ratio that counts yet.");
         return;
     }
     html(page->out, "<figure>");
@@ -119,8 +133,9 @@ static void add_failures(Page *page, const SiteChip *chip)
 
     choose_builds(&builds, chip->timeline, failures_of);
     if (builds.count == 0) {
-        html(page->out, "<p class='empty'>No failure has been reported. If the agent fails on your "
-                        "Mac, please send that result too: it says which step went wrong.</p>\n");
+        component_empty(page,
+                        "No run in the table stopped at a failed step. If the agent fails on your "
+                        "Mac, please send that result too: it says which step went wrong.");
         return;
     }
     grid_begin(page, "Failed runs on each build");
@@ -156,7 +171,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
 
     choose_builds(&builds, chip->timeline, probes_of);
     if (builds.count == 0) {
-        invitation_to_add(page, "No run on this chip has probed the compiler.", NULL);
+        component_empty(page, "The table has no answer for this chip yet.");
         return;
     }
     grid_begin(page, "The compiler probe on each build");
@@ -166,8 +181,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
         grid_text(page, "Outcome", component_anec(build->anec));
         grid_number(page, ">Machines",
                     label_format("%u of %u", build->anec_machines[build->anec], probes_of(build)));
-        html(grid_column(page, "Options")->out, "<td class='prose'>");
-        add_options(page, build->anec_text, earlier);
+        add_options(grid_prose_cell(page, "Options"), build->anec_text, earlier);
         earlier = text_or(build->anec_text, earlier);
     }
     grid_end(page, builds.left_out);
@@ -176,7 +190,7 @@ static void add_compiler(Page *page, const SiteChip *chip)
 static void add_runs(Page *page, const SiteChip *chip)
 {
     if (chip->runs.count == 0) {
-        invitation_to_add(page, "No run has been sent in for this chip.", NULL);
+        component_empty(page, "There is no run of this chip to show yet.");
         return;
     }
     component_runs(page, chip->runs.items, MIN_OF(chip->runs.count, NEWEST_RUNS));
@@ -185,22 +199,67 @@ static void add_runs(Page *page, const SiteChip *chip)
          paths_list((List){LIST_RUNS, chip}, 1).text, label_count(chip->runs.count, "run").text);
 }
 
-void chip_page(Page *page, const SiteChip *chip)
+static void add_credits(Page *page, const Timeline *chip)
 {
-    page_begin(page, "chip.html", TAB_RESULTS, chip->name);
-    page_text(page, "cores", label_number(chip->ane_cores).text);
-    page_text(page, "name", chip->name);
-    component_headline(page_slot(page, "class"), &chip->timeline->headline);
-    add_summary(page_slot(page, "summary"), chip);
+    const Table *table = page->site->table;
+    size_t shown = 0;
+
+    for (size_t i = 0; i < table->credits.count && shown < MOST_CREDITS; i++) {
+        size_t row = 0;
+
+        while (row < chip->row_count &&
+               !text_equal(chip->rows[row].credit, table->credits.items[i]))
+            row++;
+        if (row == chip->row_count)
+            continue;
+        if (shown++ == 0)
+            html(page->out, "<h3>The published figures are from</h3>\n<ul class='credits'>\n");
+        component_credit(page, table->credits.items[i]);
+    }
+    if (shown > 0)
+        html(page->out, "</ul>\n");
+}
+
+static void add_findings(Page *page, const SiteChip *chip)
+{
+    page_use_template(page_slot(page, NULL), "chip-findings.html");
     chip_eras(page_slot(page, "eras"), chip);
     chip_changes(page_slot(page, "changes"), chip);
     add_machines(page_slot(page, "machines"), chip);
     chip_lattice(page_slot(page, "lattice"), chip);
+    add_credits(page, chip->timeline);
     chip_sweeps(page_slot(page, "sweeps"), chip);
     chip_fixes(page_slot(page, "fixes"), chip);
     chip_energy(page_slot(page, "energy"), chip);
     add_failures(page_slot(page, "failures"), chip);
     add_compiler(page_slot(page, "compiler"), chip);
     add_runs(page_slot(page, "runs"), chip);
+}
+
+void chip_page(Page *page, const SiteChip *chip)
+{
+    const Headline *headline = &chip->timeline->headline;
+    const Words remarks = words_remarks(chip->timeline);
+    Words summary = {""};
+
+    words_add(&summary, "%s and the Neural Engine notch: %s. %s", chip->name,
+              component_chip_answer(chip), lead_of(chip).text);
+    if (headline->verdict.source != SOURCE_NONE)
+        words_add(&summary, " It rests on %s%s%s%s.", words_voters(&headline->verdict).text,
+                  remarks.text[0] ? ": " : "", remarks.text,
+                  !remarks.text[0] && headline->dispute != DISPUTE_NONE ? ", and is disputed" : "");
+    page_begin_with_summary(page, "chip.html", TAB_RESULTS, chip->name, summary.text);
+    page_text(page, "cores", label_number(chip->ane_cores).text);
+    page_text(page, "name", chip->name);
+    component_answer(page_slot(page, "answer"), headline, component_chip_answer(chip));
+    add_summary(page_slot(page, "summary"), chip);
+    wanted_requests(page, chip);
+    if (headline->verdict.source > SOURCE_OPEN) {
+        html(page->out, "<section><h2>Measure yours</h2>\n");
+        invitation_to_run(page);
+        html(page->out, "</section>\n");
+    }
+    if (catalog_is_measured(chip) || chip->runs.count > 0)
+        add_findings(page, chip);
     page_end(page);
 }

@@ -1,7 +1,5 @@
 #include "aggregator/site/pages/chip_sections.h"
 
-#include <math.h>
-
 #include "aggregator/render/columns.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
@@ -83,21 +81,13 @@ static void add_pair_cells(Page *page, const Row *row)
 void chip_lattice(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_PAIR, "Pairs", "Probe", add_pair_cells}))
-        invitation_to_add(page, "We have no pair for this chip.", NULL);
+        component_empty(page, "No pair counts for this chip yet.");
 }
 
 static void add_sweep(Page *page, const SiteChip *chip, const Row *window)
 {
-    const Shape probe = window->experiment.on;
-    const uint32_t cores = lattice_probe_cores(probe, window->host->ane_cores);
-
-    html(page->out, "<figure><h3>%.0f MiB per core <small>%s</small></h3>\n",
-         lattice_mib_per_core(probe, cores), shape_label(probe, HTML_TIMES).text);
-    chart_sweep(page, chip, window);
-    html(page->out, "<figcaption>Depth %s", label_ratio(window->figures.depth).text);
-    if (isfinite(window->figures.width_lines))
-        html(page->out, ", and speed is back %.0f lines away", window->figures.width_lines);
-    html(page->out, ".<br>macOS %s, %s ", component_version(&window->host->os).text,
+    chart_window(page, chip, window);
+    html(page->out, "<br>macOS %s, %s ", component_version(&window->host->os).text,
          label_count(window->machines, "machine").text);
     component_source(page, window->source);
     html(page->out, "</figcaption></figure>\n");
@@ -124,7 +114,7 @@ void chip_sweeps(Page *page, const SiteChip *chip)
 
     choose_rows(&windows, chip, TOPIC_WINDOW);
     if (windows.count == 0) {
-        invitation_to_add(page, "We have no sweep for this chip.", "--preset sweep");
+        invitation_to_add(page, "No sweep counts for this chip yet.", "--preset sweep");
         return;
     }
     for (size_t i = 0; i < windows.count; i++)
@@ -148,7 +138,7 @@ static void add_fix_cells(Page *page, const Row *row)
 void chip_fixes(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_FIX, "Fixes", "Probe", add_fix_cells}))
-        invitation_to_add(page, "We have no run of the fixes on this chip.", "--preset fixes");
+        invitation_to_add(page, "No fix has a result on this chip yet.", "--preset fixes");
     add_table(page, chip,
               &(RowTable){TOPIC_REFUSED, "Refused variants", "Refused by the compiler", NULL});
 }
@@ -163,5 +153,5 @@ static void add_energy_cells(Page *page, const Row *row)
 void chip_energy(Page *page, const SiteChip *chip)
 {
     if (!add_table(page, chip, &(RowTable){TOPIC_ENERGY, "Energy", "Shape", add_energy_cells}))
-        invitation_to_add(page, "We have no energy run for this chip.", "energy");
+        invitation_to_add(page, "No energy figure counts for this chip yet.", "energy");
 }

@@ -57,5 +57,5 @@ void chip_changes(Page *page, const SiteChip *chip)
     if (cells.count > 0)
         changes_table(page, &cells, false);
     else
-        invitation_to_add(page, "We have no runs from both sides of an update.", "watch on");
+        invitation_to_add(page, "No update can be compared on this chip yet.", "watch on");
 }

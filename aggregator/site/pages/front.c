@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "aggregator/render/timeline_columns.h"
 #include "aggregator/render/words.h"
@@ -7,32 +8,79 @@
 #include "aggregator/site/common/grid.h"
 #include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/pages.h"
+#include "aggregator/site/pages/wanted.h"
 
-enum { MOST_WANTS = 9 };
+typedef struct {
+    size_t judged, slowed;
+    const Headline *worst; /* NULL if no chip is judged */
+} Totals;
 
-static void add_stats(Page *page)
+static Totals totals_of(const Site *site)
 {
-    const Site *site = page->site;
-    const Headline *worst = NULL;
-    size_t judged = 0, slowed = 0;
+    Totals totals = {0};
 
     for (size_t i = 0; i < site->chips.count; i++) {
         const Headline *headline = &site->chips.items[i].timeline->headline;
         if (isnan(headline->verdict.ratio))
             continue;
-        judged++;
-        slowed += verdict_is_affected(headline->verdict.ratio) || headline->caveat != CAVEAT_NONE;
-        if (!worst || headline->verdict.ratio > worst->verdict.ratio)
-            worst = headline;
+        totals.judged++;
+        totals.slowed +=
+            verdict_is_affected(headline->verdict.ratio) || headline->caveat != CAVEAT_NONE;
+        if (!totals.worst || headline->verdict.ratio > totals.worst->verdict.ratio)
+            totals.worst = headline;
     }
-    component_stat(page, "Chips with a verdict", label_number(judged).text,
-                   label_format("of %zu", site->chips.count).text);
-    component_stat(page, "Slowed", label_number(slowed).text,
-                   label_format("of those %zu", judged).text);
-    component_stat(page, "Deepest notch", label_ratio(worst ? worst->verdict.ratio : NAN).text,
+    return totals;
+}
+
+/* An answer never stands without what it rests on. */
+static void add_basis(Page *page, const Timeline *chip)
+{
+    const Verdict *verdict = &chip->headline.verdict;
+
+    if (verdict_is_affected(verdict->ratio))
+        html(page->out, " <small>%s</small>", label_ratio(verdict->ratio).text);
+    html(page->out, " <small>%s",
+         verdict->source == SOURCE_PUBLISHED ? "published"
+         : verdict->source == SOURCE_LEGACY  ? "unsigned"
+                                             : label_count(verdict->machines, "Mac").text);
+    if (chip->since)
+        html(page->out, ", since %s", chip->since->os.version);
+    html(page->out, "%s%s%s</small>", chip->rule == RULE_BETA ? ", on a beta" : "",
+         chip->pending ? ", change pending" : "",
+         chip->headline.dispute != DISPUTE_NONE && !verdict_is_split(verdict) ? ", disputed" : "");
+}
+
+/* A base chip, whose name is one word, starts its generation's row. */
+static void add_tiles(Page *page)
+{
+    for (size_t i = 0; i < page->site->chips.count; i++) {
+        const SiteChip *chip = &page->site->chips.items[i];
+        const Headline *headline = &chip->timeline->headline;
+
+        if (!chip->known)
+            continue;
+        html(page->out, "<li class='%s%s'><a href='%s'><b>%s</b> <span>%s</span>",
+             component_headline_style(headline), strchr(chip->name, ' ') ? "" : " base",
+             paths_chip(chip).text, chip->name, component_chip_answer(chip));
+        if (headline->verdict.source != SOURCE_NONE)
+            add_basis(page, chip->timeline);
+        html(page->out, "</a>\n");
+    }
+}
+
+static void add_stats(Page *page, const Totals *totals)
+{
+    const Site *site = page->site;
+    const Headline *worst = totals->worst;
+
+    component_stat(page, "With a verdict", label_number(totals->judged).text,
+                   label_format("of %zu chips", site->chips.count).text);
+    component_stat(page, "Slowed", label_number(totals->slowed).text,
+                   label_format("of those %zu", totals->judged).text);
+    component_stat(page, "Highest ratio", label_ratio(worst ? worst->verdict.ratio : NAN).text,
                    worst ? worst->chip : "");
-    component_stat(page, "Runs sent in", label_number(site->runs.count).text,
-                   site->runs.count ? "" : "yours can be the first");
+    component_stat(page, "Runs on this site", label_number(site->runs.count).text,
+                   site->runs.count ? "" : "add the first");
 }
 
 static void add_chip(Page *page, const Timeline *chip)
@@ -63,7 +111,7 @@ static void add_table(Page *page)
     const Site *site = page->site;
 
     if (site->table->chips.count == 0) {
-        html(page->out, "<p class='empty'>No chip has been measured yet.</p>");
+        component_empty(page, "No chip has a result yet.");
         return;
     }
     grid_begin(page, "The verdict on each chip");
@@ -73,83 +121,44 @@ static void add_table(Page *page)
     grid_end(page, site->chips_left_out);
 }
 
-static void add_want(Page *page, const Want *want)
+/* The width that Eileen Yoon reports, for the stock probe. */
+static void add_reported_width(Page *page)
 {
-    html(page->out, "<li><h3>");
-    component_chip(page, want->chip);
-    html(page->out, " <small>%s", label_count(want->machines, "Mac").text);
-    if (want->to.version[0])
-        html(page->out, " on %s%s%s", macos_name(&want->from).text,
-             want->from.version[0] ? " and " : "", macos_name(&want->to).text);
-    html(page->out, "</small></h3><p>%s</p>\n", want->detail);
+    const LatticePair *pair = lattice_pair(0);
+    const Shape probe = shape_of(pair->cout, pair->cin_on, KIND_FP16);
+    const double side = chart_lines_as_cin(probe, LATTICE_STOCK_CORES, LATTICE_WINDOW_LINES);
+
+    html(page->out,
+         "an FP16 layer with %u outputs, on %u cores, is slowed <b>between Cin %.0f and %.0f</b>, "
+         "and most at %u",
+         probe.cout, LATTICE_STOCK_CORES, probe.cin - side, probe.cin + side, probe.cin);
 }
 
-/* The wants that differ only in their chip are a row of names. The others have a card each. */
-static const char *heading_of(WantReason reason)
+static void add_summary(Words *words, const Site *site, const Totals *totals)
 {
-    if (reason == WANT_NEVER_MEASURED)
-        return "Never measured";
-    return reason == WANT_NO_SIGNED_RUN ? "No signed run yet" : NULL;
-}
-
-/* Returns how many it showed, as does the next. */
-static size_t add_cards(Page *page)
-{
-    const Wanted *wanted = &page->site->wanted;
-    size_t shown = 0;
-
-    for (size_t i = 0; i < wanted->count && shown < MOST_WANTS; i++) {
-        const Want *want = &wanted->items[i];
-        if (heading_of(want->reason) || !catalog_chip(page->site, want->chip))
-            continue;
-        if (shown++ == 0)
-            html(page->out, "<ul class='cards'>\n");
-        add_want(page, want);
-    }
-    if (shown > 0)
-        html(page->out, "</ul>\n");
-    return shown;
-}
-
-static size_t add_names(Page *page, WantReason reason)
-{
-    const Wanted *wanted = &page->site->wanted;
-    size_t shown = 0;
-
-    for (size_t i = 0; i < wanted->count; i++) {
-        const Want *want = &wanted->items[i];
-        if (want->reason != reason || !catalog_chip(page->site, want->chip))
-            continue;
-        if (shown++ == 0)
-            html(page->out, "<h3>%s</h3><p class='pills'>\n", heading_of(reason));
-        component_chip(page, want->chip);
-    }
-    if (shown > 0)
-        html(page->out, "</p>\n");
-    return shown;
-}
-
-static void add_wanted(Page *page)
-{
-    size_t left_out = page->site->wanted.count;
-
-    if (left_out == 0)
-        html(page->out, "<p class='empty'>Nothing is unsettled, until the next macOS.</p>\n");
-    left_out -= add_cards(page);
-    left_out -= add_names(page, WANT_NEVER_MEASURED);
-    left_out -= add_names(page, WANT_NO_SIGNED_RUN);
-    if (left_out > 0)
-        html(page->out, "<p class='note'><a href='data/wanted.md'>%s more</a></p>\n",
-             label_number(left_out).text);
+    words_add(words, "On some Apple chips, a model's layer runs far slower on the Neural Engine at "
+                     "certain sizes. ");
+    if (totals->judged > 0)
+        words_add(words, "Of %zu chips, %zu %s a verdict and %zu %s slowed. ", site->chips.count,
+                  totals->judged, totals->judged == 1 ? "has" : "have", totals->slowed,
+                  totals->slowed == 1 ? "is" : "are");
+    words_add(words, "Look up yours, or measure it.");
 }
 
 void front_page(Page *page)
 {
-    page_begin(page, "front.html", TAB_RESULTS, "The Neural Engine notch, chip by chip");
+    const Totals totals = totals_of(page->site);
+    Words summary = {""};
+
+    add_summary(&summary, page->site, &totals);
+    page_begin_with_summary(page, "front.html", TAB_RESULTS,
+                            "The Neural Engine notch, chip by chip", summary.text);
+    add_tiles(page_slot(page, "tiles"));
     invitation_to_run(page_slot(page, "command"));
-    add_stats(page_slot(page, "stats"));
+    add_stats(page_slot(page, "stats"), &totals);
+    add_reported_width(page_slot(page, "width"));
     chart_speeds(page_slot(page, "chart"));
     add_table(page_slot(page, "table"));
-    add_wanted(page_slot(page, "wanted"));
+    wanted_all(page_slot(page, "wanted"));
     page_end(page);
 }

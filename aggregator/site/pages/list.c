@@ -41,7 +41,7 @@ static void add_pager(Page *page, List list, size_t number)
 static void add_set_aside(Page *page, size_t first, size_t count)
 {
     if (count == 0) {
-        html(page->out, "<p class='empty'>Nothing has been set aside.</p>\n");
+        component_empty(page, "Nothing has been set aside.");
         return;
     }
     grid_begin(page, "Inputs that are set aside");
@@ -54,8 +54,8 @@ static void add_set_aside(Page *page, size_t first, size_t count)
             grid_text(page, "Chip", NULL);
         grid_text(page, "Day", component_day(aside->input).text);
         component_os(grid_cell(page, "macOS"), &aside->host->os);
-        html(grid_column(page, "Reason")->out, "<td class='prose'><code>%s</code><br>%s",
-             aside->reason, aside->detail);
+        html(grid_prose_cell(page, "Reason")->out, "<code>%s</code><br>%s", aside->reason,
+             aside->detail);
     }
     grid_end(page, 0);
 }
@@ -65,7 +65,7 @@ static void add_rulings(Page *page, size_t first, size_t count)
     Record record;
 
     if (count == 0) {
-        html(page->out, "<p class='empty'>No ruling has been made.</p>\n");
+        component_empty(page, "No ruling has been made.");
         return;
     }
     grid_begin(page, "Rulings");
@@ -87,7 +87,7 @@ static void add_rulings(Page *page, size_t first, size_t count)
 static void add_runs(Page *page, const InputList *runs, size_t first, size_t count)
 {
     if (count == 0)
-        invitation_to_add(page, "No run has been sent in yet.", NULL);
+        invitation_to_add(page, "There is no run to show yet.", NULL);
     else
         component_runs(page, &runs->items[first], count);
 }

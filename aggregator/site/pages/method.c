@@ -1,3 +1,4 @@
+#include "aggregator/site/common/components.h"
 #include "aggregator/site/pages/pages.h"
 
 static void add_credits(Page *page)
@@ -8,7 +9,7 @@ static void add_credits(Page *page)
         return;
     html(page->out, "<p>The published figures are their authors' work:</p>\n<ul>\n");
     for (size_t i = 0; i < table->credits.count; i++)
-        html(page->out, "<li>%s\n", table->credits.items[i]);
+        component_credit(page, table->credits.items[i]);
     html(page->out, "</ul>\n");
 }
 

@@ -23,4 +23,7 @@ MUST_CHECK bool run_page(Page *page, const Id *id, InputType type, const Buf *by
 /* The Atom feed of confirmed changes. */
 void feed_page(Page *page);
 
+/* Leads on to a run's page, from a short form of its id. */
+void run_forward_page(Page page, const Id *id);
+
 #endif

@@ -1,14 +1,15 @@
 #include "aggregator/site/pages/run.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "aggregator/analysis/run_status.h"
+#include "aggregator/render/words.h"
 #include "aggregator/site/charts/charts.h"
 #include "aggregator/site/common/components.h"
+#include "aggregator/site/common/invitation.h"
 #include "aggregator/site/pages/pages.h"
 #include "common/base/text.h"
-
-enum { MOST_REASONS = 20 };
 
 static void add_stats(Page *page, const Pair *pair)
 {
@@ -25,93 +26,34 @@ static void add_stats(Page *page, const Pair *pair)
                    "GB/s");
     component_stat(page, "Confidence", pair_confidence_name(pair->confidence), "");
     html(page->out, "</dl>\n");
-}
-
-static void add_why_unknown(Page *page, const Error *why)
-{
-    html(page->out, "<p class='lead'>It could not tell, because ");
-    html_without_paths(page->out, why->message);
-    html(page->out, ". <code>%s</code></p>\n", why->code);
-}
-
-static void add_reason(Page *page, TextId reason, TextId detail)
-{
-    const Fleet *fleet = &page->site->table->fleet;
-
-    html(page->out, "<li><code>%s</code> %s\n", fleet_text(fleet, reason),
-         fleet_text(fleet, detail));
-}
-
-static void add_reasons(Page *page, const Input *input)
-{
-    const Fleet *fleet = &page->site->table->fleet;
-    size_t reasons = 0;
-
-    html(page->out, "<ul class='reasons'>\n");
-    if (input->reason)
-        add_reason(page, input->reason, input->detail);
-    for (uint32_t i = 0; !input->reason && i < input->finding_count; i++) {
-        const Finding *finding = &fleet->findings.items[input->first_finding + i];
-        if (finding->reason && reasons++ < MOST_REASONS)
-            add_reason(page, finding->reason, finding->detail);
-    }
-    if (reasons > MOST_REASONS)
-        html(page->out, "<li>Not shown: %s more.\n", label_number(reasons - MOST_REASONS).text);
-    html(page->out, "</ul>\n");
-}
-
-static void add_standing(Page *page, const Input *input)
-{
-    const Table *table = page->site->table;
-
-    if (!input) {
-        html(page->out, "<div class='notice none'><p><b>This run has been received.</b> The table "
-                        "is being brought up to date: reload in a moment to see whether it "
-                        "counts.</p></div>\n");
-        return;
-    }
-    const Standing standing = run_status(&table->fleet, input).standing;
-    html(page->out, "<div class='notice %s'><p><b>%s</b> %s</p>\n",
-         standing == STANDING_COUNTS      ? "flat"
-         : standing == STANDING_DUPLICATE ? "none"
-                                          : "milder",
-         standing_text(standing),
-         standing <= STANDING_PARTLY ? role_text(table_role_of(table, input)) : "");
-    if (standing != STANDING_COUNTS)
-        add_reasons(page, input);
-    html(page->out, "</div>\n");
-}
-
-static size_t count_lower(const SiteChip *chip, const Strip *strip, double ratio)
-{
-    size_t lower = 0;
-
-    while (lower < strip->count && chip->dots.dots.items[strip->first + lower].ratio < ratio)
-        lower++;
-    return lower;
+    if (text_equal(pair->scan->route, SCAN_ROUTE_CORE_ML))
+        html(page->out, "<p class='note'>It was timed through Core ML, whose calls cost more. That "
+                        "lowers a ratio.</p>\n");
 }
 
 static void add_place(Page *page, const RunView *view)
 {
     const SiteChip *chip = catalog_chip(page->site, view->stored.run.chip.name);
 
-    if (!view->deciding || !chip || chip->dots.strips.count == 0)
+    if (!view->deciding || !view->input || !chip)
         return;
     const double ratio = view->deciding->ratio.value;
-    const Strip *own = dots_strip(&chip->dots, &view->stored.run.os);
-    const Strip *strip = own ? own : &chip->dots.strips.items[chip->dots.strips.count - 1];
+    const Rank rank = dots_rank(&chip->dots, view->input->machine, ratio);
 
     html(page->out, "<section><h2>Among its chip's machines</h2><p>");
-    if (!own)
-        html(page->out, "No machine counts on this run's build, so these are from the newest. ");
-    if (strip->count == 1)
-        html(page->out, "There is only one machine so far.");
-    else
-        html(page->out, "Of %s, %s had a lower ratio than this run.",
-             label_count(strip->count, "machine").text,
-             label_number(count_lower(chip, strip, ratio)).text);
-    html(page->out, "</p>\n<figure>");
-    chart_place(page, chip, strip, ratio);
+    if (rank.others == 0) {
+        html(page->out,
+             "No other machine has a ratio that counts for this chip yet.</p></section>\n");
+        return;
+    }
+    html(page->out,
+         "Of %s with this chip, %s %s a lower ratio than this run. Each is taken on the newest "
+         "macOS that it ran.</p>\n<figure>",
+         label_count(rank.others, "other machine").text,
+         rank.lower ? label_number(rank.lower).text : "none", rank.lower > 1 ? "have" : "has");
+    chart_place(page, chip,
+                chip->dots.strips.count > 1 ? dots_strip(&chip->dots, &view->stored.run.os) : NULL,
+                ratio);
     html(page->out, "</figure></section>\n");
 }
 
@@ -176,35 +118,84 @@ static void add_download(Page *page, const RunView *view, InputType type)
     page_use_template(page, type == INPUT_BUNDLE ? "bundle.html" : "record.html");
     page_text(page, "path", paths_download(view->id, type).text);
     page_text(page, "id", id.text);
-    if (type == INPUT_BUNDLE)
+    if (type == INPUT_BUNDLE) {
         page_text(page, "key", signature_key_format(&view->stored.bundle.signer).text);
+        page_text(page, "kept",
+                  invitation_is_by_form(page->site)
+                      ? " Git history and the issue that brought it keep their copies."
+                      : "");
+    }
     page_slot(page, NULL);
     page->rest = rest;
+}
+
+static Words title_of(const char *chip, const MacOS *os)
+{
+    Words title = {""};
+
+    words_add(&title, "%s", text_or(chip, "An unnamed chip"));
+    if (os->version[0])
+        words_add(&title, " on macOS %s", component_version(os).text);
+    return title;
+}
+
+/* `input` may be NULL. */
+static Words summary_of(const Table *table, const Input *input)
+{
+    const double ratio = input ? run_status(&table->fleet, input).ratio : NAN;
+    Words words = {""};
+
+    words_add(&words, "One Mac's run against the Neural Engine notch");
+    if (!isnan(ratio))
+        words_add(&words, ": %s. On the notch, a layer took %s as long as one just beside it",
+                  verdict_class_words(verdict_class(ratio)), label_ratio(ratio).text);
+    words_add(&words, ". %s", input ? words_standing(table, input).lead : "");
+    return words;
+}
+
+/* People share the short address, and whatever draws its preview may follow no refresh. */
+void run_forward_page(Page page, const Id *id)
+{
+    const Table *table = page.site->table;
+    const Input *input = catalog_input(page.site, id);
+    const Platform *host = input ? fleet_host(&table->fleet, input) : NULL;
+    const SitePath path = paths_run(id);
+
+    page.forward = path.text + strlen(PATHS_RUNS);
+    page.simulated = page.simulated || (input && input->simulated);
+    page_begin_with_summary(&page, "forward.html", TAB_RUNS,
+                            host ? title_of(host->chip, &host->os).text : "On to the run",
+                            summary_of(table, input).text);
+    page_text(&page, "path", page.forward);
+    page_end(&page);
 }
 
 static void add_page(Page *page, const RunView *view, InputType type)
 {
     const Run *run = &view->stored.run;
-    const char *chip = text_or(run->chip.name, "An unnamed chip");
-    const Label title = run->os.version[0]
-                            ? label_format("%.36s on macOS %s", chip, run->os.version)
-                            : label_format("%s", chip);
+    const Words title = title_of(run->chip.name, &run->os);
+    const Headline own = {.verdict.ratio = view->deciding ? view->deciding->ratio.value : NAN};
 
     page->simulated = page->simulated || run->simulated;
-    page_begin(page, "run.html", TAB_RUNS, title.text);
+    page_begin_with_summary(page, "run.html", TAB_RUNS, title.text,
+                            summary_of(page->site->table, view->input).text);
     page_text(page, "id", id_format(view->id).text);
     page_text(page, "title", title.text);
-    component_class(page_slot(page, "class"), view->deciding ? view->deciding->ratio.value : NAN);
-    add_standing(page_slot(page, "findings"), view->input);
+    component_answer(page_slot(page, "answer"), &own,
+                     view->deciding || !view->assessment.deciding
+                         ? verdict_class_words(verdict_class(own.verdict.ratio))
+                         : "not counted");
+    run_standing(page_slot(page, "findings"), view);
     if (view->deciding)
         add_stats(page, view->deciding);
-    else if (!view->assessment.deciding && !(view->assessment.set_aside && view->input))
-        add_why_unknown(page, &view->assessment.why_unknown);
     add_place(page, view);
-    run_samples(page, view);
     run_pairs(page, view);
+    run_sweeps(page, view);
     run_fixes(page, view);
     run_energy(page, view);
+    run_failures(page, view);
+    run_samples(page, view);
+    run_arms(page, view);
     add_facts(page_slot(page, "facts"), view);
     run_scans(page_slot(page, "scans"), view);
     add_download(page_slot(page, "download"), view, type);

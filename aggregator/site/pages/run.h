@@ -15,11 +15,17 @@ typedef struct {
     const Pair *deciding; /* the assessment's, unless the table found that it does not count */
 } RunView;
 
+/* Whether it counts and why, and if it gave no answer, what to do next. */
+void run_standing(Page *page, const RunView *view);
+
 /* Each is a whole section, and is left out if the run has nothing for it. */
 void run_pairs(Page *page, const RunView *view);
 void run_samples(Page *page, const RunView *view);
+void run_sweeps(Page *page, const RunView *view);
 void run_fixes(Page *page, const RunView *view);
 void run_energy(Page *page, const RunView *view);
+void run_failures(Page *page, const RunView *view);
+void run_arms(Page *page, const RunView *view);
 void run_scans(Page *page, const RunView *view);
 
 #endif

@@ -7,7 +7,16 @@
 #include "aggregator/site/pages/run.h"
 #include "common/base/text.h"
 
-enum { MOST_ROWS = 64, MOST_CHARTS = 6 };
+enum { MOST_ROWS = 64, MOST_ARMS = 128, MOST_CHARTS = 6 };
+
+static void note_left_out(Page *page, size_t count, const char *noun)
+{
+    if (count > 0)
+        html(page->out,
+             "<p class='note partial'>Not shown: %s. The <a href='#download'>download</a> has "
+             "everything.</p>\n",
+             label_count(count, noun).text);
+}
 
 static void add_speed(Page *page, const char *title, const Arm *arm)
 {
@@ -22,11 +31,13 @@ static bool counts(const RunView *view, Objection objection)
 
 static void add_objection(Page *page, Objection objection)
 {
-    const char *text = objection == OBJECTION_NONE ? "none" : pair_objection_text(objection);
-
-    if (objection == OBJECTION_OFF_LATTICE) /* its usual text asks for a run that this may be */
-        text = "a flat 16-core pair says nothing of a 32-core chip";
-    html(grid_column(page, "Objection")->out, "<td class='prose'>%s", text);
+    if (objection == OBJECTION_NONE)
+        grid_text(page, "Objection", NULL);
+    else /* the usual text of this one asks for a run that this may be */
+        html(grid_prose_cell(page, "Objection")->out, "%s",
+             objection == OBJECTION_OFF_LATTICE
+                 ? "a flat 16-core pair says nothing of a 32-core chip"
+                 : pair_objection_text(objection));
 }
 
 void run_pairs(Page *page, const RunView *view)
@@ -51,7 +62,8 @@ void run_pairs(Page *page, const RunView *view)
         grid_text(page, "Confidence", pair_confidence_name(pair->confidence));
         add_objection(page, pair->objection);
     }
-    grid_end(page, view->assessment.pairs.count - shown);
+    grid_end(page, 0);
+    note_left_out(page, view->assessment.pairs.count - shown, "pair");
     html(page->out, "</section>\n");
 }
 
@@ -76,7 +88,26 @@ void run_samples(Page *page, const RunView *view)
         chart_samples(page, pair);
         html(page->out, "</figure>\n");
     }
-    html(page->out, "</div></section>\n");
+    html(page->out, "</div>\n");
+    note_left_out(page, pairs.left_out, "chart");
+    html(page->out, "</section>\n");
+}
+
+void run_sweeps(Page *page, const RunView *view)
+{
+    const size_t count = view->assessment.sweeps.count, shown = MIN_OF(count, MOST_CHARTS);
+
+    if (shown == 0)
+        return;
+    html(page->out, "<section><h2>Across the notch</h2><p>Speed as a share of the control's, as "
+                    "Cin passes the notch.</p>\n<div class='multiples'>\n");
+    for (size_t i = 0; i < shown; i++) {
+        chart_sweep(page, &view->assessment.sweeps.items[i]);
+        html(page->out, "</figcaption></figure>\n");
+    }
+    html(page->out, "</div>\n");
+    note_left_out(page, count - shown, "sweep");
+    html(page->out, "</section>\n");
 }
 
 void run_fixes(Page *page, const RunView *view)
@@ -99,7 +130,8 @@ void run_fixes(Page *page, const RunView *view)
         grid_ratio(page, ">Speed-up", fix->speedup);
         add_objection(page, fix->objection);
     }
-    grid_end(page, view->assessment.fixes.count - shown);
+    grid_end(page, 0);
+    note_left_out(page, view->assessment.fixes.count - shown, "row");
     html(page->out, "</section>\n");
 }
 
@@ -152,38 +184,90 @@ static void add_scan(Page *page, const Scan *scan)
     grid_number(page, ">Load", label_figure(conditions->load, 2, ""));
 }
 
-static void add_failure(Page *page, const char *what, const Failure *failure)
-{
-    if (!failure->step)
-        return;
-    html(page->out, "<li><b>%s</b> failed at <code>", word(what).text);
-    html_without_paths(page->out, failure->step);
-    html(page->out, "</code> ");
-    html_without_paths(page->out, failure->domain);
-    if (isfinite(failure->code))
-        html(page->out, " %s", label_format("%.10g", failure->code).text);
-    html(page->out, "<br>");
-    html_without_paths(page->out, failure->text);
-}
-
 void run_scans(Page *page, const RunView *view)
 {
     const Run *run = &view->stored.run;
-    size_t refused = 0;
 
-    if (run->scan_count > 0) {
-        grid_begin(page, "The conditions of each scan");
-        for (size_t i = 0; i < run->scan_count; i++)
-            add_scan(page, &run->scans[i]);
-        grid_end(page, 0);
+    if (run->scan_count == 0)
+        return;
+    grid_begin(page, "The conditions of each scan");
+    for (size_t i = 0; i < run->scan_count; i++)
+        add_scan(page, &run->scans[i]);
+    grid_end(page, 0);
+}
+
+static void add_arm(Page *page, const Scan *scan, const Arm *arm)
+{
+    html(grid_row(page, "Shape")->out, "%s", shape_label(arm->shape, HTML_TIMES).text);
+    add_speed(page, ">GB/s", arm);
+    grid_text(page, "Role", word(arm->role).text);
+    grid_text(page, "Scan", word(scan->name).text);
+    grid_text(page, "Fault",
+              arm->wrong_output ? "wrong output"
+              : arm->not_on_ane ? "not on the ANE"
+                                : NULL);
+}
+
+void run_arms(Page *page, const RunView *view)
+{
+    const Run *run = &view->stored.run;
+    size_t count = 0, shown = 0;
+
+    for (size_t i = 0; i < run->scan_count; i++)
+        count += run->scans[i].arm_count;
+    if (count == 0)
+        return;
+    html(page->out,
+         "<section><h2>Everything that it timed</h2><details><summary>%s, each with its "
+         "median</summary>\n",
+         label_count(count, "shape").text);
+    grid_begin(page, "Each shape that was timed");
+    for (size_t i = 0; i < run->scan_count; i++)
+        for (size_t arm = 0; arm < run->scans[i].arm_count && shown < MOST_ARMS; arm++, shown++)
+            add_arm(page, &run->scans[i], &run->scans[i].arms[arm]);
+    grid_end(page, 0);
+    note_left_out(page, count - shown, "shape");
+    html(page->out, "</details></section>\n");
+}
+
+/* `count` is of the rows so far, shown or not. */
+static void add_failure(Page *page, const char *what, const char *outcome, const Failure *failure,
+                        size_t *count)
+{
+    Error why;
+
+    if ((*count)++ == 0) {
+        html(page->out, "<section><h2>What failed or was refused</h2>\n");
+        grid_begin(page, "Failures and refusals");
     }
-    html(page->out, "<ul class='reasons'>");
-    add_failure(page, "The run", &run->failure);
-    for (const Scan *scan = run->scans; scan < run->scans + run->scan_count; scan++) {
-        add_failure(page, scan->name, &scan->failure);
-        for (size_t i = 0; i < scan->refusals.count && refused++ < MOST_ROWS; i++)
-            add_failure(page, shape_label(scan->refusals.items[i].shape, HTML_TIMES).text,
-                        &scan->refusals.items[i].failure);
+    if (*count > MOST_ROWS)
+        return;
+    assessment_quote(failure, &why);
+    html(grid_row(page, "What")->out, "%s", what);
+    grid_text(page, "Outcome", outcome);
+    html_without_paths(grid_cell(page, "Step")->out, word(failure->step).text);
+    html_without_paths(grid_prose_cell(page, "Error")->out, why.message);
+}
+
+void run_failures(Page *page, const RunView *view)
+{
+    const Run *run = &view->stored.run;
+    size_t count = 0;
+
+    if (run->failure.step)
+        add_failure(page, "The run", "failed", &run->failure, &count);
+    for (size_t i = 0; i < run->scan_count; i++) {
+        const Scan *scan = &run->scans[i];
+
+        if (scan->failure.step)
+            add_failure(page, word(scan->name).text, "failed", &scan->failure, &count);
+        for (size_t j = 0; j < scan->refusals.count; j++)
+            add_failure(page, shape_label(scan->refusals.items[j].shape, HTML_TIMES).text,
+                        "refused", &scan->refusals.items[j].failure, &count);
     }
-    html(page->out, "</ul>\n");
+    if (count == 0)
+        return;
+    grid_end(page, 0);
+    note_left_out(page, count - MIN_OF(count, MOST_ROWS), "row");
+    html(page->out, "</section>\n");
 }

@@ -9,7 +9,7 @@ import feedparser
 from support import showcase
 from support.bundles import floor, result, scan
 from support.load import QuickKey
-from support.pages import Page
+from support.pages import ANSWERS, Page
 from support.programs import aggregator, report
 
 CHIP = "M4 Pro"
@@ -123,7 +123,8 @@ class Reading:
             assert words in front.text and f"Verdict: {words}." in own.text
         else:
             plain = words.split(";")[0].split()[0]
-            assert f"{CHIP} {plain}" in front.text and f"{CHIP} {plain} On the notch" in own.text
+            assert f"{CHIP} {plain}" in front.text
+            assert f"{CHIP} {ANSWERS[plain]} On the notch" in own.text
         self.assert_changes_are_on_the_site()
 
     def assert_changes_are_on_the_site(self):

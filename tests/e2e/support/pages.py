@@ -1,6 +1,10 @@
 """A page of the site, parsed."""
 from html.parser import HTMLParser
 
+# A table's word for a class, and the words beside a page's title.
+ANSWERS = {"notch": "affected", "milder": "mildly affected", "flat": "not affected",
+           "no verdict": "could not tell", "split": "results differ"}
+
 
 class Page(HTMLParser):
     def __init__(self, source):
