@@ -108,16 +108,22 @@ static void ask_about_cells(Asking *asking, const Timeline *chip)
     }
 }
 
+static void ask_about_failure(Asking *asking, const Step *step)
+{
+    const char *error = text_or(step->failure->error, "no error was given");
+
+    ask(asking, WANT_FAILING, step, 1,
+        "Every run failed, at the step %s: %s%s Send the output of `anefleet-agent doctor`, or a "
+        "run of a newer agent.",
+        text_or(step->failure->step, "unknown"), error, text_ends_with(error, ".") ? "" : ".");
+}
+
 static void ask_about_step(Asking *asking, const Step *step)
 {
     const Verdict *verdict = &step->headline.verdict;
-    const char *error = text_or(step->failure ? step->failure->error : NULL, "no error was given");
 
     if (step_is_broken(step))
-        ask(asking, WANT_FAILING, step, 1,
-            "Every run failed, at the step %s: %s%s Send the output of `anefleet-agent doctor`, or "
-            "a run of a newer agent.",
-            text_or(step->failure->step, "unknown"), error, text_ends_with(error, ".") ? "" : ".");
+        ask_about_failure(asking, step);
     else if (step_has_votes(step) && step->headline.dispute != DISPUTE_NONE)
         ask(asking, WANT_DISPUTED, step, short_of_quorum(verdict->machines),
             "Some runs are flat and others are affected.");

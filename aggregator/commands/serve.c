@@ -12,7 +12,6 @@ enum { MAX_CONNECTIONS = 1000000, MAX_TIMEOUT_S = 3600, MAX_CPU_PERCENT = 10000 
 enum {
     OPTION_LISTEN = SOURCES_OPTION_COUNT,
     OPTION_PUBLIC_URL,
-    OPTION_REPOSITORY,
     OPTION_RELEASE,
     OPTION_PROXY,
     OPTION_MAX_STORE,
@@ -23,6 +22,7 @@ enum {
     OPTION_ADDRESS_CONNECTIONS,
     OPTION_ADDRESS_CPU,
     OPTION_LOG,
+    OPTION_REPOSITORY,
 };
 
 enum { LOG_FAULTS, LOG_REQUESTS, LOG_ADDRESSES };
@@ -32,7 +32,6 @@ static const CliOption options[] = {
     [OPTION_LISTEN] = {"listen", "HOST:PORT",
                        "where to listen (" SERVER_DEFAULT_LISTEN "); port 0 is any free one"},
     [OPTION_PUBLIC_URL] = {"public-url", "URL", "the address that people use for this server"},
-    [OPTION_REPOSITORY] = {"repository", "URL", "the GitHub repository that the pages link to"},
     [OPTION_RELEASE] = {"release", "DIR", "serve the installer and agents of `make release`"},
     [OPTION_PROXY] = {"proxy", "ADDRESS,..", "believe X-Forwarded-For from these addresses"},
     [OPTION_MAX_STORE] = {"max-store", "MIB",
@@ -48,6 +47,7 @@ static const CliOption options[] = {
                             "the share of a core for an address (25; 0: no limit)"},
     [OPTION_LOG] = {"log", "faults|requests|addresses",
                     "what to log: faults, also each request, or also who sent it"},
+    [OPTION_REPOSITORY] = {"repository", "URL", "the GitHub repository that the pages link to"},
     {0},
 };
 
@@ -159,5 +159,6 @@ const CliCommand command_serve = {
                    "that it listens on, and serves plain HTTP until SIGTERM or Ctrl-C. Put a "
                    "reverse proxy in front of it for TLS, and name that with --proxy.",
     .options = options,
+    .newer_options = OPTION_REPOSITORY,
     .run = run_serve,
 };

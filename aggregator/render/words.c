@@ -231,7 +231,7 @@ static bool add_vote(Words *words, const Table *table, const Input *input, doubl
 {
     const MachineVerdict *vote = table_vote_of(table, input);
     const Role role = table_role_of(table, input);
-    const bool gives = role == ROLE_DECIDES || role == ROLE_AGREES;
+    const bool gives = vote && (role == ROLE_DECIDES || role == ROLE_AGREES);
 
     if (vote && sides_opposed(ratio, vote->ratio)) {
         words_add(

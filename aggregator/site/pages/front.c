@@ -12,7 +12,7 @@
 
 typedef struct {
     size_t judged, slowed;
-    const Headline *worst; /* NULL if no chip is judged */
+    const Headline *worst; /* NULL if no ratio is affected */
 } Totals;
 
 static Totals totals_of(const Site *site)
@@ -26,7 +26,8 @@ static Totals totals_of(const Site *site)
         totals.judged++;
         totals.slowed +=
             verdict_is_affected(headline->verdict.ratio) || headline->caveat != CAVEAT_NONE;
-        if (!totals.worst || headline->verdict.ratio > totals.worst->verdict.ratio)
+        if (verdict_is_affected(headline->verdict.ratio) &&
+            (!totals.worst || headline->verdict.ratio > totals.worst->verdict.ratio))
             totals.worst = headline;
     }
     return totals;
@@ -60,8 +61,10 @@ static void add_tiles(Page *page)
         if (!chip->known)
             continue;
         html(page->out, "<li class='%s%s'><a href='%s'><b>%s</b> <span>%s</span>",
-             component_headline_style(headline), strchr(chip->name, ' ') ? "" : " base",
-             paths_chip(chip).text, chip->name, component_chip_answer(chip));
+             headline->verdict.source == SOURCE_NONE ? "unknown"
+                                                     : component_headline_style(headline),
+             strchr(chip->name, ' ') ? "" : " base", paths_chip(chip).text, chip->name,
+             component_chip_answer(chip));
         if (headline->verdict.source != SOURCE_NONE)
             add_basis(page, chip->timeline);
         html(page->out, "</a>\n");
@@ -77,7 +80,7 @@ static void add_stats(Page *page, const Totals *totals)
                    label_format("of %zu chips", site->chips.count).text);
     component_stat(page, "Slowed", label_number(totals->slowed).text,
                    label_format("of those %zu", totals->judged).text);
-    component_stat(page, "Highest ratio", label_ratio(worst ? worst->verdict.ratio : NAN).text,
+    component_stat(page, "Most affected", label_ratio(worst ? worst->verdict.ratio : NAN).text,
                    worst ? worst->chip : "");
     component_stat(page, "Runs on this site", label_number(site->runs.count).text,
                    site->runs.count ? "" : "add the first");
