@@ -4,11 +4,8 @@
 
 #include "agent/net/url.h"
 #include "common/base/buf.h"
+#include "common/bundle/forms.h"
 #include "common/bundle/id.h"
-
-/* Each follows the repository's address. */
-#define REPOSITORY_RESULT_FORM "/issues/new?template=result.yml"
-#define REPOSITORY_FAILURE_FORM "/issues/new?template=mac-report.yml"
 
 /* An issue holds 65,536 characters, and the form adds some of its own. */
 enum { REPOSITORY_MAX_PASTE = 65000 };

@@ -26,12 +26,12 @@ typedef struct {
 static void add_refusal(Replying *replying, const Error *why)
 {
     Buf *out = &replying->text;
-    const char *advice = error_is(why, "simulated") ? "Only runs on a real Mac are taken."
-                         : error_is(why, "unknown_schema")
-                             ? "It comes from a newer agent than this repository has."
-                             : "Nothing is lost: your Mac has the original. `anefleet-agent "
-                               "upload` copies it again; "
-                               "paste all of it, unchanged, into a new issue.";
+    const char *advice =
+        error_is(why, "simulated") ? "Only runs on a real Mac are taken."
+        : error_is(why, "unknown_schema")
+            ? "It comes from a newer agent than this repository has."
+            : "Nothing is lost: your Mac has the original. `anefleet-agent upload` copies it "
+              "again; paste all of it, unchanged, into a new issue.";
 
     replying->refused++;
     buf_printf(out, "**Not taken** (%s): ", why->code);
@@ -59,6 +59,7 @@ static void add_run(Replying *replying, const Input *run)
 {
     const Table *table = replying->site->table;
     const RunStatus status = run_status(&table->fleet, run);
+    const RunWords standing = words_standing(table, run);
     Buf *out = &replying->text;
 
     replying->taken++;
@@ -67,9 +68,8 @@ static void add_run(Replying *replying, const Input *run)
     if (!isnan(status.ratio))
         buf_printf(out, ": %s, %.2fx", verdict_class_words(verdict_class(status.ratio)),
                    status.ratio);
-    buf_printf(out, ". %s", standing_text(status.standing));
-    if (status.standing <= STANDING_PARTLY)
-        buf_printf(out, " %s", role_text(table_role_of(table, run)));
+    buf_printf(out, ". %s%s%s", standing.lead, standing.more.text[0] ? " " : "",
+               standing.more.text);
     for (size_t i = 0; i < table->set_aside.count; i++) {
         if (table->set_aside.items[i].input != run)
             continue;

@@ -126,7 +126,8 @@ def on_path(*folders):
 
 
 @pytest.mark.parametrize("shell", SHELLS, ids=" ".join)
-@pytest.mark.parametrize("folders, chosen", [(["bin", ".local/bin"], ".local/bin"), (["bin"], "bin")])
+@pytest.mark.parametrize("folders, chosen",
+                         [(["bin", ".local/bin"], ".local/bin"), (["bin"], "bin")])
 def test_it_links_the_agent_into_a_folder_on_the_path(host, home, shell, folders, chosen):
     for _ in range(2):
         done = host.install(shell=shell, env=on_path(*folders))
@@ -143,7 +144,8 @@ def test_another_program_of_that_name_is_left_alone(host, home):
     assert "stays" in run(AGENT, "uninstall").stdout and theirs.read_text() == "built from source"
 
 
-@pytest.mark.parametrize("words, left", [([], ["key.json", "notes.txt"]), (["--purge"], ["notes.txt"])])
+@pytest.mark.parametrize("words, left",
+                         [([], ["key.json", "notes.txt"]), (["--purge"], ["notes.txt"])])
 def test_uninstall_takes_away_what_was_installed(host, home, words, left):
     shutil.copy(AGENT, host.agent())
     host.release(host.url, "")

@@ -53,8 +53,8 @@ def test_armour_reads_the_same_however_it_was_pasted(tmp_path, key):
     pastes = [text.replace("\n", "\r\n"), textwrap.indent(text, "> > "), f"```text\n{text}```",
               textwrap.indent(text, "    "), text.replace("\n", " "),
               *(textwrap.indent(textwrap.fill(text, width), "> ") for width in range(1, 100))]
-    saved = [paste.encode() for paste in pastes] + [text.encode(name)
-                                                    for name in ["utf-8-sig", "utf-16", "utf-16-be"]]
+    saved = [paste.encode() for paste in pastes]
+    saved += [text.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-be"]]
     for number, paste in enumerate(saved):
         (tmp_path / f"{number}.txt").write_bytes(paste)
     lines = aggregator("verify", *tmp_path.glob("*.txt")).stdout.splitlines()
@@ -76,7 +76,8 @@ def test_a_damaged_block_is_refused_by_name_and_the_others_are_stored(tmp_path, 
 def test_a_flood_of_damaged_blocks_gets_a_short_answer(results, key):
     good = key.seal(bundles.result())
     reply = submit(results, "-----BEGIN ANEFLEET BUNDLE-----" * 100_000 + bundles.armor(good))
-    assert (reply["taken"], reply["refused"]) == (1, 16) and "more of its blocks" in reply["markdown"]
+    assert (reply["taken"], reply["refused"]) == (1, 16)
+    assert "more of its blocks" in reply["markdown"]
 
 
 def test_it_writes_what_is_generated_and_nothing_else(results, key):
@@ -172,9 +173,10 @@ def test_a_request_reaches_wanted_and_the_reply(results, key):
                       ("M5", 3, "anefleet-agent --preset sweep")]
     assert "anefleet-agent --preset sweep" in aggregator("wanted", results).stdout
 
-    said = submit(results, key.seal(bundles.result(chip="M5")), "--newest-agent", "0.1.0")["markdown"]
-    assert f"{REQUEST['reason']}\n\n```sh\ncurl -fsSL {SITE}/install.sh | sh -s -- --preset sweep\n" \
-        in said and "own.json" not in said
+    bundle = key.seal(bundles.result(chip="M5"))
+    said = submit(results, bundle, "--newest-agent", "0.1.0")["markdown"]
+    line = f"curl -fsSL {SITE}/install.sh | sh -s -- --preset sweep"
+    assert f"{REQUEST['reason']}\n\n```sh\n{line}\n" in said and "own.json" not in said
     assert "--preset" not in submit(results, key.seal(bundles.result(chip="M1")))["markdown"]
 
 

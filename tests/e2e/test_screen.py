@@ -68,7 +68,7 @@ def test_a_default_run_fits_the_screen(see, profile):
     assert "DMA_NOTCH" not in shown and "{" not in shown
     if not unfit:
         words = prose(shown)
-        assert re.match(r"Timing the Neural Engine of this simulated M\d.* about \d+ seconds", words)
+        assert re.match(r"Timing the Neural Engine of this simulated M\d.* about \d+ sec", words)
         for part in ["SIMULATED", "This Mac is", "Beside the notch █", "On the notch █",
                      "Llama 3.2 1B", "This release's table", "your GitHub name", "git history"]:
             assert part in words
@@ -131,8 +131,8 @@ def test_a_run_of_another_mac_is_no_earlier_macos(see, home):
     assert "26.6.2" not in see("m4-pro", *FEW)
 
 
-@pytest.mark.parametrize("setting, coloured", [({}, True), ({"NO_COLOR": ""}, True),
-                                               ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+@pytest.mark.parametrize("setting, coloured", [
+    ({}, True), ({"NO_COLOR": ""}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
 def test_colour(see, monkeypatch, setting, coloured):
     for name, value in setting.items():
         monkeypatch.setenv(name, value)

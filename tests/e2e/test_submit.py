@@ -68,7 +68,8 @@ def test_a_run_is_unsent_until_the_repository_has_its_very_bytes(home, mock):
     agent("upload", name, "--repository", repository)
     for reply in Reply(404), Reply(200, b"Please sign in"):
         mock.script = [reply]
-        assert agent("upload", "--repository", repository).stdout == bundles.armor(saved(home, name))
+        done = agent("upload", "--repository", repository)
+        assert done.stdout == bundles.armor(saved(home, name))
     mock.script = [Reply(200, saved(home, name))]
     assert "No bundle is waiting" in agent("upload", "--repository", repository).stderr
     assert shelved(home, "sent") == [name]
@@ -80,8 +81,8 @@ def test_what_an_issue_cannot_hold_is_left_for_the_next_or_for_a_pull_request(ho
     def of_size(rounds):
         arms = [bundles.arm(role, 4096, cin, 600, rounds, 0.2)
                 for role, cin in [("control", 2016), ("probe", 2048)]]
-        return save(home, bundles.result(*[{**bundles.scan(), "name": f"s{i}", "arms": arms} if i == 0
-                                           else bundles.scan(rounds=rounds) for i in range(6)]))
+        return save(home, bundles.result({**bundles.scan(), "name": "noisy", "arms": arms},
+                                         *(bundles.scan(rounds=rounds) for _ in range(5))))
 
     first, second, huge = of_size(100), of_size(100), of_size(250)
     done = agent("upload", first, second, "--repository", GITHUB, status=1)
@@ -107,7 +108,7 @@ def test_show_reads_armour_too(home, tmp_path):
     assert "cut short" in agent("show", text, status=1).stderr
 
 
-@pytest.mark.parametrize("address", ["owner/name", "http://example.org/a/b", GITHUB + "?tab=readme"])
+@pytest.mark.parametrize("address", ["owner/name", "http://example.org/a/b", GITHUB + "?tab=about"])
 def test_a_bad_address_is_named_before_any_measuring(home, address):
     assert address in on_virtual_mac("m4-pro", "--repository", address, status=2).stderr
     assert not home.exists()

@@ -40,7 +40,8 @@ def test_fifty_at_once_lose_none(fork, pile):
 
 
 def test_an_issues_text_is_data(fork, bundle, tmp_path):
-    shell = f"$(touch {tmp_path}/ran) `touch {tmp_path}/ran` \"; touch {tmp_path}/ran; '\n::error::x"
+    touch = f"touch {tmp_path}/ran"
+    shell = f"$({touch}) `{touch}` \"; {touch}; '\n::error::x"
     number = fork.github.open_issue(f"{shell}\n{bundles.armor(bundle)}", title=shell[:200])
     bad = fork.submit(f"-----BEGIN ANEFLEET BUNDLE-----\n@someone {shell}")
     fork.sweep()

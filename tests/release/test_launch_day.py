@@ -71,7 +71,8 @@ def words_of(fork, address):
 
 def chips(fork):
     table = json.loads((fork.pull() / "table.json").read_text())
-    return {chip["chip"]: chip["machines"] for chip in table["chips"] if chip["source"] != "published"}
+    return {chip["chip"]: chip["machines"] for chip in table["chips"]
+            if chip["source"] != "published"}
 
 
 def launch(fork, downloads):

@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "aggregator/render/words.h"
-
-/* Each follows the repository's address, and is a file in .github/ISSUE_TEMPLATE/. */
-#define RESULT_FORM "/issues/new?template=result.yml"
-#define FAILURE_FORM "/issues/new?template=mac-report.yml"
+#include "common/bundle/forms.h"
 
 #define INSTALLED_AGENT "~/Library/Application\\ Support/anefleet/bin/anefleet-agent"
 
@@ -70,14 +67,14 @@ void invitation_to_run(Page *page)
              "<a href='%s%s'>the result form</a> on GitHub, for you to paste it in. "
              "That issue is public and shows your GitHub name, and git history keeps a run even "
              "if you withdraw it.",
-             settings->repository, RESULT_FORM);
+             settings->repository, REPOSITORY_RESULT_FORM);
     else if (settings->public_url)
         html(page->out, "asks before it sends anything.");
     else
         html(page->out, "saves a file that you can give to this site's maintainer.");
     if (settings->repository)
         html(page->out, " If it fails, please <a href='%s%s'>report that</a>.",
-             settings->repository, FAILURE_FORM);
+             settings->repository, REPOSITORY_FAILURE_FORM);
     html(page->out, "</p>\n");
 }
 
@@ -89,7 +86,7 @@ void invitation_to_report(Page *page)
                     "sends nothing. Then ");
     if (repository)
         html(page->out, "paste what it prints into <a href='%s%s'>the failure form</a>.",
-             repository, FAILURE_FORM);
+             repository, REPOSITORY_FAILURE_FORM);
     else
         html(page->out, "give what it prints to this site's maintainer.");
     html(page->out, "</p>\n<div class='command'><pre><code>%s doctor --json</code></pre></div>\n",
