@@ -27,8 +27,9 @@ unit: $(UNIT_PROGRAMS) ## run the unit tests
 $(addprefix unit-,$(UNIT_SUITES)): unit-%: $(BUILD)/bin/unit-%
 	@$(RUN_UNIT) $< --timeout 300
 
+# One worker more than there are cores, since many tests wait.
 e2e: e2e-programs ## run the end-to-end tests
-	ANEFLEET_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) tests/e2e \
+	ANEFLEET_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $$(($(JOBS) + 1)) tests/e2e \
 	    $(if $(K),-k '$(K)') $(if $(SANITIZE),-m 'not unsanitized')
 
 unit_objects = $(call objects,$(call files,tests/unit/$(1) tests/unit/support,*.c))
