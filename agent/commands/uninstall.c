@@ -5,6 +5,7 @@
 #include "agent/commands/all.h"
 #include "agent/darwin/self.h"
 #include "agent/home/saved_bundles.h"
+#include "agent/publish/submit.h"
 #include "agent/publish/terminal.h"
 #include "agent/watch/launchd.h"
 #include "agent/watch/watch.h"
@@ -114,6 +115,27 @@ static bool tidy_home(const Home *home, bool all, Buf *out, Error *err)
     return true;
 }
 
+/* Without its file and the key, a withdrawal that went astray could never be made again. */
+static bool require_withdrawals_arrived(const char *program, Error *err)
+{
+    Buf command = buf_new(MAX_TEXT_BYTES);
+    SavedBundles waiting = {0};
+    Uploader uploader;
+
+    bool ok = upload_init(&uploader, (UploadOptions){.program = program}, err) &&
+              submit_list_withdrawals(&uploader, &waiting, err);
+    if (ok && waiting.count > 0) {
+        buf_add_text(&command, "To submit your withdrawal again:\n");
+        upload_add_command(&uploader, "upload", NULL, true, &command);
+        console_tell(&command);
+        ok = error_set(err, "not_withdrawn",
+                       "nothing was removed, since your withdrawal is not in the repository yet");
+    }
+    vec_free(&waiting);
+    buf_free(&command);
+    return ok;
+}
+
 /* The watch goes first, since its job may hold the lock. */
 static CliStatus run_uninstall(const CliArgs *args, Error *err)
 {
@@ -126,7 +148,9 @@ static CliStatus run_uninstall(const CliArgs *args, Error *err)
     if (ok && !file_is_folder(home.folder.text))
         add_sentence(&out, "Nothing is installed in", home.folder.text);
     else
-        ok = ok && stop_watch(&home, &out, err) && home_lock(&home, &lock, err) &&
+        ok = ok &&
+             (!args->values[OPTION_PURGE] || require_withdrawals_arrived(args->program, err)) &&
+             stop_watch(&home, &out, err) && home_lock(&home, &lock, err) &&
              remove_agent(&home, &out, err) &&
              tidy_home(&home, args->values[OPTION_PURGE], &out, err);
     home_unlock(&lock);

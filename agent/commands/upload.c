@@ -120,14 +120,20 @@ static void mention_kept(Delivery *delivery, const SavedBundles *items)
     console_tell(&delivery->text);
 }
 
-static bool send_waiting(Delivery *delivery, const SavedBundles *items, Error *err)
+static bool send_waiting(Delivery *delivery, const SavedBundles *items,
+                         const SavedBundles *withdrawals, Error *err)
 {
-    const size_t waiting = count_on(items, SAVED_UNSENT);
+    const size_t waiting = count_on(items, SAVED_UNSENT) + withdrawals->count;
 
     if (waiting == 0)
         fputs("No bundle is waiting to be sent.\n", stderr);
     else if (!require_destination(&delivery->uploader, err))
         return false;
+    for (size_t i = 0; i < withdrawals->count; i++) {
+        console_say("Your withdrawal %s has not arrived yet.\n",
+                    id_short(&withdrawals->items[i].id).text);
+        attempt(delivery, id_format(&withdrawals->items[i].id).text, NULL);
+    }
     for (size_t i = 0; i < items->count && !delivery->stopped; i++)
         if (items->items[i].state == SAVED_UNSENT)
             attempt(delivery, NULL, &items->items[i]);
@@ -138,7 +144,7 @@ static bool send_waiting(Delivery *delivery, const SavedBundles *items, Error *e
 static CliStatus run_upload(const CliArgs *args, Error *err)
 {
     Delivery delivery = {.text = buf_new(RUN_TEXT_MAX_BYTES), .paste = submit_new_paste()};
-    SavedBundles items = {0};
+    SavedBundles items = {0}, withdrawals = {0};
 
     bool ok = upload_init(&delivery.uploader,
                           (UploadOptions){args->program, args->values[OPTION_SERVER],
@@ -150,7 +156,9 @@ static CliStatus run_upload(const CliArgs *args, Error *err)
         ok = send_named(&delivery, args, err);
     else if (ok)
         ok = saved_list(&delivery.uploader.home, &items, err) &&
-             send_waiting(&delivery, &items, err);
+             submit_list_withdrawals(&delivery.uploader, &withdrawals, err) &&
+             send_waiting(&delivery, &items, &withdrawals, err);
+    vec_free(&withdrawals);
     vec_free(&items);
     buf_free(&delivery.paste);
     buf_free(&delivery.text);

@@ -147,13 +147,18 @@ bool saved_put_withdrawal(const Home *home, const Buf *file, const Id *id, Path 
            file_replace(path->text, file, HOME_FILE_MODE, err);
 }
 
+bool saved_list_withdrawals(const Home *home, SavedBundles *items, Error *err)
+{
+    return list_one(home, HOME_WITHDRAWALS, SAVED_KEPT, items, err);
+}
+
 static bool find_withdrawal(const Home *home, const char *start, Path *path)
 {
     SavedBundles items = {0};
     size_t matches = 0;
     Error ignored;
 
-    const bool listed = list_one(home, HOME_WITHDRAWALS, SAVED_KEPT, &items, &ignored);
+    const bool listed = saved_list_withdrawals(home, &items, &ignored);
     for (size_t i = 0; listed && i < items.count; i++)
         matches += id_starts_with(id_format(&items.items[i].id).text, start) &&
                    withdrawal_path(home, &items.items[i].id, path, &ignored);

@@ -49,6 +49,9 @@ MUST_CHECK bool saved_read(const Home *home, const SavedBundle *item, BundleFile
 MUST_CHECK bool saved_put_withdrawal(const Home *home, const Buf *file, const Id *id, Path *path,
                                      Error *err);
 
+/* Appends the ids of the saved withdrawals, which saved_find reads. Their state means nothing. */
+MUST_CHECK bool saved_list_withdrawals(const Home *home, SavedBundles *items, Error *err);
+
 /* Reads the bundle that a person names: a file, or the start of the id of a saved bundle, of its
  * run or of a withdrawal. Fails with `not_found` or `ambiguous`, or as bundle_file_read does. */
 MUST_CHECK bool saved_find(const Home *home, const char *name, BundleFile *sealed, Error *err);

@@ -9,7 +9,6 @@
 #include "agent/net/built_in.h"
 #include "agent/net/http.h"
 #include "common/base/text.h"
-#include "common/bundle/bundle.h"
 
 #define GITHUB "https://github.com/"
 
@@ -64,17 +63,17 @@ bool repository_choose(Repository *repository, const char *option, Error *err)
     return true;
 }
 
-bool repository_holds(const Repository *repository, const Id *id, const Buf *file, bool *held,
-                      Error *err)
+bool repository_holds(const Repository *repository, const Bundle *bundle, const Buf *file,
+                      bool *held, Error *err)
 {
-    const IdText name = id_format(id);
+    const IdText name = id_format(&bundle->id);
     Buf body = buf_new(BUNDLE_MAX_PACKED);
     char path[URL_CAPACITY];
     HttpReply reply;
     Url url;
 
-    snprintf(path, sizeof path, "/raw/HEAD/results/bundles/%.2s/%s" BUNDLE_SUFFIX, name.text,
-             name.text);
+    snprintf(path, sizeof path, "/raw/HEAD/results/%s/%.2s/%s" BUNDLE_SUFFIX,
+             bundle->type == BUNDLE_WITHDRAWAL ? "withdrawals" : "bundles", name.text, name.text);
     const bool ok =
         url_join(&url, &repository->url, path, err) && http_request(&url, NULL, &reply, &body, err);
     *held = ok && reply.status == HTTP_OK && body.size == file->size &&

@@ -4,8 +4,8 @@
 
 #include "agent/net/url.h"
 #include "common/base/buf.h"
+#include "common/bundle/bundle.h"
 #include "common/bundle/forms.h"
-#include "common/bundle/id.h"
 
 /* An issue holds 65,536 characters, and the form adds some of its own. */
 enum { REPOSITORY_MAX_PASTE = 65000 };
@@ -23,7 +23,7 @@ MUST_CHECK bool repository_choose(Repository *repository, const char *option, Er
 
 /* Whether the default branch has that very bundle in results/, which is as good as a receipt. Fails
  * as http_request does. */
-MUST_CHECK bool repository_holds(const Repository *repository, const Id *id, const Buf *file,
-                                 bool *held, Error *err);
+MUST_CHECK bool repository_holds(const Repository *repository, const Bundle *bundle,
+                                 const Buf *file, bool *held, Error *err);
 
 #endif

@@ -45,11 +45,11 @@ bool submit_hand_over(const Uploader *uploader, const Buf *paste, FILE *stream, 
     if (desktop_is_remote() || !desktop_copy(paste)) {
         if (!file_print(stream, paste, err))
             return false;
-        console_say("\nOne step is left. Copy all of that, from BEGIN to END, and submit it at\n"
+        console_say("\nTo finish, copy all of that, from BEGIN to END, and submit it at\n"
                     "  %s\n",
                     form.text);
     } else {
-        console_say("One step is left. It is on your clipboard: paste and submit it %s\n  %s\n",
+        console_say("The text is on your clipboard. To finish, paste and submit it %s\n  %s\n",
                     desktop_open(form.text) ? "in the form that has just opened:" : "at",
                     form.text);
     }
@@ -65,7 +65,7 @@ static bool confirm(const Uploader *uploader, const SavedBundle *item)
 
     const bool go_on =
         !saved_read(&uploader->home, item, &sealed, &ignored) ||
-        (repository_holds(&uploader->repository, &item->id, &sealed.file, &held, &ignored) &&
+        (repository_holds(&uploader->repository, &sealed.bundle, &sealed.file, &held, &ignored) &&
          (!held || saved_move(&uploader->home, item, SAVED_SENT, &ignored)));
     bundle_file_free(&sealed);
     return go_on;
@@ -82,4 +82,30 @@ void submit_confirm(const Uploader *uploader, const Id *except)
             !(except && id_compare(except, &items.items[i].id) == 0))
             go_on = confirm(uploader, &items.items[i]);
     vec_free(&items);
+}
+
+bool submit_list_withdrawals(const Uploader *uploader, SavedBundles *waiting, Error *err)
+{
+    bool reachable = true;
+    size_t count = 0;
+
+    if (!upload_is_by_form(uploader))
+        return true;
+    if (!saved_list_withdrawals(&uploader->home, waiting, err))
+        return false;
+    for (size_t i = 0; i < waiting->count; i++) {
+        BundleFile sealed = {0};
+        bool held = false;
+        Error ignored;
+
+        if (reachable &&
+            saved_find(&uploader->home, id_format(&waiting->items[i].id).text, &sealed, &ignored))
+            reachable = repository_holds(&uploader->repository, &sealed.bundle, &sealed.file, &held,
+                                         &ignored);
+        if (!held)
+            waiting->items[count++] = waiting->items[i];
+        bundle_file_free(&sealed);
+    }
+    waiting->count = count;
+    return true;
 }

@@ -21,4 +21,9 @@ MUST_CHECK bool submit_hand_over(const Uploader *uploader, const Buf *paste, FIL
  * NULL. It gives up quietly if the repository cannot be reached. */
 void submit_confirm(const Uploader *uploader, const Id *except);
 
+/* Fills `waiting` with the saved withdrawals that the repository is not seen to hold. With a server
+ * there are none, since it answers at once. */
+MUST_CHECK bool submit_list_withdrawals(const Uploader *uploader, SavedBundles *waiting,
+                                        Error *err);
+
 #endif

@@ -100,6 +100,23 @@ def test_a_withdrawal_goes_the_same_way_and_can_be_printed_again(home):
     assert "was withdrawn" in agent("upload", name, "--repository", GITHUB, status=1).stderr
 
 
+def test_a_withdrawal_is_not_lost_before_it_arrives(home, mock, monkeypatch):
+    monkeypatch.setenv("ANEFLEET_REPOSITORY", f"{mock.url}/owner/name")
+    agent("withdraw", save(home))
+    (name,) = shelved(home, "withdrawals")
+    withdrawal = saved(home, name)
+
+    mock.script = [Reply(404), Reply(404)]
+    assert agent("upload").stdout == bundles.armor(withdrawal)
+    assert "nothing was removed" in agent("uninstall", "--purge", status=1).stderr
+
+    mock.script = [Reply(200, withdrawal), Reply(200, withdrawal)]
+    assert "No bundle is waiting" in agent("upload").stderr
+    agent("uninstall", "--purge")
+    assert not home.exists() and {request.path for request in mock.requests} == {
+        f"/owner/name/raw/HEAD/results/withdrawals/{name[:2]}/{name}.anefleet.zst"}
+
+
 def test_show_reads_armour_too(home, tmp_path):
     name, text = save(home), tmp_path / "pasted.txt"
     text.write_text("> " + agent("show", "--armor", name).stdout, encoding="utf-16")
