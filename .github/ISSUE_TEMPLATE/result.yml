@@ -8,7 +8,7 @@ body:
       label: Your result
       description: >-
         Paste here, and press the button below. If your clipboard has lost it,
-        `anefleet-agent upload` copies it again.
+        `~/Library/Application\ Support/anefleet/bin/anefleet-agent upload` copies it again.
       placeholder: "-----BEGIN ANEFLEET BUNDLE-----"
       render: text
     validations:

@@ -29,7 +29,7 @@ static void add_failure_help(const Offer *offer, Buf *text)
     const Uploader *uploader = offer->uploader;
 
     buf_add_text(text,
-                 "\nA failed run is worth sending too: it shows what to mend. So does this:\n");
+                 "\nA failed run is worth sending too: it shows what to mend. For more, run\n");
     upload_add_command(uploader, "doctor --json", NULL, false, text);
     if (uploader->repository.known)
         buf_printf(text, "Please report what that prints at\n  %s" REPOSITORY_FAILURE_FORM "\n",
@@ -139,7 +139,7 @@ static void add_earlier_runs(const Offer *offer, Buf *text)
         if (past->item.state > SAVED_UNSENT || past->unreadable.text[0] ||
             id_compare(&past->item.id, id_of_run(offer)) == 0)
             continue;
-        buf_printf(text, "Your run on macOS %s is not published yet. To send it too:\n",
+        buf_printf(text, "Your earlier run on macOS %s is not published yet. To send it too:\n",
                    text_or(past->os.version, "unknown"));
         upload_add_command(uploader, "upload", &past->item.id, true, text);
         shown++;
@@ -218,7 +218,9 @@ bool offer_make(const Offer *offer, ApiReceipt *receipt, Error *err)
 {
     Buf text = buf_new(RUN_TEXT_MAX_BYTES);
 
-    if (offer->assessment->failure.code[0] && !offer->unattended)
+    if ((offer->assessment->failure.code[0] ||
+         assessment_remedy(offer->assessment) == REMEDY_REPORT) &&
+        !offer->unattended)
         add_failure_help(offer, &text);
     tell(&text);
 

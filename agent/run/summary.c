@@ -114,7 +114,7 @@ static void add_agreement(const ChipEvidence *chip, const Pair *pair, bool may_b
 {
     const bool is_signed = text_equal(chip->source, "open") || text_equal(chip->source, "reviewed");
 
-    buf_printf(out, "This release's table has the %s as %s", chip->name,
+    buf_printf(out, "The built-in table has the %s as %s", chip->name,
                verdict_class_words(chip->notch_class));
     if (chip->ratio > 0)
         buf_printf(out, " (%.1fx)", chip->ratio);
@@ -146,7 +146,7 @@ static void add_comparison(const Assessment *assessment, const History *history,
     if (chip && chip->notch_class != CLASS_UNKNOWN)
         add_agreement(chip, assessment->deciding, may_be_first, out);
     else if (loaded)
-        buf_printf(out, "This release's table has no verdict on the %s%s.\n", run->chip.name,
+        buf_printf(out, "The built-in table has no verdict on the %s%s.\n", run->chip.name,
                    may_be_first ? ": yours would be the first" : "");
     fleet_table_free(&table);
 }
@@ -203,6 +203,8 @@ void summary_add(const Assessment *assessment, const History *history, bool colo
                         : "Could not tell:",
                paint(&screen, PLAIN));
     add_reason(failed ? &assessment->failure : &assessment->why_unknown, out);
+    if (assessment_remedy(assessment) == REMEDY_RUN_AGAIN)
+        buf_add_text(out, "Plug the Mac in, keep it awake and otherwise idle, and run it again.\n");
 }
 
 void summary_add_contents(const Run *run, Buf *out)

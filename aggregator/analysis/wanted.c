@@ -153,6 +153,17 @@ static void ask_for_review(Asking *asking, const Timeline *chip)
             chip->pending->os.version);
 }
 
+/* About the present chip, whose requests are the last. */
+static bool has_asked(const Asking *asking, WantReason reason)
+{
+    const Wanted *wanted = asking->wanted;
+
+    for (size_t i = wanted->count; i-- > 0 && text_equal(wanted->items[i].chip, asking->chip);)
+        if (wanted->items[i].reason == reason)
+            return true;
+    return false;
+}
+
 /* `offered` says whether a step of the chip has had its own say. */
 static void ask_about_headline(Asking *asking, const Timeline *chip, bool offered)
 {
@@ -161,6 +172,8 @@ static void ask_about_headline(Asking *asking, const Timeline *chip, bool offere
     const Verdict *keys = verdict->source <= SOURCE_OPEN ? verdict : &headline->other;
     const uint32_t machines = short_of_quorum(keys->source <= SOURCE_OPEN ? keys->machines : 0);
 
+    if (headline->dispute != DISPUTE_NONE && has_asked(asking, WANT_DISPUTED))
+        return;
     if (headline->verdict.source == SOURCE_NONE)
         ask(asking, WANT_NO_VERDICT, NULL, machines,
             chip->votes.count > 0 ? "Its only votes are on a macOS that is too new to be believed."

@@ -185,7 +185,9 @@ Words words_rule(const Timeline *chip)
                   step_name(verdict->os).text);
         break;
     case RULE_NO_ERA:
-        words_add(&words, "There is no era, so figures from outside the timeline lead.");
+        words_add(
+            &words,
+            "No macOS release has a verdict of its own, so published or undated figures lead.");
         break;
     case RULE_NO_QUORUM:
         words_add(&words,

@@ -5,6 +5,9 @@
 
 #include "aggregator/analysis/table.h"
 
+/* Where the installer puts it, as a shell takes it. It need not be on PATH. */
+#define WORDS_INSTALLED_AGENT "~/Library/Application\\ Support/anefleet/bin/anefleet-agent"
+
 /* A sentence or two, passed by value. */
 typedef struct {
     char text[KIB];

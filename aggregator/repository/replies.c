@@ -23,20 +23,29 @@ typedef struct {
     const Input *run; /* its last that is in the table; may be NULL */
 } Replying;
 
+/* The text is escaped, and ends in one full stop. */
+static void add_sentence(Buf *out, const char *text)
+{
+    text_table_add_markdown(out, text);
+    buf_add_text(out, text_ends_with(text, ".") ? "" : ".");
+}
+
 static void add_refusal(Replying *replying, const Error *why)
 {
     Buf *out = &replying->text;
-    const char *advice =
-        error_is(why, "simulated") ? "Only runs on a real Mac are taken."
-        : error_is(why, "unknown_schema")
-            ? "It comes from a newer agent than this repository has."
-            : "Nothing is lost: your Mac has the original. `anefleet-agent upload` copies it "
-              "again; paste all of it, unchanged, into a new issue.";
 
     replying->refused++;
     buf_printf(out, "**Not taken** (%s): ", why->code);
-    text_table_add_markdown(out, why->message);
-    buf_printf(out, ". %s\n\n", advice);
+    add_sentence(out, why->message);
+    if (error_is(why, "simulated"))
+        buf_add_text(out, " Only runs on a real Mac are taken.\n\n");
+    else if (error_is(why, "unknown_schema"))
+        buf_add_text(out, " It comes from a newer agent than this repository has.\n\n");
+    else
+        buf_add_text(
+            out, " Nothing is lost: your Mac has the original. This copies it again and "
+                 "opens the form. Paste all of it there, since a closed issue is not read again."
+                 "\n\n```sh\n" WORDS_INSTALLED_AGENT " upload\n```\n\n");
 }
 
 static void add_heading(const Replying *replying, const Input *run, Buf *out)
@@ -74,9 +83,8 @@ static void add_run(Replying *replying, const Input *run)
         if (table->set_aside.items[i].input != run)
             continue;
         buf_add_text(out, " Why: ");
-        text_table_add_markdown(
-            out, text_or(table->set_aside.items[i].detail, table->set_aside.items[i].reason));
-        buf_add_char(out, '.');
+        add_sentence(out,
+                     text_or(table->set_aside.items[i].detail, table->set_aside.items[i].reason));
         break;
     }
     buf_add_text(out, "\n\n");
@@ -95,7 +103,8 @@ static void add_arrival(Replying *replying, const Arrival *arrival)
                      "will not be taken again. Git history and the issues that brought them keep "
                      "their copies.\n\n");
     } else if (run && run->status != STATUS_WITHDRAWN) {
-        add_run(replying, run);
+        if (run != replying->run) /* pasted twice */
+            add_run(replying, run);
     } else {
         replying->refused++;
         buf_printf(&replying->text,

@@ -75,7 +75,8 @@ static bool verify(Bundle *bundle, const char *bytes, size_t size, Error *err)
                              "the signature does not match: the bundle was changed or cut short");
     }
     return error_set(err, "bad_signature",
-                     "the header is not exactly an Ed25519 SSHSIG with sha512 under the namespace "
+                     "the bundle was changed or wrongly signed: its header is not exactly an "
+                     "Ed25519 SSHSIG with sha512 under the namespace "
                      "%s or %s, padded with newlines",
                      namespaces[BUNDLE_RESULT], namespaces[BUNDLE_WITHDRAWAL]);
 }

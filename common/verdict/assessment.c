@@ -244,3 +244,26 @@ void assessment_free(Assessment *assessment)
     vec_free(&assessment->fixes);
     vec_free(&assessment->sweeps);
 }
+
+static bool is_objection(const Error *why, Objection objection)
+{
+    return error_is(why, pair_objection_code(objection));
+}
+
+Remedy assessment_remedy(const Assessment *assessment)
+{
+    static const Error none;
+    const Error *unknown = assessment->deciding ? &none : &assessment->why_unknown;
+    const Error *failure = &assessment->failure;
+
+    if (assessment->set_aside)
+        return REMEDY_NONE;
+    if (error_is(failure, "run_failed") || is_objection(failure, OBJECTION_WRONG_OUTPUT) ||
+        is_objection(unknown, OBJECTION_NOT_ON_ANE))
+        return REMEDY_REPORT;
+    return is_objection(unknown, OBJECTION_SLEPT) || is_objection(unknown, OBJECTION_NOISY) ||
+                   is_objection(unknown, OBJECTION_HOST_DOMINATED) ||
+                   is_objection(unknown, OBJECTION_RATIO_TOO_LOW)
+               ? REMEDY_RUN_AGAIN
+               : REMEDY_NONE;
+}

@@ -52,4 +52,10 @@ void assessment_explain(const Failure *failure, Error *why);
 /* The same without the step. */
 void assessment_quote(const Failure *failure, Error *why);
 
+/* What the Mac's owner can do about a run that went wrong. The other reasons either say that
+ * themselves, or leave nothing to be done. */
+typedef enum { REMEDY_NONE, REMEDY_RUN_AGAIN, REMEDY_REPORT } Remedy;
+
+Remedy assessment_remedy(const Assessment *assessment);
+
 #endif

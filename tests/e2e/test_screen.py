@@ -70,7 +70,7 @@ def test_a_default_run_fits_the_screen(see, profile):
         words = prose(shown)
         assert re.match(r"Timing the Neural Engine of this simulated M\d.* about \d+ sec", words)
         for part in ["SIMULATED", "This Mac is", "Beside the notch █", "On the notch █",
-                     "Llama 3.2 1B", "This release's table", "your GitHub name", "git history"]:
+                     "Llama 3.2 1B", "The built-in table", "your GitHub name", "git history"]:
             assert part in words
         assert "░" in shown and "░" not in words
 
@@ -78,7 +78,7 @@ def test_a_default_run_fits_the_screen(see, profile):
 def test_the_readme_shows_this_screen(monkeypatch, as_installed):
     """Figures and ids vary, and so does the table as results arrive."""
     def shapes(lines):
-        text = re.sub(r"This release's table.*?\n\n", "", "\n".join(lines), flags=re.S)
+        text = re.sub(r"The built-in table.*?\n\n", "", "\n".join(lines), flags=re.S)
         return re.sub(r"[0-9a-f]{12}|[\d.]+|█+ +", "#", text).rstrip().splitlines()
 
     monkeypatch.delenv("ANEFLEET_HOME")
@@ -159,6 +159,13 @@ def test_a_failure_is_explained_once(see, profile):
     assert words.count("failed:") == 1 and "No verdict: " in words and "worth sending" in words
     assert f"{REPOSITORY}/issues/new?template=mac-report.yml" in words
     assert commands(shown)[0].endswith("doctor --json")
+
+
+@pytest.mark.parametrize("mac, step", [
+    (faults("sleep"), "keep it awake"),
+    (faults("missing-framework", "plan-on-cpu"), "doctor --json")])
+def test_a_run_that_could_not_tell_has_a_next_step(see, mac, step):
+    assert re.search(f"Could not tell: .*{step}", prose(see("m4-pro", *FEW, mac=mac)))
 
 
 def test_after_a_yes(see, home, serve, monkeypatch):

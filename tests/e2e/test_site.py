@@ -263,11 +263,11 @@ def test_a_run_page_says_whether_it_counts_and_why(pile, tmp_path):
         pile.add(result(failed)): ['because the step "load" failed: no <path> here. run_failed '
                                    "Next:", "doctor --json", "zstd must be installed"],
         pile.add(result(showcase.sweep(2), showcase.fixes())): [
-            "from about Cin 4064 to 4128", "4-bit palette refused compile", "4096×4160 81.9"],
+            "from about Cin 4064 to 4128", "4-bit palette refused compile", "4096×4160 8"],
         pile.add(result(scan(), failed)): ["Part of this run counts.", "no <path> here"],
         pile.add(result(chip="M1", host={"hw_model": "Mac16,11"})): ["chip_mismatch"],
         pile.add(result(scan(200, 640, arms=[arm("fix", 4096, 2080, 205)]))): [
-            "pad to 4096×2080 works 3.12×"],
+            "pad to 4096×2080 works 3.1"],
         max(pile.add(copied), pile.add(copied)): ["does not count", "copied_samples"],
         max(pile.add(redone, key), pile.add({**redone, "again": 1}, key)): ["is a duplicate"]}
     site = write(tmp_path / "site", pile.path)

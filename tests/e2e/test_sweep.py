@@ -66,7 +66,7 @@ def test_a_form_without_a_result_is_told_so(fork):
     number = fork.submit("M4 Pro: affected, 3.2x")
     fork.sweep()
     state, (reply,) = fork.outcome(number)
-    assert state == "not_planned" and "BEGIN ANEFLEET BUNDLE" in reply and "result.yml" in reply
+    assert state == "not_planned" and "BEGIN ANEFLEET BUNDLE" in reply and "agent upload" in reply
 
 
 def test_an_issue_is_answered_once_for_each_text(fork, bundle):
@@ -115,6 +115,14 @@ def test_a_refused_push_is_explained_and_closes_nothing(fork, bundle):
     with pytest.raises(StepFailed, match="The push to main was refused"):
         fork.sweep()
     assert fork.outcome(number) == ("open", [])
+
+
+def test_a_mistyped_request_is_a_warning(fork):
+    (fork.work / "results" / "requests").mkdir()
+    (fork.work / "results" / "requests" / "mine.json").write_text("{")
+    fork.push()
+    fork.sweep()
+    assert "\n::warning::results/requests/mine.json: refused" in fork.log
 
 
 def test_with_nothing_new_it_commits_nothing(fork):

@@ -130,9 +130,9 @@ def test_launch_day(fork, tmp_path):
     assert chips(fork) == {"M4 Pro": 1, "M5": 1}
 
     # The reply's advice works.
-    assert "`anefleet-agent upload`" in reply
+    (advice,) = re.findall(r"```sh\n(.*)\n```", reply)
     (macs[2].home / "Library" / "VirtualDesktop" / "clipboard").unlink()
-    macs[2].agent("upload")
+    macs[2].type(f"{RUN_MACHO} {advice}")
     numbers.append(fork.submit(macs[2].sees("clipboard")))
     fork.sweep()
     assert chips(fork) == {"M4 Pro": 1, "M5": 1, "M3 Ultra": 1}

@@ -14,7 +14,6 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
 
 import api
 import issues
@@ -26,7 +25,11 @@ PUSH_ATTEMPTS = 10
 
 
 def run(*command: str | Path) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    """No issue is answered about a bad file in results/, such as a mistyped request. So that line
+    becomes a warning on the workflow's page."""
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    for line in done.stderr.splitlines():
+        print(f"::warning::{line}" if line.startswith("results/") else line, flush=True)
     if done.returncode != 0:
         raise api.Failure(f"`{' '.join(map(str, command))}` failed, as the lines above say.")
     return done.stdout.strip()
@@ -113,11 +116,6 @@ def collect(work: Path) -> None:
                *(["--public-url", url] if version else []))
 
 
-def markdown_of(reply: Any) -> str:
-    form = f"{api.repository_url()}/issues/new?template=result.yml"
-    return str(reply["markdown"]) + (f"To try again: {form}" if reply["refused"] else "")
-
-
 def answer(work: Path) -> None:
     """One issue that cannot be answered holds up no other."""
     swept = json.loads((work / "swept.json").read_text())
@@ -125,7 +123,7 @@ def answer(work: Path) -> None:
     for reply in json.loads((work / "replies.json").read_text())["replies"]:
         number = Path(reply["path"]).stem
         try:
-            outcome = issues.answer(int(number), swept[number], markdown_of(reply),
+            outcome = issues.answer(int(number), swept[number], reply["markdown"],
                                     reply["taken"] > 0)
         except api.Failure as failure:
             outcome, failed = str(failure), failed + 1

@@ -40,8 +40,7 @@ static const struct {
     [ROLE_DECIDES] = {"decides",
                       "Its machine's vote is one of those that give the chip's verdict."},
     [ROLE_AGREES] =
-        {"agrees",
-         "Its machine's vote is on the side of the chip's verdict, which other votes give."},
+        {"agrees", "Its machine's vote agrees with the chip's verdict, which other votes decide."},
     [ROLE_DISSENTS] = {"dissents", "Its machine's vote is outvoted, and counts as dissent."},
     [ROLE_EARLIER_ERA] = {"earlier_era",
                           "Its machine's vote belongs to an earlier era of the chip."},

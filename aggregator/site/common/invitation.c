@@ -5,8 +5,6 @@
 #include "aggregator/render/words.h"
 #include "common/bundle/forms.h"
 
-#define INSTALLED_AGENT "~/Library/Application\\ Support/anefleet/bin/anefleet-agent"
-
 static bool has_installer(const Site *site)
 {
     return site->settings.public_url && site->settings.has_installer;
@@ -90,7 +88,7 @@ void invitation_to_report(Page *page)
     else
         html(page->out, "give what it prints to this site's maintainer.");
     html(page->out, "</p>\n<div class='command'><pre><code>%s doctor --json</code></pre></div>\n",
-         has_installer(page->site) ? INSTALLED_AGENT : "build/bin/anefleet-agent");
+         has_installer(page->site) ? WORDS_INSTALLED_AGENT : "build/bin/anefleet-agent");
 }
 
 void invitation_to_add(Page *page, const char *missing, const char *arguments)

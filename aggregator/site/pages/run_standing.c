@@ -51,27 +51,13 @@ static void add_reasons(Page *page, const Input *input, const Error *unknown, co
     html(page->out, "</ul>\n");
 }
 
-static bool is_objection(const Error *why, Objection objection)
+static void add_next_step(Page *page, const Assessment *assessment)
 {
-    return error_is(why, pair_objection_code(objection));
-}
+    const Remedy remedy = assessment_remedy(assessment);
 
-/* The other reasons either say what to do themselves, or leave nothing to be done. */
-static void add_next_step(Page *page, const Assessment *assessment, const Error *unknown)
-{
-    const Error *failure = &assessment->failure;
-    const bool broke = error_is(failure, "run_failed") ||
-                       is_objection(failure, OBJECTION_WRONG_OUTPUT) ||
-                       is_objection(unknown, OBJECTION_NOT_ON_ANE);
-
-    if (assessment->set_aside)
-        return;
-    if (broke && !assessment->run->from_profiler) {
+    if (remedy == REMEDY_REPORT && !assessment->run->from_profiler) {
         invitation_to_report(page);
-    } else if (broke || is_objection(unknown, OBJECTION_SLEPT) ||
-               is_objection(unknown, OBJECTION_NOISY) ||
-               is_objection(unknown, OBJECTION_HOST_DOMINATED) ||
-               is_objection(unknown, OBJECTION_RATIO_TOO_LOW)) {
+    } else if (remedy != REMEDY_NONE) {
         html(page->out, "<p><b>Next:</b> if this is your Mac, plug it in, keep it awake and "
                         "otherwise idle, and run this.</p>\n");
         invitation_command(page, NULL);
@@ -118,6 +104,6 @@ void run_standing(Page *page, const RunView *view)
     if (view->input &&
         run_status(&page->site->table->fleet, view->input).standing != STANDING_COUNTS)
         add_reasons(page, view->input, unknown, failure);
-    add_next_step(page, assessment, unknown);
+    add_next_step(page, assessment);
     html(page->out, "</div>\n");
 }

@@ -101,8 +101,7 @@ Test(wanted, a_step_on_which_every_run_fails_or_that_is_disputed_is_named)
 {
     expect_wanted("1-3 26.1 3; 1 " BETA " failed", "failing: 1 stock on 27.99 beta 26Z5001a");
     expect_wanted("1-3 26.1 3; 1 26.2 failed", "");
-    expect_wanted("1-3 " NEXT " 3; 4-5 " NEXT " 1",
-                  "disputed: 1 stock on " NEXT ", disputed: 1 stock on any");
+    expect_wanted("1-3 " NEXT " 3; 4-5 " NEXT " 1", "disputed: 1 stock on " NEXT);
 }
 
 Test(wanted, a_reviewed_machine_is_asked_to_rerun_where_open_ones_report_a_change)
