@@ -58,8 +58,9 @@ __attribute__((noreturn)) static void become(char **command, const char *root, c
 {
     setenv(SYSROOT_VARIABLE, root, true);
     prepend("PATH", support_format("%s/bin:%s/usr/bin", root, root));
+    /* The suppressions name only libraries, and looking up functions would double a run's time. */
     prepend("LSAN_OPTIONS",
-            support_format("print_suppressions=0:suppressions='%s/leaks.supp'", data));
+            support_format("symbolize=0:print_suppressions=0:suppressions='%s/leaks.supp'", data));
     /* Faults abort on purpose, and should leave no core files. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
