@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "aggregator/intake/walk.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/verdict/verdict.h"
@@ -96,7 +95,7 @@ bool requests_read(const char *folder, const IntakeSettings *settings, RunReques
     FileNames names = {0};
     Path inside, path;
 
-    bool ok = path_format(&inside, err, "%s/" WALK_REQUESTS, folder) &&
+    bool ok = path_format(&inside, err, "%s/requests", folder) &&
               (!file_is_folder(inside.text) || file_list(inside.text, &names, err));
     for (size_t i = 0; ok && i < names.count; i++)
         if (names.items[i][0] != '.' && text_ends_with(names.items[i], ".json"))

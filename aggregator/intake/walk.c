@@ -59,8 +59,7 @@ static bool walk_folder(const char *folder, size_t depth, FoundFiles *files, Err
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i];
         ok = path_format(&path, err, "%s/%s", folder, name);
-        if (!ok || is_clutter(name) || (depth == 0 && text_equal(name, WALK_REQUESTS)) ||
-            lstat(path.text, &status) != 0)
+        if (!ok || is_clutter(name) || lstat(path.text, &status) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
             ok = walk_folder(path.text, depth + 1, files, err);

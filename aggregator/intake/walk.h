@@ -5,8 +5,6 @@
 #include "common/base/error.h"
 #include "common/base/vec.h"
 
-#define WALK_REQUESTS "requests" /* a folder at the top, which holds no inputs */
-
 typedef enum {
     ROLE_ANY,      /* looked into, and passed over if it is nothing that we read */
     ROLE_EXPECTED, /* named as a PATH or like a result, so refused if it is none */

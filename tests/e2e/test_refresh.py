@@ -193,6 +193,13 @@ def test_a_bad_request_is_named_and_asks_for_nothing(results, change, cause):
     assert "sweep.json: refused" in done.stderr and "requested" not in done.stdout
 
 
+def test_a_folder_named_requests_still_gives_its_bundles(results, key):
+    ask(results)
+    (results / "requests" / "run.anefleet.zst").write_bytes(key.seal(bundles.result(chip="M2")))
+    done = aggregator("table", "--format", "csv", results)
+    assert "\nM2," in done.stdout and done.stderr == ""
+
+
 def test_a_request_may_name_each_built_in_preset(results):
     for preset in (ROOT / "presets").glob("*.json"):
         ask(results, preset.stem, preset=preset.stem)
