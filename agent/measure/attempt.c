@@ -120,7 +120,7 @@ bool attempt_met_busy_compiler(const AttemptOutcome *outcome, Error *why)
     error_format(why, ATTEMPT_BUSY,
                  "the Neural Engine's compiler is busy (at the step \"%s\", %s). It serves one "
                  "program at a time, so try again later. If it stays busy, restart the Mac, or "
-                 "try `run --route coreml`",
+                 "give `run` a --route",
                  fault->step, fault->text);
     return true;
 }
