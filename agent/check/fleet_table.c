@@ -58,7 +58,7 @@ static cJSON *read_table(const char *origin, Error *err)
     return NULL;
 }
 
-static ChipEvidence *find_chip(const FleetTable *table, const char *name)
+ChipEvidence *fleet_table_find(const FleetTable *table, const char *name)
 {
     for (size_t i = 0; i < table->chips.count; i++)
         if (text_equal(table->chips.items[i].name, name))
@@ -69,7 +69,7 @@ static ChipEvidence *find_chip(const FleetTable *table, const char *name)
 /* Finds the chip, or adds it with no verdict. */
 static ChipEvidence *need_chip(FleetTable *table, const Chip *known, Error *err)
 {
-    ChipEvidence *chip = find_chip(table, known->name);
+    ChipEvidence *chip = fleet_table_find(table, known->name);
 
     if (chip)
         return chip;
@@ -251,7 +251,7 @@ bool fleet_table_select(FleetTable *table, const char *names, Error *err)
         const size_t length = strcspn(names, ",");
         char name[CHIP_NAME_CAPACITY];
         text_copy(name, MIN_OF(length + 1, sizeof name), names);
-        const ChipEvidence *chip = find_chip(table, chip_named(name).name);
+        const ChipEvidence *chip = fleet_table_find(table, chip_named(name).name);
         if (!chip)
             return error_set(err, ERROR_USAGE,
                              "--chip takes names such as M1,\"M4 Pro\", and \"%s\" is not known",

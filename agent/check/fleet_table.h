@@ -42,6 +42,9 @@ MUST_CHECK bool fleet_table_load(FleetTable *table, const char *origin, Error *e
 /* Keeps only the chips of a list such as "M1,m4-pro". Fails with `usage`. */
 MUST_CHECK bool fleet_table_select(FleetTable *table, const char *names, Error *err);
 
+/* NULL if it has no such chip. */
+ChipEvidence *fleet_table_find(const FleetTable *table, const char *name);
+
 void fleet_table_free(FleetTable *table);
 
 /* Above zero if `a` is to be believed rather than `b`: by source, then the newest macOS that has

@@ -52,10 +52,9 @@ static bool stop_watch(const Home *home, Buf *out, Error *err)
 
 static bool is_link_to(const char *path, const char *agent)
 {
-    struct stat link, target, own;
+    struct stat link;
 
-    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat(path, &target) == 0 &&
-           stat(agent, &own) == 0 && target.st_dev == own.st_dev && target.st_ino == own.st_ino;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && file_is_same(path, agent);
 }
 
 /* Only what install.sh put there. */

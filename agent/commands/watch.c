@@ -127,8 +127,7 @@ const CliCommand command_watch = {
         "and once on each later one, on mains power, when the Mac has been up a while and "
         "is not busy. It uploads only if you agree, and posts a notification when the verdict "
         "changes or a run waits to be submitted. `status` has the history. `off` removes the job, "
-        "its settings "
-        "and its log.",
+        "its settings and its log.",
     .options = options,
     .newer_options = OPTION_REPOSITORY,
     .run = run_watch,

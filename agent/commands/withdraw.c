@@ -152,11 +152,12 @@ static bool withdraw(Withdrawing *request, Error *err)
         if (!deliver(request, first, count, err))
             return false;
         for (size_t i = first; i < first + count; i++) {
-            printf("%s %s.\n",
-                   upload_is_by_form(&request->uploader) ? "Signed a withdrawal of" : "Withdrew",
-                   (upload_is_by_form(&request->uploader) ? id_short
-                                                          : id_format)(&request->saved.items[i].id)
-                       .text);
+            const Id *id = &request->saved.items[i].id;
+
+            if (upload_is_by_form(&request->uploader))
+                printf("Signed a withdrawal of %s.\n", id_short(id).text);
+            else
+                printf("Withdrew %s.\n", id_format(id).text);
             if (!saved_move(&request->uploader.home, &request->saved.items[i], SAVED_WITHDRAWN,
                             err))
                 return false;

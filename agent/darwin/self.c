@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
@@ -35,12 +34,10 @@ bool self_executable(Path *path, Error *err)
 
 bool self_is(const char *path)
 {
-    struct stat own, other;
     Error ignored;
     Path self;
 
-    return self_executable(&self, &ignored) && stat(self.text, &own) == 0 &&
-           stat(path, &other) == 0 && own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+    return self_executable(&self, &ignored) && file_is_same(self.text, path);
 }
 
 bool self_on_path(const char *name, Path *path)

@@ -76,8 +76,7 @@ bool repository_holds(const Repository *repository, const Bundle *bundle, const 
              bundle->type == BUNDLE_WITHDRAWAL ? "withdrawals" : "bundles", name.text, name.text);
     const bool ok =
         url_join(&url, &repository->url, path, err) && http_request(&url, NULL, &reply, &body, err);
-    *held = ok && reply.status == HTTP_OK && body.size == file->size &&
-            memcmp(buf_text(&body), buf_text(file), body.size) == 0;
+    *held = ok && reply.status == HTTP_OK && buf_equal(&body, file);
     buf_free(&body);
     return ok;
 }

@@ -181,13 +181,12 @@ static bool submit(const Offer *offer, const Url *address, Buf *text, Error *err
     return ok;
 }
 
-static bool print_receipt(const Offer *offer, const ApiReceipt *receipt, Buf *text, Error *err)
+static bool print_receipt(const Offer *offer, const ApiReceipt *receipt, const Url *address,
+                          Buf *text, Error *err)
 {
-    const Url address = short_address(offer, receipt);
-
     if (offer->brief) {
         buf_printf(text, "\nThank you. Your run is %s%s\n",
-                   address.text[0] ? "at\n  " : "uploaded.", address.text);
+                   address->text[0] ? "at\n  " : "uploaded.", address->text);
         return true;
     }
     upload_add_receipt(offer->sealed, receipt, text);
@@ -208,7 +207,7 @@ static bool publish(const Offer *offer, ApiReceipt *receipt, Buf *text, Error *e
         return false;
     }
 
-    const bool ok = by_form || print_receipt(offer, receipt, text, err);
+    const bool ok = by_form || print_receipt(offer, receipt, &address, text, err);
     if (!offer->unattended)
         add_next_steps(offer, &address, text);
     return ok;

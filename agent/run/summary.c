@@ -17,7 +17,6 @@
 enum { BAR_COLUMNS = 44, MAX_REASON_BYTES = 200 };
 
 typedef struct {
-    const Assessment *assessment;
     bool colour;
     Buf *out;
 } Screen;
@@ -135,14 +134,11 @@ static void add_comparison(const Assessment *assessment, const History *history,
 {
     const Run *run = assessment->run;
     const bool may_be_first = !has_published(history, run);
-    const ChipEvidence *chip = NULL;
     FleetTable table;
     Error ignored;
 
     const bool loaded = fleet_table_load(&table, NULL, &ignored);
-    for (size_t i = 0; loaded && i < table.chips.count; i++)
-        if (text_equal(table.chips.items[i].name, run->chip.name))
-            chip = &table.chips.items[i];
+    const ChipEvidence *chip = loaded ? fleet_table_find(&table, run->chip.name) : NULL;
     if (chip && chip->notch_class != CLASS_UNKNOWN)
         add_agreement(chip, assessment->deciding, may_be_first, out);
     else if (loaded)
@@ -182,7 +178,7 @@ static void add_context(const Assessment *assessment, const History *history, Bu
 
 void summary_add(const Assessment *assessment, const History *history, bool colour, Buf *out)
 {
-    const Screen screen = {assessment, colour, out};
+    const Screen screen = {colour, out};
     const Pair *pair = assessment->deciding;
     const bool failed = assessment->failure.code[0];
 

@@ -1,8 +1,8 @@
+#include "aggregator/export/export.h"
 #include <sys/stat.h>
 
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/sources.h"
-#include "aggregator/export/export.h"
 #include "common/base/file.h"
 
 enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_NO_SAMPLES };
@@ -17,14 +17,13 @@ static const CliOption options[] = {
 /* Whatever else is in the folder would change the table that it regenerates. */
 static bool check_folder(const CliArgs *args, const char *folder, Error *err)
 {
-    struct stat target, given;
+    struct stat target;
     FileNames names = {0};
 
     if (stat(folder, &target) != 0)
         return true;
     for (size_t i = 0; i < args->operand_count; i++)
-        if (stat(args->operands[i], &given) == 0 && given.st_dev == target.st_dev &&
-            given.st_ino == target.st_ino)
+        if (file_is_same(args->operands[i], folder))
             return true;
     const bool ok =
         file_list(folder, &names, err) &&

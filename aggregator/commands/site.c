@@ -1,13 +1,11 @@
 #include "aggregator/commands/all.h"
 #include "aggregator/commands/public_url.h"
 #include "aggregator/commands/sources.h"
-#include "aggregator/site/charts/charts.h"
 #include "aggregator/site/static_writer.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 
 enum { OPTION_OUT = SOURCES_OPTION_COUNT, OPTION_CHART, OPTION_PUBLIC_URL, OPTION_REPOSITORY };
-enum { CHART_MODE = 0644 };
 
 static const CliOption options[] = {
     SOURCES_OPTIONS,
@@ -19,16 +17,6 @@ static const CliOption options[] = {
                            "the GitHub repository that has the source and takes results"},
     {0},
 };
-
-static bool write_chart(const Site *site, const char *path, Error *err)
-{
-    Buf chart = buf_new(SITE_MAX_BYTES);
-
-    chart_speeds_file(site, &chart);
-    const bool ok = file_replace(path, &chart, CHART_MODE, err);
-    buf_free(&chart);
-    return ok;
-}
 
 static bool write_site(const Site *site, Store *store, const char *folder, Error *err)
 {
@@ -68,7 +56,7 @@ static CliStatus run(const CliArgs *args, Error *err)
         (!repository || public_url_parse_repository(repository, &repository_url, err)) &&
         sources_open(&sources, args, err) && (site = catalog_new(&sources.table, &settings, err)) &&
         (!folder || write_site(site, sources.store, folder, err)) &&
-        (!chart || write_chart(site, chart, err));
+        (!chart || static_writer_write_chart(site, chart, err));
     catalog_free(site);
     sources_close(&sources);
     return cli_status(ok);

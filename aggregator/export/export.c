@@ -40,8 +40,7 @@ static bool is_written(const char *path, const Buf *bytes)
     Buf held = buf_new(bytes->size);
     Error ignored;
 
-    const bool same = file_read(path, &held, &ignored) && held.size == bytes->size &&
-                      memcmp(buf_text(&held), buf_text(bytes), held.size) == 0;
+    const bool same = file_read(path, &held, &ignored) && buf_equal(&held, bytes);
     buf_free(&held);
     return same;
 }

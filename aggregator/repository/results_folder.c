@@ -2,11 +2,8 @@
 
 #include "aggregator/analysis/table_build.h"
 #include "aggregator/export/export.h"
-#include "aggregator/site/charts/charts.h"
-#include "aggregator/site/site.h"
+#include "aggregator/site/static_writer.h"
 #include "common/base/text.h"
-
-enum { CHART_MODE = 0644 };
 
 bool results_folder_open(ResultsFolder *results, char *path, char *const *submissions, size_t count,
                          bool allow_simulated, Error *err)
@@ -73,14 +70,10 @@ static bool remove_strays(const ResultsFolder *results, Error *err)
 static bool write_chart(const ResultsFolder *results, Error *err)
 {
     Site *site = catalog_new(&results->table, &(SiteSettings){0}, err);
-    Buf chart = buf_new(SITE_MAX_BYTES);
     Path path;
 
-    if (site)
-        chart_speeds_file(site, &chart);
     const bool ok = site && path_format(&path, err, "%s/chart.svg", results->path) &&
-                    file_replace(path.text, &chart, CHART_MODE, err);
-    buf_free(&chart);
+                    static_writer_write_chart(site, path.text, err);
     catalog_free(site);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "aggregator/site/charts/charts.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 
@@ -158,5 +159,15 @@ bool static_writer_write(const Site *site, Store *store, const char *folder, Sta
     file_names_free(&writer.earlier);
     file_names_free(&writer.present);
     buf_free(&writer.bytes);
+    return ok;
+}
+
+bool static_writer_write_chart(const Site *site, const char *path, Error *err)
+{
+    Buf chart = buf_new(SITE_MAX_BYTES);
+
+    chart_speeds_file(site, &chart);
+    const bool ok = file_replace(path, &chart, FILE_MODE, err);
+    buf_free(&chart);
     return ok;
 }

@@ -16,4 +16,7 @@ typedef struct {
 MUST_CHECK bool static_writer_write(const Site *site, Store *store, const char *folder,
                                     StaticCounts *counts, Error *err);
 
+/* The front page's chart, as one SVG file. */
+MUST_CHECK bool static_writer_write_chart(const Site *site, const char *path, Error *err);
+
 #endif

@@ -112,6 +112,11 @@ const char *buf_text(const Buf *buf)
     return buf->data ? buf->data : "";
 }
 
+bool buf_equal(const Buf *a, const Buf *b)
+{
+    return a->size == b->size && memcmp(buf_text(a), buf_text(b), a->size) == 0;
+}
+
 bool buf_check(const Buf *buf, Error *err)
 {
     if (buf->state == BUF_NO_MEMORY)

@@ -59,6 +59,8 @@ void *buf_extend(Buf *buf, size_t size);
 /* The contents as a string; "" when there are none. */
 const char *buf_text(const Buf *buf);
 
+bool buf_equal(const Buf *a, const Buf *b);
+
 /* Fails with `out_of_memory` or `too_large` if any append did. */
 MUST_CHECK bool buf_check(const Buf *buf, Error *err);
 

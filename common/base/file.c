@@ -62,6 +62,14 @@ bool file_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat first, second;
+
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 static bool cannot_read(const char *path, Error *err)
 {
     return error_errno(err, errno == ENOENT ? "not_found" : "unreadable", "cannot read %s", path);

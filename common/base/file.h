@@ -26,6 +26,7 @@ const char *path_name(const char *path);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+bool file_is_same(const char *path, const char *other); /* through any links */
 bool file_is_in(const char *folder, const char *name);
 
 /* Appends the file to `out`. Fails with `not_found`, `unreadable`, or `too_large` past the

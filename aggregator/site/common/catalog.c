@@ -53,6 +53,11 @@ bool catalog_is_measured(const SiteChip *chip)
     return chip->timeline != &not_measured;
 }
 
+bool catalog_has_results(const SiteChip *chip)
+{
+    return catalog_is_measured(chip) || chip->runs.count > 0;
+}
+
 static bool add_chip(Site *site, const char *name, uint32_t ane_cores, const Timeline *timeline,
                      bool known)
 {

@@ -59,6 +59,9 @@ const SiteChip *catalog_chip(const Site *site, const char *name);
 /* Whether the table has it. */
 bool catalog_is_measured(const SiteChip *chip);
 
+/* Whether it has that, or at least a run that is set aside. */
+bool catalog_has_results(const SiteChip *chip);
+
 /* NULL if the table does not have it. */
 const Input *catalog_input(const Site *site, const Id *id);
 

@@ -43,9 +43,7 @@ Label component_day(const Input *input)
 
 const char *component_chip_answer(const SiteChip *chip)
 {
-    return catalog_is_measured(chip) || chip->runs.count > 0
-               ? words_answer(&chip->timeline->headline)
-               : "not measured yet";
+    return catalog_has_results(chip) ? words_answer(&chip->timeline->headline) : "not measured yet";
 }
 
 const char *component_anec(CompilerFlag outcome)

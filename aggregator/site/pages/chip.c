@@ -20,7 +20,7 @@ static Words lead_of(const SiteChip *chip)
     if (verdict->source != SOURCE_NONE)
         words_add(&words, "On the notch, a layer takes %s as long as one just beside it.",
                   component_ratio(verdict).text);
-    else if (catalog_is_measured(chip) || chip->runs.count > 0)
+    else if (catalog_has_results(chip))
         words_add(&words, "Runs have come in, but they give no verdict yet.");
     else
         words_add(&words, "We have no result for this chip yet. Yours can be the first.");
@@ -259,7 +259,7 @@ void chip_page(Page *page, const SiteChip *chip)
         invitation_to_run(page);
         html(page->out, "</section>\n");
     }
-    if (catalog_is_measured(chip) || chip->runs.count > 0)
+    if (catalog_has_results(chip))
         add_findings(page, chip);
     page_end(page);
 }
