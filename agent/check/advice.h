@@ -3,8 +3,8 @@
 #ifndef ANEFLEET_AGENT_CHECK_ADVICE_H
 #define ANEFLEET_AGENT_CHECK_ADVICE_H
 
-#include "agent/check/network.h"
 #include "agent/model/conv.h"
+#include "agent/network/network.h"
 
 /* Each of 32 cores then gets whole rows, and a row of FP16 weights is whole lines. */
 enum { ADVICE_PADDING_STEP = 32 };

@@ -1,7 +1,7 @@
 #include "agent/commands/all.h"
 
 #include "agent/check/render.h"
-#include "agent/check/transformer.h"
+#include "agent/config/transformer.h"
 
 #define MAX_OUTPUT (64 * MIB)
 
@@ -42,8 +42,18 @@ static bool read_network(const CliArgs *args, Network *network, Error *err)
         return error_set(err, ERROR_USAGE, "--head-parts needs a config, not --shape");
     if (shape)
         return network_of_shape(network, shape, err);
-    return cli_uint(args, OPTION_HEAD_PARTS, 1, MAX_HEAD_PARTS, &head_parts, err) &&
-           transformer_read(network, args->operands[0], head_parts, err);
+
+    Buf text = buf_new(CONFIG_MAX_BYTES);
+    Path file;
+    const char *path = args->operands[0];
+    const bool ok =
+        cli_uint(args, OPTION_HEAD_PARTS, 1, MAX_HEAD_PARTS, &head_parts, err) &&
+        path_format(&file, err, "%s%s", path, file_is_folder(path) ? "/config.json" : "") &&
+        file_read_text(file.text, &text, err) &&
+        (transformer_read(network, &text, head_parts, err) ||
+         error_set(err, err->code, "%s: %s", file.text, err->message));
+    buf_free(&text);
+    return ok;
 }
 
 static bool note_gaps(const FleetTable *table, Network *network)

@@ -3,8 +3,8 @@
 #ifndef ANEFLEET_AGGREGATOR_FLEET_FLEET_H
 #define ANEFLEET_AGGREGATOR_FLEET_FLEET_H
 
-#include "aggregator/fleet/interner.h"
 #include "aggregator/store/moderation.h"
+#include "common/base/interner.h"
 
 /* In the order in which a headline trusts them. */
 typedef enum { SOURCE_REVIEWED, SOURCE_OPEN, SOURCE_LEGACY, SOURCE_PUBLISHED, SOURCE_NONE } Source;

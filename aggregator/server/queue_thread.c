@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "aggregator/fleet/interner.h"
 #include "aggregator/server/clock.h"
+#include "common/base/interner.h"
 
 static void wait_for_requests(QueueThread *thread)
 {

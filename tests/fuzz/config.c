@@ -1,26 +1,8 @@
 /* A model's config.json, through its layers to the advice for each. */
-#include <stdio.h>
-#include <unistd.h>
-
 #include "agent/check/advice.h"
-#include "agent/check/transformer.h"
-#include "common/base/file.h"
+#include "agent/config/transformer.h"
+#include "common/base/encoding.h"
 #include "tests/fuzz/support/fuzz.h"
-
-/* The reader takes a path, so the input goes into one file that has no name on the disk. */
-static Path as_file(const uint8_t *data, size_t size)
-{
-    static FILE *file;
-    Error err;
-    Path path;
-
-    file = file ? file : tmpfile();
-    REQUIRE(file && ftruncate(fileno(file), 0) == 0);
-    REQUIRE(pwrite(fileno(file), data, size, 0) == (ssize_t)size);
-    REQUIRE(lseek(fileno(file), 0, SEEK_SET) == 0);
-    REQUIRE(path_format(&path, &err, "/dev/fd/%d", fileno(file)));
-    return path;
-}
 
 static void require_good_advice(const Network *network, const Layer *layer)
 {
@@ -43,10 +25,14 @@ static void require_good_advice(const Network *network, const Layer *layer)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const uint32_t head_parts = 1 + (uint32_t)(size % 4);
+    Buf text = buf_new(CONFIG_MAX_BYTES);
     Network network = {0};
     Error err;
 
-    const bool ok = transformer_read(&network, as_file(data, size).text, head_parts, &err);
+    buf_add(&text, data, size);
+
+    const bool ok =
+        encoding_normalise(&text, &err) && transformer_read(&network, &text, head_parts, &err);
     if (!ok)
         fuzz_require_clean(&err);
     for (size_t i = 0; ok && i < network.layers.count; i++) {
@@ -58,5 +44,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             require_good_advice(&network, layer);
     }
     network_free(&network);
+    buf_free(&text);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Gives each distinct string of bytes a number, from 0 in order of arrival. Numbers therefore
  * depend on the order of the inputs: group by them, and never sort an output by them. */
-#ifndef ANEFLEET_AGGREGATOR_FLEET_INTERNER_H
-#define ANEFLEET_AGGREGATOR_FLEET_INTERNER_H
+#ifndef ANEFLEET_COMMON_BASE_INTERNER_H
+#define ANEFLEET_COMMON_BASE_INTERNER_H
 
 #include <sodium.h>
 

@@ -1,6 +1,6 @@
 /* A neural network as `check` sees it: its weight matrices, and what we could not be sure of. */
-#ifndef ANEFLEET_AGENT_CHECK_NETWORK_H
-#define ANEFLEET_AGENT_CHECK_NETWORK_H
+#ifndef ANEFLEET_AGENT_NETWORK_NETWORK_H
+#define ANEFLEET_AGENT_NETWORK_NETWORK_H
 
 #include "common/base/error.h"
 #include "common/base/vec.h"
@@ -32,13 +32,14 @@ typedef struct {
     bool optional;      /* the checkpoint has these weights in another form */
     uint32_t count;     /* of such matrices in the network */
     uint32_t per_token; /* how many of them run for one token */
+    bool in_doubt;      /* its size may be wrong, so it gets no fix and is no hit */
 
     Dimension paddable[AXIS_COUNT]; /* no name on a side that is fixed */
 } Layer;
 
 typedef enum {
     NOTE_ASSUMED,     /* a value that the file does not give */
-    NOTE_NOT_CHECKED, /* something in the file that may have weights which are not listed */
+    NOTE_NOT_CHECKED, /* weights may be missing or misread, so the answer is not complete */
     NOTE_REMARK,
 } NoteKind;
 
@@ -50,6 +51,8 @@ typedef struct {
 typedef struct {
     char model_type[NETWORK_NAME_CAPACITY]; /* safe to print; "" if there is none */
     bool is_bare_shape;
+    bool uncounted; /* how often its layers run is not known, so there is no estimate of time */
+    uint32_t stated_bits; /* of each weight, where a config says that it is quantised; else 0 */
     VEC(Layer) layers;
     VEC(Note) notes;
 } Network;

@@ -1,18 +1,17 @@
-#include "agent/check/config.h"
+#include "agent/config/config.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "agent/check/config_keys.h"
+#include "agent/config/config_keys.h"
 #include "common/base/asset.h"
-#include "common/base/file.h"
 #include "common/base/text.h"
 
 #define BAD_CONFIG "bad_config"
-#define FAMILIES "agent/check/families.json"
-#define MAX_FILE_SIZE (8 * MIB)
+#define FAMILIES "agent/config/families.json"
 
 /* Where a multimodal model keeps its language model. */
 static const char *const nests[] = {"thinker_config", "text_config", "llm_config",
@@ -71,21 +70,6 @@ static void blank_python_numbers(Buf *text)
     }
 }
 
-static cJSON *read_document(const char *path, Error *err)
-{
-    Buf text = buf_new(MAX_FILE_SIZE);
-    cJSON *document = NULL;
-
-    if (file_read_text(path, &text, err)) {
-        blank_python_numbers(&text);
-        document = json_parse(buf_text(&text), text.size, err);
-        if (!document)
-            error_format(err, err->code, "%s: %s", path, err->message);
-    }
-    buf_free(&text);
-    return document;
-}
-
 static bool lists(const cJSON *array, const char *text)
 {
     const cJSON *item;
@@ -127,19 +111,17 @@ static void find_model(Config *config)
     config->family = find_family(config->families, config->network->model_type);
 }
 
-bool config_open(Config *config, const char *path, Network *network, Error *err)
+bool config_open(Config *config, Buf *text, Network *network, Error *err)
 {
     const Asset *families = asset_find(agent_assets, FAMILIES);
-    Path file;
 
     *config = (Config){.network = network, .err = err};
-    if (!path_format(&file, err, "%s%s", path, file_is_folder(path) ? "/config.json" : ""))
-        return false;
-    config->document = read_document(file.text, err);
+    blank_python_numbers(text);
+    config->document = json_parse(buf_text(text), text->size, err);
     if (!config->document)
         return false;
     if (!cJSON_IsObject(config->document))
-        return error_set(err, BAD_CONFIG, "%s: a model's config is a JSON object", file.text);
+        return error_set(err, BAD_CONFIG, "a model's config is a JSON object");
     config->families = json_parse(families->data, families->size, err);
     if (!config->families)
         return false;

@@ -4,11 +4,14 @@
  *
  * Reading never reports failure. The first bad value sets `failed` and the Error, and from then on
  * every size reads as 0. */
-#ifndef ANEFLEET_AGENT_CHECK_CONFIG_H
-#define ANEFLEET_AGENT_CHECK_CONFIG_H
+#ifndef ANEFLEET_AGENT_CONFIG_CONFIG_H
+#define ANEFLEET_AGENT_CONFIG_CONFIG_H
 
-#include "agent/check/network.h"
+#include "agent/network/network.h"
+#include "common/base/buf.h"
 #include "common/base/json.h"
+
+#define CONFIG_MAX_BYTES (8 * MIB)
 
 enum { CONFIG_MAX_LAYERS = 4096 };
 
@@ -60,9 +63,9 @@ typedef struct {
     bool failed;
 } Config;
 
-/* `path` is the file, or a model's folder. Fails as json_read_file does, or with `bad_config`. Call
- * config_close either way. */
-MUST_CHECK bool config_open(Config *config, const char *path, Network *network, Error *err);
+/* `text` is the file as UTF-8, and may be changed. Fails as json_parse does, or with `bad_config`.
+ * Call config_close either way. */
+MUST_CHECK bool config_open(Config *config, Buf *text, Network *network, Error *err);
 void config_close(Config *config);
 
 /* The size, or the family's default for it, or else 0. */

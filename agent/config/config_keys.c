@@ -1,4 +1,4 @@
-#include "agent/check/config_keys.h"
+#include "agent/config/config_keys.h"
 
 #include <string.h>
 

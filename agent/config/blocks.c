@@ -1,4 +1,4 @@
-#include "agent/check/blocks.h"
+#include "agent/config/blocks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "agent/check/network.h"
+#include "agent/network/network.h"
 
 #include <string.h>
 

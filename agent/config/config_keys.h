@@ -1,8 +1,8 @@
 /* The vocabulary of config.json files. */
-#ifndef ANEFLEET_AGENT_CHECK_CONFIG_KEYS_H
-#define ANEFLEET_AGENT_CHECK_CONFIG_KEYS_H
+#ifndef ANEFLEET_AGENT_CONFIG_CONFIG_KEYS_H
+#define ANEFLEET_AGENT_CONFIG_CONFIG_KEYS_H
 
-#include "agent/check/config.h"
+#include "agent/config/config.h"
 
 enum { CONFIG_MAX_NAMES = 8 };
 

@@ -1,4 +1,4 @@
-#include "aggregator/fleet/interner.h"
+#include "common/base/interner.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "agent/check/transformer.h"
+#include "agent/config/transformer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "agent/check/blocks.h"
+#include "agent/config/blocks.h"
 #include "common/base/text.h"
 
 /* The values of layer_types that differ only in their mask. */
@@ -304,15 +304,15 @@ static void add_transformer(Config *config, uint32_t head_parts)
     config_note_the_rest(config);
 }
 
-bool transformer_read(Network *network, const char *path, uint32_t head_parts, Error *err)
+bool transformer_read(Network *network, Buf *text, uint32_t head_parts, Error *err)
 {
     Config config;
 
     *network = (Network){0};
-    bool ok = config_open(&config, path, network, err);
+    bool ok = config_open(&config, text, network, err);
     if (ok) {
         add_transformer(&config, head_parts);
-        ok = !config.failed || error_set(err, err->code, "%s: %s", path, err->message);
+        ok = !config.failed;
     }
     config_close(&config);
     return ok;

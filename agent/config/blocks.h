@@ -1,9 +1,9 @@
 /* The kinds of block that transformers are made of. Each function appends a block's matrices to the
  * config's network, and fails as reading the config does. */
-#ifndef ANEFLEET_AGENT_CHECK_BLOCKS_H
-#define ANEFLEET_AGENT_CHECK_BLOCKS_H
+#ifndef ANEFLEET_AGENT_CONFIG_BLOCKS_H
+#define ANEFLEET_AGENT_CONFIG_BLOCKS_H
 
-#include "agent/check/config.h"
+#include "agent/config/config.h"
 
 /* Equal blocks. With a count of 0 nothing is read or added. */
 typedef struct {
