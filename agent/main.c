@@ -1,9 +1,13 @@
 #include "agent/commands/all.h"
 
 static const CliCommand *const commands[] = {
-    &command_run,       &command_doctor, &command_show, &command_upload, &command_withdraw,
-    &command_watch,     &command_check,  &command_time, &command_energy, &command_uninstall,
-    &command_watch_job, &command_worker, NULL,
+    &command_run,       &command_doctor,
+    &command_show,      &command_upload,
+    &command_withdraw,  &command_watch,
+    &command_check,     &command_fix,
+    &command_time,      &command_energy,
+    &command_uninstall, &command_watch_job,
+    &command_worker,    NULL,
 };
 
 static const CliOption environment[] = {

@@ -2,13 +2,9 @@
 
 #include "common/base/text.h"
 
-/* The windows cover a twentieth of all sizes, so a clear one is near unless there is none. */
-enum { MAX_PADDING_STEPS = 1 << 14 };
-
-bool advice_is_clear(Shape shape)
+static bool fits_engine(Weight weight)
 {
-    return !lattice_in_window(shape, LATTICE_STOCK_CORES) &&
-           !lattice_in_window(shape, LATTICE_DUAL_CORES);
+    return MAX_OF(weight.cout, weight.cin) <= CONV_MAX_CHANNELS;
 }
 
 static bool has_side(const Layer *layer, Axis axis, Dimension dimension)
@@ -23,9 +19,9 @@ bool padding_touches(const Padding *padding, const Layer *layer)
            has_side(layer, AXIS_COUT, padding->dimension);
 }
 
-Shape padding_apply(const Padding *padding, const Layer *layer)
+Weight padding_apply(const Padding *padding, const Layer *layer)
 {
-    Shape shape = layer->shape;
+    Weight shape = layer->weight;
 
     if (has_side(layer, AXIS_CIN, padding->dimension))
         shape.cin = shape.cin / padding->dimension.size * padding->size;
@@ -34,23 +30,24 @@ Shape padding_apply(const Padding *padding, const Layer *layer)
     return shape;
 }
 
-static bool padding_clears(const Padding *padding, const Network *network)
+static Padding find_padding(const Network *network, const Layer *own, Axis axis, bool fused)
 {
-    for (size_t i = 0; i < network->layers.count; i++) {
-        const Layer *layer = &network->layers.items[i];
-        if (padding_touches(padding, layer) && !advice_is_clear(padding_apply(padding, layer)))
-            return false;
-    }
-    return true;
-}
-
-static Padding find_padding(const Network *network, Dimension dimension)
-{
+    const Dimension dimension = own->paddable[axis];
+    const Source *source = &network->sources.items[own->source];
+    const Layer *layers = network->layers.items + source->first_layer;
     Padding padding = {dimension, dimension.size - dimension.size % ADVICE_PADDING_STEP};
 
-    for (int step = 0; dimension.name && step < MAX_PADDING_STEPS; step++) {
+    for (bool fits = dimension.name; fits;) {
+        bool clears = true;
         padding.size += ADVICE_PADDING_STEP;
-        if (padding_clears(&padding, network))
+        for (const Layer *layer = layers; layer < layers + source->layer_count; layer++) {
+            if (!padding_touches(&padding, layer))
+                continue;
+            const Weight padded = padding_apply(&padding, layer);
+            clears &= weight_is_clear(padded);
+            fits &= fits_engine(padded) || (layer != own && !layer_counts(layer, fused));
+        }
+        if (clears && fits)
             return padding;
     }
     return (Padding){0};
@@ -64,40 +61,37 @@ static Padding cheaper(Padding a, Padding b)
     return (uint64_t)b.size * a.dimension.size < (uint64_t)a.size * b.dimension.size ? b : a;
 }
 
-Shape advice_part_shape(const Conv *split, uint32_t index)
+Padding advice_padding(const Network *network, const Layer *layer, bool fused)
+{
+    return cheaper(find_padding(network, layer, AXIS_CIN, fused),
+                   find_padding(network, layer, AXIS_COUT, fused));
+}
+
+Weight advice_part(Weight whole, const Conv *split, uint32_t index)
 {
     const ConvPart part = conv_part(split, index);
 
-    return shape_of(part.rows, part.columns, KIND_FP16);
+    whole.cout = part.rows;
+    whole.cin = part.columns;
+    return whole;
 }
 
-static bool split_will_do(const Conv *split)
+static bool split_will_do(Weight whole, const Conv *split)
 {
     for (uint32_t i = 0; i < split->shape.parts; i++) {
-        const Shape part = advice_part_shape(split, i);
-        if (MIN_OF(part.cout, part.cin) == 0 || MAX_OF(part.cout, part.cin) > CONV_MAX_CHANNELS ||
-            !advice_is_clear(part))
+        const Weight part = advice_part(whole, split, i);
+        if (MIN_OF(part.cout, part.cin) == 0 || !fits_engine(part) || !weight_is_clear(part))
             return false;
     }
     return true;
 }
 
-Conv advice_split(Shape shape, Kind kind)
+Conv advice_split(Weight weight, Kind kind)
 {
-    Conv split = conv_whole(shape_of(shape.cout, shape.cin, kind));
+    Conv split = conv_whole(shape_of(weight.cout, weight.cin, kind));
 
     for (split.shape.parts = 2; split.shape.parts <= CONV_MAX_PARTS; split.shape.parts++)
-        if (split_will_do(&split))
+        if (weight.groups == 1 && split_will_do(weight, &split))
             return split;
     return (Conv){0};
-}
-
-Advice advice_for(const Network *network, const Layer *layer)
-{
-    return (Advice){
-        .padding = cheaper(find_padding(network, layer->paddable[AXIS_CIN]),
-                           find_padding(network, layer->paddable[AXIS_COUT])),
-        .splits = {[AXIS_CIN] = advice_split(layer->shape, KIND_SPLIT_CIN),
-                   [AXIS_COUT] = advice_split(layer->shape, KIND_SPLIT_COUT)},
-    };
 }

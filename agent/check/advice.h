@@ -14,27 +14,19 @@ typedef struct {
     uint32_t size; /* what it grows to; 0 if no padding will do */
 } Padding;
 
-typedef struct {
-    Padding padding;
-    Conv splits[AXIS_COUNT]; /* in 0 parts if none will do */
-} Advice;
+/* Of the layer's two sides, the padding that adds fewer weights. It clears every layer of the same
+ * source that has the dimension, optional ones included, and leaves each that counts within the
+ * engine's channels. */
+Padding advice_padding(const Network *network, const Layer *layer, bool fused);
 
-/* Whether the shape is outside the window on both core counts. */
-bool advice_is_clear(Shape shape);
-
-/* A padding clears every layer of the network that has the dimension, optional ones included. A
- * split has the fewest nearly equal parts that are all clear and that the engine can take. */
-Advice advice_for(const Network *network, const Layer *layer);
-
-/* Whether that padding changes the layer, and its shape afterwards. */
+/* Whether that padding changes the layer, and its weight afterwards. */
 bool padding_touches(const Padding *padding, const Layer *layer);
-Shape padding_apply(const Padding *padding, const Layer *layer);
+Weight padding_apply(const Padding *padding, const Layer *layer);
 
-/* The shape of one part of a split. */
-Shape advice_part_shape(const Conv *split, uint32_t index);
+/* The fewest nearly equal parts of that kind that are all clear and that the engine can take; or no
+ * parts. */
+Conv advice_split(Weight weight, Kind kind);
 
-/* The fewest parts of that kind that are clear of the notch on one engine and on two; or no parts.
- */
-Conv advice_split(Shape shape, Kind kind);
+Weight advice_part(Weight whole, const Conv *split, uint32_t index);
 
 #endif

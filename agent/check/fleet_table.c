@@ -104,9 +104,16 @@ static double ns_per_byte(const cJSON *row, const char *time, const char *bandwi
     return us > 0 ? us * NS_PER_US / bytes : gbps > 0 ? 1 / gbps : NAN;
 }
 
+static Kind kind_of(const cJSON *row)
+{
+    const char *kind = json_get_text(row, "kind");
+
+    return kind ? kind_named(kind) : KIND_FP16;
+}
+
 static bool decode_row(const cJSON *row, Measurement *measurement, Error *err)
 {
-    Shape on = shape_of(0, 0, KIND_FP16), off = shape_of(0, 0, KIND_FP16);
+    Shape on = shape_of(0, 0, kind_of(row)), off = on;
 
     if (!json_need_uint(row, "cout", 1, SHAPE_MAX_CHANNELS, &on.cout, err) ||
         !json_need_uint(row, "cin_on", 1, SHAPE_MAX_CHANNELS, &on.cin, err) ||
@@ -132,6 +139,8 @@ static bool decode_row(const cJSON *row, Measurement *measurement, Error *err)
 /* The aggregator has weighed the sources against each other, so its choice comes first. */
 static int source_trust(const ChipEvidence *chip, const char *source)
 {
+    if (text_equal(source, FLEET_TABLE_OWN_SOURCE))
+        return COUNT_OF(least_trusted_first) + 1;
     if (source && text_equal(source, chip->source))
         return COUNT_OF(least_trusted_first);
     return text_index(source, least_trusted_first, COUNT_OF(least_trusted_first));
@@ -159,6 +168,7 @@ static int compare_shapes(const void *first, const void *second)
     int order = ORDER_OF(a->shape.cout, b->shape.cout);
 
     THEN_BY(order, ORDER_OF(a->shape.cin, b->shape.cin));
+    THEN_BY(order, ORDER_OF(a->shape.kind, b->shape.kind));
     return THEN_BY(order, compare_positions(a, b));
 }
 
@@ -243,9 +253,9 @@ static bool add_mention(const Reader *reader, Mentions *mentions, const Chip *ch
 /* A row that is not current is of a beta or an earlier era, or was outvoted. */
 static bool is_evidence(const cJSON *row)
 {
-    const char *kind = json_get_text(row, "kind");
+    const Kind kind = kind_of(row);
 
-    return (!kind || kind_named(kind) == KIND_FP16) && json_get_bool(row, "current", true) &&
+    return kind != KIND_UNKNOWN && !kind_info(kind)->split && json_get_bool(row, "current", true) &&
            verdict_class_named(json_get_text(row, "class")) != CLASS_HOST_DOMINATED;
 }
 
@@ -343,7 +353,7 @@ bool fleet_table_load(FleetTable *table, const char *origin, const char *chips, 
 {
     Reader reader = {.table = table};
 
-    *table = (FleetTable){.document = read_table(origin, err)};
+    *table = (FleetTable){.document = read_table(origin, err), .is_narrowed = chips};
 
     const bool ok = table->document && (!chips || choose(&reader, chips, err)) &&
                     (decode_table(&reader, err) ||
@@ -352,6 +362,31 @@ bool fleet_table_load(FleetTable *table, const char *origin, const char *chips, 
                     check_chosen(&reader, err);
     vec_free(&reader.chosen);
     return ok;
+}
+
+bool fleet_table_admit(FleetTable *table, const Chip *named, ChipEvidence **chip, Error *err)
+{
+    *chip = fleet_table_find(table, named->name);
+    if (*chip || table->is_narrowed || !named->name[0])
+        return true;
+    *chip = vec_push(&table->chips);
+    if (!*chip)
+        return error_no_memory(err);
+    memcpy((*chip)->name, named->name, sizeof named->name);
+    (*chip)->cores = chip_cores(named, 0);
+    return true;
+}
+
+bool fleet_table_add_own(ChipEvidence *chip, Measurement measurement, Error *err)
+{
+    measurement.source = FLEET_TABLE_OWN_SOURCE;
+    for (size_t i = 0; i < chip->measurements.count; i++) {
+        if (shape_equal(chip->measurements.items[i].shape, measurement.shape)) {
+            chip->measurements.items[i] = measurement;
+            return true;
+        }
+    }
+    return vec_append(&chip->measurements, measurement) || error_no_memory(err);
 }
 
 void fleet_table_free(FleetTable *table)

@@ -4,9 +4,12 @@
 
 #include "common/verdict/pair.h"
 
+/* The source of what this Mac has measured itself. It is trusted before the table. */
+#define FLEET_TABLE_OWN_SOURCE "this_mac"
+
 enum { FLEET_TABLE_MAX_UNLISTED_CHIPS = 1024 };
 
-/* A row of the table: an FP16 probe against its control. Strings point into the FleetTable. */
+/* A row of the table: a probe against its control. Strings point into the FleetTable. */
 typedef struct {
     Shape shape;
     double ratio;
@@ -35,6 +38,7 @@ typedef struct {
 typedef struct {
     cJSON *document;
     bool simulated;
+    bool is_narrowed;        /* to some chips */
     VEC(ChipEvidence) chips; /* the table's and all others that we know, in order of display */
 
     size_t chips_left_out; /* that are not in our list, past FLEET_TABLE_MAX_UNLISTED_CHIPS */
@@ -51,6 +55,14 @@ MUST_CHECK bool fleet_table_load(FleetTable *table, const char *origin, const ch
 
 /* NULL if it has no such chip. */
 ChipEvidence *fleet_table_find(const FleetTable *table, const char *name);
+
+/* The chip of that name, which is added if need be. Gives NULL if the table is narrowed to others,
+ * and fails only for want of memory. It moves the other chips. */
+MUST_CHECK bool fleet_table_admit(FleetTable *table, const Chip *named, ChipEvidence **chip,
+                                  Error *err);
+
+/* Takes the place of any other measurement of that shape. Fails only for want of memory. */
+MUST_CHECK bool fleet_table_add_own(ChipEvidence *chip, Measurement measurement, Error *err);
 
 void fleet_table_free(FleetTable *table);
 

@@ -4,13 +4,14 @@
 #define ANEFLEET_AGENT_CHECK_FORECAST_H
 
 #include "agent/check/fleet_table.h"
+#include "agent/network/weight.h"
 
 typedef enum {
     OUTCOME_MEASURED_HIT,
     OUTCOME_PREDICTED_HIT,
     OUTCOME_MEASURED_MISS,
     OUTCOME_CLEAR,
-    OUTCOME_UNKNOWN, /* in the window, on a chip that has no verdict */
+    OUTCOME_UNKNOWN, /* in the window, but wide, in doubt, or on a chip that has no verdict */
     OUTCOME_COUNT,
 } Outcome;
 
@@ -21,13 +22,14 @@ typedef struct {
     double lost_ns;           /* in one evaluation; NAN if it cannot be estimated */
 } Forecast;
 
-Forecast forecast_shape(const ChipEvidence *chip, Shape shape);
+/* A weight whose size is in doubt is never a hit. */
+Forecast forecast_weight(const ChipEvidence *chip, Weight weight, bool in_doubt);
 
 /* 1 on the notch, falling in a straight line to 0 at the edge of the window. */
-double forecast_depth(Shape shape, uint32_t cores);
+double forecast_depth(Weight weight, uint32_t cores);
 
-/* How many of the chip's measured shapes are on the notch by the formula, and how many of those
- * were not slow. */
+/* How many of the chip's measured FP16 shapes are on the notch by the formula, and how many of
+ * those were not slow. */
 void forecast_count_misses(const ChipEvidence *chip, size_t *measured, size_t *misses);
 
 bool outcome_is_hit(Outcome outcome);

@@ -9,11 +9,12 @@
 #include "common/verdict/assessment.h"
 
 #define TOO_LARGE "too_large"
+#define NOT_BUILDABLE "not_buildable"
 
-static bool is_planned(const MeasuredFixes *timed, Shape shape)
+static bool is_planned(const MeasuredFixes *timed, Weight weight)
 {
     for (size_t i = 0; i < timed->scans.count; i++)
-        if (shape_equal(timed->scans.items[i].layer->shape, shape))
+        if (weight_equal(timed->scans.items[i].weight, weight))
             return true;
     return false;
 }
@@ -23,28 +24,47 @@ static void add_arm(MeasuredShape *scan, Role role, Conv conv)
     MeasuredArm *arm = &scan->arms[scan->arm_count++];
     Error err;
 
-    conv.live_cin = scan->layer->shape.cin;
+    conv.live_cin = scan->weight.cin;
+    conv.shape.width = weight_shape(scan->weight).width;
     *arm = (MeasuredArm){.conv = conv, .median_ns = NAN, .speedup = {NAN, NAN, NAN}};
-    if (!scan->arms[0].error.code[0] && !preset_add_arm(&scan->buildable, role, conv, &err))
+    if (kind_info(conv.shape.kind)->blob == BLOB_NONE || conv.shape.width > SHAPE_MAX_WIDTH)
+        error_format(
+            &arm->error, NOT_BUILDABLE,
+            "only a 1x1 layer in FP16, int8 or a 4-bit palette can be built: use `fix` and `time`");
+    else if (!scan->arms[0].error.code[0] && !preset_add_arm(&scan->buildable, role, conv, &err))
         error_format(&arm->error, TOO_LARGE, "%s", err.message);
+}
+
+/* Only FP16 can be built in parts. More rows, on each core, take any other kind off the notch. */
+static Weight with_more_rows(Weight weight)
+{
+    while (!weight_is_clear(weight) && weight.cout <= CONV_MAX_CHANNELS)
+        weight.cout += ADVICE_PADDING_STEP;
+    return weight;
 }
 
 static bool plan_scan(MeasuredFixes *timed, const LayerResult *item, Error *err)
 {
-    const Advice *advice = &item->advice;
+    const Weight weight = item->group->weight;
+    const Shape shape = weight_shape(weight);
     MeasuredShape *scan = vec_push(&timed->scans);
 
     if (!scan)
         return error_no_memory(err);
     scan->layer = item->layer;
-    text_copy(scan->buildable.name, sizeof scan->buildable.name,
-              shape_label(item->layer->shape, SHAPE_TIMES).text);
-    add_arm(scan, ROLE_PROBE, conv_whole(item->layer->shape));
-    if (advice->padding.size)
-        add_arm(scan, ROLE_FIX, conv_whole(padding_apply(&advice->padding, item->layer)));
-    for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-        if (advice->splits[axis].shape.parts)
-            add_arm(scan, ROLE_FIX, advice->splits[axis]);
+    scan->weight = weight;
+    text_copy(scan->buildable.name, sizeof scan->buildable.name, weight_label(weight).text);
+    add_arm(scan, ROLE_PROBE, conv_whole(shape));
+    if (error_is(&scan->arms[0].error, NOT_BUILDABLE))
+        return true;
+    if (item->padding.size)
+        add_arm(scan, ROLE_FIX,
+                conv_whole(weight_shape(padding_apply(&item->padding, item->layer))));
+    else if (shape.kind != KIND_FP16)
+        add_arm(scan, ROLE_FIX, conv_whole(weight_shape(with_more_rows(weight))));
+    for (size_t axis = 0; shape.kind == KIND_FP16 && axis < AXIS_COUNT; axis++)
+        if (item->group->splits[axis].shape.parts)
+            add_arm(scan, ROLE_FIX, item->group->splits[axis]);
     return true;
 }
 
@@ -114,7 +134,7 @@ static bool measure_scan(Fallbacks *fallbacks, const Chip *chip, MeasuredShape *
     const bool ok = document && scan_decode(&decoder, document, &timed, err);
     for (size_t i = 0; ok && i < scan->arm_count; i++)
         if (!scan->arms[i].error.code[0])
-            read_arm(&timed, find_timed(&timed, scan->layer->shape), chip, &scan->arms[i]);
+            read_arm(&timed, find_timed(&timed, scan->arms[0].conv.shape), chip, &scan->arms[i]);
     scan_free(&timed);
     cJSON_Delete(document);
     buf_free(&text);
@@ -162,7 +182,7 @@ bool measure_fixes_run(MeasuredFixes *timed, const CheckResult *result, Error *e
     *timed = (MeasuredFixes){0};
     for (size_t i = 0; i < result->layers.count; i++) {
         const LayerResult *item = &result->layers.items[i];
-        if (item->has_advice && !is_planned(timed, item->layer->shape) &&
+        if (item->group->has_advice && !is_planned(timed, item->group->weight) &&
             !plan_scan(timed, item, err))
             return false;
     }
@@ -185,7 +205,7 @@ bool measure_fixes_check(const MeasuredFixes *timed, Error *err)
     for (size_t i = 0; i < timed->scans.count; i++) {
         const MeasuredShape *scan = &timed->scans.items[i];
         const Error *failure = &scan->arms[0].error;
-        if (failure->code[0] && !error_is(failure, TOO_LARGE))
+        if (failure->code[0] && !error_is(failure, TOO_LARGE) && !error_is(failure, NOT_BUILDABLE))
             return error_set(err, "run_failed", "%s could not be timed: %s", scan->layer->name,
                              failure->message);
     }

@@ -15,7 +15,8 @@ typedef struct {
 } MeasuredArm;
 
 typedef struct {
-    const Layer *layer;               /* the first of that shape */
+    const Layer *layer; /* the first of that shape */
+    Weight weight;
     MeasuredArm arms[2 + AXIS_COUNT]; /* the original, then the fixes */
     size_t arm_count;
     PresetScan buildable; /* the arms that can be built; without the original, none */

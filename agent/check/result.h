@@ -5,32 +5,55 @@
 #include "agent/check/advice.h"
 #include "agent/check/forecast.h"
 
+enum { RESULT_MAX_GROUPS = 4096 };
+
+typedef struct LayerResult LayerResult;
+
+/* The layers that are judged alike, and so are judged once. */
 typedef struct {
-    const Layer *layer;
-    bool counts;     /* see layer_counts */
+    Weight weight; /* with no width, unless it is wide */
+    LayerResult *first, *last;
+    uint64_t matrices, per_token;
+    Forecast *forecasts;     /* by chip */
+    Conv splits[AXIS_COUNT]; /* if it has advice; in 0 parts if none will do */
+    bool counts;             /* see layer_counts */
+    bool in_doubt;
     bool notable;    /* on some chip it is anything but clear */
     bool hit;        /* on some chip */
-    bool has_advice; /* it counts, and on some chip it is hit or may be */
-    Advice advice;
-} LayerResult;
+    bool at_risk;    /* it counts, and on some chip it is hit or may be */
+    bool has_advice; /* and its size is not in doubt */
+} Group;
+
+struct LayerResult {
+    const Layer *layer;
+    Group *group;
+    LayerResult *next; /* of its group */
+    Padding padding;
+};
+
+/* Of the layers that count. */
+typedef struct {
+    const ChipEvidence *chip;
+    uint64_t hits, measured_hits, unknowns; /* in matrices */
+    double lost_ns;                         /* for one token; NAN if a part of it is not known */
+} ChipResult;
 
 typedef struct {
     const Network *network;
     const FleetTable *table;
     bool fused;
     VEC(LayerResult) layers; /* in the network's order */
-    bool hit;                /* a layer that counts is hit on some chip */
+    VEC(Group) groups;       /* in that of their first layers */
+    VEC(ChipResult) chips;   /* in the table's */
+
+    uint64_t matrices, hits, at_risk; /* of those that count; on some chip */
+    bool hit;
+    bool hit_if_fused; /* a fusion is hit, whether it counts or not */
 } CheckResult;
 
-/* Call result_free either way. */
+/* Fails with `too_large` past RESULT_MAX_GROUPS. Call result_free either way. */
 MUST_CHECK bool result_make(CheckResult *result, const Network *network, const FleetTable *table,
                             bool fused, Error *err);
 void result_free(CheckResult *result);
-
-/* Whether a layer that counts is hit on that chip. */
-bool result_hits(const CheckResult *result, const ChipEvidence *chip);
-
-/* The time that the notch adds to one token on that chip. NAN if a part of it is not known. */
-double result_lost_ns(const CheckResult *result, const ChipEvidence *chip);
 
 #endif

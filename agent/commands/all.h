@@ -7,6 +7,7 @@
 extern const CliCommand command_check;
 extern const CliCommand command_doctor;
 extern const CliCommand command_energy;
+extern const CliCommand command_fix;
 extern const CliCommand command_run;
 extern const CliCommand command_show;
 extern const CliCommand command_time;

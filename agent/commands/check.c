@@ -1,11 +1,12 @@
 #include "agent/commands/all.h"
 
-#include "agent/check/render.h"
-#include "agent/config/transformer.h"
+#include "agent/check/caveats.h"
+#include "agent/check/own_mac.h"
+#include "agent/check/render/render.h"
+#include "agent/readers/read.h"
+#include "common/base/console.h"
 
-#define MAX_OUTPUT (64 * MIB)
-
-enum { MAX_HEAD_PARTS = 1024 };
+enum { MAX_HEAD_PARTS = 1024, MAX_BITS = 32 };
 
 enum {
     OPTION_SHAPE,
@@ -16,10 +17,13 @@ enum {
     OPTION_FAIL_ON_HIT,
     OPTION_MEASURE,
     OPTION_JSON,
+    OPTION_BITS,
+    OPTION_FAIL_ON_UNKNOWN,
+    OPTION_VERBOSE,
 };
 
 static const CliOption options[] = {
-    [OPTION_SHAPE] = {"shape", "COUTxCIN", "check one matrix instead of a config"},
+    [OPTION_SHAPE] = {"shape", "COUTxCIN", "check one matrix instead of a model"},
     [OPTION_TABLE] = {"table", "FILE",
                       "the cross-chip table as a file or a URL, not the built-in one"},
     [OPTION_CHIP] = {"chip", "A,B,..", "only these chips, such as M3,m4-pro"},
@@ -28,81 +32,67 @@ static const CliOption options[] = {
     [OPTION_FAIL_ON_HIT] = {"fail-on-hit", NULL, "exit with 3 on a measured or predicted hit"},
     [OPTION_MEASURE] = {"measure", NULL, "time each affected shape against its fixes on this Mac"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
+    [OPTION_BITS] = {"bits", "N", "how many bits each weight will be stored in (16)"},
+    [OPTION_FAIL_ON_UNKNOWN] = {"fail-on-unknown", NULL,
+                                "exit with 3 if part of the model was not understood"},
+    [OPTION_VERBOSE] = {"verbose", NULL, "on a terminal, also show clear layers and every chip"},
     {0},
 };
 
 static bool read_network(const CliArgs *args, Network *network, Error *err)
 {
     const char *shape = args->values[OPTION_SHAPE];
-    uint32_t head_parts = 1;
+    ReadOptions reading = {0};
 
-    if (args->operand_count != (shape ? 0 : 1))
-        return error_set(err, ERROR_USAGE, "give one config.json, or --shape COUTxCIN");
-    if (shape && args->values[OPTION_HEAD_PARTS])
-        return error_set(err, ERROR_USAGE, "--head-parts needs a config, not --shape");
-    if (shape)
-        return network_of_shape(network, shape, err);
-
-    Buf text = buf_new(CONFIG_MAX_BYTES);
-    Path file;
-    const char *path = args->operands[0];
-    const bool ok =
-        cli_uint(args, OPTION_HEAD_PARTS, 1, MAX_HEAD_PARTS, &head_parts, err) &&
-        path_format(&file, err, "%s%s", path, file_is_folder(path) ? "/config.json" : "") &&
-        file_read_text(file.text, &text, err) &&
-        (transformer_read(network, &text, head_parts, err) ||
-         error_set(err, err->code, "%s: %s", file.text, err->message));
-    buf_free(&text);
-    return ok;
+    if ((args->operand_count > 0) == (shape != NULL))
+        return error_set(err, ERROR_USAGE,
+                         "give a Core ML model, safetensors or a config.json, or --shape COUTxCIN");
+    return cli_uint(args, OPTION_HEAD_PARTS, 1, MAX_HEAD_PARTS, &reading.head_parts, err) &&
+           cli_uint(args, OPTION_BITS, 1, MAX_BITS, &reading.bits, err) &&
+           (shape ? read_shape(network, shape, reading, err)
+                  : read_paths(network, args->operands, args->operand_count, reading, err));
 }
 
-static bool note_gaps(const FleetTable *table, Network *network)
+/* The first result says what to time, and the second knows what that has found. */
+static bool measure(CheckResult *result, FleetTable *table, MeasuredFixes *timed, Error *err)
 {
-    char chips[NOTE_CAPACITY], rows[NOTE_CAPACITY];
+    const Network *network = result->network;
+    const bool fused = result->fused;
 
-    snprintf(chips, sizeof chips,
-             "The table has too many chips to list, and %zu of them are left out. Name any of "
-             "those with --chip.",
-             table->chips_left_out);
-    snprintf(rows, sizeof rows, "Passed over %zu of the table's rows. In the first, %.200s.",
-             table->bad_rows, table->first_bad_row.message);
-    return (!table->chips_left_out || network_add_note(network, NOTE_NOT_CHECKED, chips)) &&
-           (!table->bad_rows || network_add_note(network, NOTE_NOT_CHECKED, rows));
+    if (!measure_fixes_run(timed, result, err) || !own_mac_add_measured(table, timed, err))
+        return false;
+    result_free(result);
+    return result_make(result, network, table, fused, err);
 }
 
-static bool read_table(const CliArgs *args, FleetTable *table, Network *network, Error *err)
+static bool report(const CliArgs *args, const CheckResult *result, const MeasuredFixes *timed,
+                   Error *err)
 {
-    return fleet_table_load(table, args->values[OPTION_TABLE], args->values[OPTION_CHIP], err) &&
-           (note_gaps(table, network) || error_no_memory(err));
-}
-
-static bool report(const CliArgs *args, const CheckResult *result, Error *err)
-{
-    const bool measure = args->values[OPTION_MEASURE];
-    Buf out = buf_new(MAX_OUTPUT);
-    MeasuredFixes timed = {0};
-
-    bool ok = !measure || measure_fixes_run(&timed, result, err);
-    if (ok && args->values[OPTION_JSON])
-        check_render_json(result, measure ? &timed : NULL, &out);
-    else if (ok)
-        check_render_text(result, measure ? &timed : NULL, &out);
-    ok = ok && file_print(stdout, &out, err) && measure_fixes_check(&timed, err);
-    measure_fixes_free(&timed);
-    buf_free(&out);
-    return ok;
+    if (args->values[OPTION_JSON])
+        return check_print_json(result, timed, err);
+    return console_is_terminal(stdout)
+               ? check_print_screen(result, timed, args->program, args->values[OPTION_VERBOSE], err)
+               : check_print_lines(result, timed, args->program, err);
 }
 
 static CliStatus run_check(const CliArgs *args, Error *err)
 {
+    const bool measures = args->values[OPTION_MEASURE];
     Network network = {0};
     FleetTable table = {0};
     CheckResult result = {0};
+    MeasuredFixes timed = {0};
 
-    const bool ok = read_network(args, &network, err) && read_table(args, &table, &network, err) &&
-                    result_make(&result, &network, &table, args->values[OPTION_FUSED], err) &&
-                    report(args, &result, err);
-    const bool finding = ok && result.hit && args->values[OPTION_FAIL_ON_HIT];
+    const bool ok =
+        read_network(args, &network, err) &&
+        fleet_table_load(&table, args->values[OPTION_TABLE], args->values[OPTION_CHIP], err) &&
+        caveats_add(&network, &table, err) && own_mac_add_runs(&table, &network, err) &&
+        result_make(&result, &network, &table, args->values[OPTION_FUSED], err) &&
+        (!measures || measure(&result, &table, &timed, err)) &&
+        report(args, &result, measures ? &timed : NULL, err) && measure_fixes_check(&timed, err);
+    const bool finding = ok && ((result.hit && args->values[OPTION_FAIL_ON_HIT]) ||
+                                (network.incomplete && args->values[OPTION_FAIL_ON_UNKNOWN]));
+    measure_fixes_free(&timed);
     result_free(&result);
     fleet_table_free(&table);
     network_free(&network);
@@ -111,12 +101,14 @@ static CliStatus run_check(const CliArgs *args, Error *err)
 
 const CliCommand command_check = {
     .name = "check",
-    .operands = "[CONFIG.json]",
+    .operands = "[MODEL..]",
     .summary = "say which layers of a model meet the notch on which chips, and how to fix them",
     .description =
-        "Reads a Hugging Face config.json, or the folder that holds it, and lists each weight "
-        "matrix against each chip. A measurement overrides the formula. It works on any system; "
-        "only --measure needs a Mac.",
+        "Reads the shapes in a Core ML model (.mlmodelc, model.mil, .mlpackage or .mlmodel), "
+        "safetensors, a config.json, a folder of those, or - for standard input, and holds each "
+        "weight against each chip. A measurement overrides the formula, and this Mac's own come "
+        "first. It works on any system; only --measure needs a Mac.",
     .options = options,
+    .newer_options = OPTION_BITS,
     .run = run_check,
 };

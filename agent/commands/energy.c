@@ -81,7 +81,8 @@ static Conv fix_of(Shape probe, FixChoice fix)
 {
     if (fix == FIX_PAD)
         return conv_whole(shape_of(probe.cout, probe.cin + PADDING_CHANNELS, KIND_FP16));
-    return advice_split(probe, fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT);
+    return advice_split(weight_of(probe.cout, probe.cin),
+                        fix == FIX_SPLIT_CIN ? KIND_SPLIT_CIN : KIND_SPLIT_COUT);
 }
 
 static bool add_scan(Preset *preset, const LatticePair *pair, uint32_t cores, FixChoice fix,

@@ -5,6 +5,7 @@
 
 #include "agent/doctor/report.h"
 #include "agent/engine/scan_job.h"
+#include "agent/fix/compile.h"
 #include "agent/host/compiler_probe.h"
 #include "agent/host/readings.h"
 #include "agent/program/workspace.h"
@@ -17,6 +18,7 @@ static const JobKind *const jobs[] = {
     &compiler_probe_job,
     &workspace_purge_job,
     &readings_device_job,
+    &compile_job,
 };
 
 static const JobKind *find_job(const char *name)

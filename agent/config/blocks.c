@@ -22,7 +22,7 @@ void blocks_add(const Blocks *blocks, const char *name, uint64_t cout, uint64_t 
                     layer.name, cout, cin, SHAPE_MAX_CHANNELS);
         return;
     }
-    layer.shape = shape_of((uint32_t)cout, (uint32_t)cin, KIND_FP16);
+    layer.weight = weight_of((uint32_t)cout, (uint32_t)cin);
     layer.count = blocks->count;
     layer.per_token = blocks->per_token;
     if (!vec_append(&config->network->layers, layer))

@@ -3,6 +3,7 @@
 #ifndef ANEFLEET_AGENT_GRAPH_GRAPH_H
 #define ANEFLEET_AGENT_GRAPH_GRAPH_H
 
+#include "agent/mil/type.h"
 #include "agent/model/model.h"
 #include "common/base/label.h"
 #include "common/base/vec.h"
@@ -12,29 +13,10 @@
 #define GRAPH_WEIGHTS_PATH "@model_path/" MODEL_WEIGHTS
 
 enum {
-    GRAPH_MAX_RANK = 6,
     GRAPH_MAX_NUMBERS = 4,
     GRAPH_MAX_INPUTS = CONV_MAX_PARTS + 2, /* those of concat */
     GRAPH_MAX_ATTRIBUTES = 5,
 };
-
-/* The numbers are those of the protobuf. */
-typedef enum {
-    MIL_BOOL = 1,
-    MIL_STRING = 2,
-    MIL_FP16 = 10,
-    MIL_INT8 = 21,
-    MIL_INT32 = 23,
-    MIL_UINT8 = 31,
-    MIL_UINT32 = 33,
-    MIL_UINT4 = 35,
-} MilElement;
-
-typedef struct {
-    MilElement element;
-    uint32_t rank; /* 0 for a scalar */
-    uint32_t sizes[GRAPH_MAX_RANK];
-} MilType;
 
 /* A blob, a string, or a few numbers. An FP16 number is a Half's bits. */
 typedef struct {

@@ -11,7 +11,7 @@
 typedef struct {
     const char *version;
     const char *build_info;
-    const char *before_scalar, *after_scalar; /* around the name of a scalar type */
+    MilSpelling scalars;
 } Spelling;
 
 static const Spelling spellings[DIALECT_COUNT] = {
@@ -20,31 +20,9 @@ static const Spelling spellings[DIALECT_COUNT] = {
                        "{\"coremlc-version\", \"3505.4.1\"}, "
                        "{\"coremltools-component-milinternal\", \"\"}, "
                        "{\"coremltools-version\", \"9.0\"}",
-                       "", ""},
-    [DIALECT_IOS16] = {"1.0", "{\"coremlc-version\", \"3505.4.1\"}", "tensor<", ", []>"},
+                       SPELLING_PLAIN},
+    [DIALECT_IOS16] = {"1.0", "{\"coremlc-version\", \"3505.4.1\"}", SPELLING_TENSOR},
 };
-
-static const char *const element_names[] = {
-    [MIL_BOOL] = "bool",   [MIL_STRING] = "string", [MIL_FP16] = "fp16",     [MIL_INT8] = "int8",
-    [MIL_INT32] = "int32", [MIL_UINT8] = "uint8",   [MIL_UINT32] = "uint32", [MIL_UINT4] = "uint4",
-};
-
-static Label scalar_type(const Spelling *spelling, const char *element)
-{
-    return label_format("%s%s%s", spelling->before_scalar, element, spelling->after_scalar);
-}
-
-static void add_type(const Spelling *spelling, const MilType *type, Buf *out)
-{
-    if (type->rank == 0) {
-        buf_add_text(out, scalar_type(spelling, element_names[type->element]).text);
-        return;
-    }
-    buf_printf(out, "tensor<%s, [", element_names[type->element]);
-    for (uint32_t i = 0; i < type->rank; i++)
-        buf_printf(out, "%s%" PRIu32, i > 0 ? ", " : "", type->sizes[i]);
-    buf_add_text(out, "]>");
-}
 
 static void add_numbers(const MilValue *value, Buf *out)
 {
@@ -69,12 +47,10 @@ static void add_argument(const Spelling *spelling, const MilParameter *parameter
         buf_add_text(out, parameter->operand.text);
         return;
     }
-    add_type(spelling, &value->type, out);
+    mil_type_add_text(&value->type, spelling->scalars, out);
     buf_add_char(out, '(');
     if (value->blob_record)
-        buf_printf(out, "BLOBFILE(path = %s(\"" GRAPH_WEIGHTS_PATH "\"), offset = %s(%" PRIu64 "))",
-                   scalar_type(spelling, "string").text, scalar_type(spelling, "uint64").text,
-                   value->blob_record);
+        mil_add_blob_text(GRAPH_WEIGHTS_PATH, value->blob_record, spelling->scalars, out);
     else if (value->type.element == MIL_STRING)
         buf_printf(out, "\"%s\"", value->text.text);
     else
@@ -99,7 +75,7 @@ static void add_inputs(const Spelling *spelling, const MilOperation *operation, 
 static void add_statement(const Spelling *spelling, const MilOperation *operation, Buf *out)
 {
     buf_add_text(out, "        ");
-    add_type(spelling, &operation->result, out);
+    mil_type_add_text(&operation->result, spelling->scalars, out);
     buf_printf(out, " %s = %s(", operation->name.text, operation->type.text);
     add_inputs(spelling, operation, out);
     buf_add_text(out, ")[");
@@ -113,14 +89,14 @@ static void add_statement(const Spelling *spelling, const MilOperation *operatio
 bool mil_add_text(const Model *model, Buf *out, Error *err)
 {
     const Spelling *spelling = &spellings[model->dialect];
-    const Label string = scalar_type(spelling, "string");
+    const Label string = mil_scalar_name(MIL_STRING, spelling->scalars);
     Graph graph;
 
     const bool built = graph_build(&graph, model, GRAPH_FOR_TEXT, err);
     buf_printf(out, "program(%s)\n[buildInfo = dict<%s, %s>({%s})]\n{\n    func main<%s>(",
                spelling->version, string.text, string.text, spelling->build_info,
                model_dialect_names[model->dialect]);
-    add_type(spelling, &graph.input, out);
+    mil_type_add_text(&graph.input, spelling->scalars, out);
     buf_add_text(out, " " GRAPH_INPUT ") {\n");
     for (size_t i = 0; i < graph.operations.count; i++)
         add_statement(spelling, &graph.operations.items[i], out);

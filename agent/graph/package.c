@@ -27,8 +27,8 @@ static const struct {
 typedef struct {
     Ml__Type type;
     Ml__TensorType tensor;
-    Ml__Dimension dimensions[GRAPH_MAX_RANK], *list[GRAPH_MAX_RANK];
-    Ml__Size sizes[GRAPH_MAX_RANK];
+    Ml__Dimension dimensions[MIL_MAX_RANK], *list[MIL_MAX_RANK];
+    Ml__Size sizes[MIL_MAX_RANK];
 } TypeMessage;
 
 typedef struct {
@@ -66,7 +66,7 @@ typedef struct {
     Ml__Feature feature, *list;
     Ml__FeatureType type;
     Ml__ArrayType array;
-    int64_t shape[GRAPH_MAX_RANK];
+    int64_t shape[MIL_MAX_RANK];
 } FeatureMessage;
 
 static Ml__Type *fill_type(TypeMessage *message, const MilType *type)

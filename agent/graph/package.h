@@ -2,10 +2,8 @@
 #ifndef ANEFLEET_AGENT_GRAPH_PACKAGE_H
 #define ANEFLEET_AGENT_GRAPH_PACKAGE_H
 
+#include "agent/model/folder.h"
 #include "agent/model/model.h"
-
-#define PACKAGE_MANIFEST "Manifest.json"
-#define PACKAGE_DATA "Data"
 
 /* Appends the bytes of model.mlmodel. For a plain convolution they are those that coremltools
  * gives the profiler, before it adds its version. */

@@ -136,7 +136,7 @@ static bool suits_models(const Attempt *attempt, Route route)
     bool packages = false;
 
     for (size_t i = 0; i < attempt->models.count; i++)
-        packages |= user_model_is_package(attempt->models.paths[i]);
+        packages |= model_folder_is_package(attempt->models.paths[i]);
     if (attempt->routes != ROUTE_AUTO)
         return attempt->routes == route_choose(route);
     return route == ROUTE_CORE_ML || packages == (route == ROUTE_PACKAGE);

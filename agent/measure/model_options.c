@@ -37,7 +37,7 @@ static bool check_route(const Attempt *attempt, Error *err)
     if (attempt->units.count > 0 && attempt->routes != route_choose(ROUTE_CORE_ML))
         return error_set(err, ERROR_USAGE, "--units works only on the route coreml");
     for (size_t i = 0; takes_text && i < models->count; i++)
-        if (user_model_is_package(models->paths[i]))
+        if (model_folder_is_package(models->paths[i]))
             return error_set(err, ERROR_USAGE, "%s is a package, so its route is package or coreml",
                              models->paths[i]);
     return true;

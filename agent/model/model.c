@@ -52,7 +52,7 @@ ModelBlobs model_blobs(const Model *model)
 
 static void add_filled(BlobFile *file, ModelBlob blob, const void *element, size_t size)
 {
-    blob_begin(file, blob.type, blob.size);
+    blob_begin(file, blob.type, blob.size, 0);
     for (uint64_t done = 0; done < blob.size; done += size)
         blob_add(file, element, size);
 }
@@ -66,7 +66,7 @@ static void add_blobs(BlobFile *file, const Model *model, const ModelBlobs *blob
     for (uint32_t i = 0; i < conv->shape.parts; i++) {
         const ConvPart part = conv_part(conv, i);
         const size_t row_bytes = blobs->items[i].size / part.rows;
-        blob_begin(file, blobs->items[i].type, blobs->items[i].size);
+        blob_begin(file, blobs->items[i].type, blobs->items[i].size, 0);
         for (uint32_t row = 0; row < part.rows; row++) {
             pattern_row(conv, model->seed, part, row, scratch);
             blob_add(file, scratch, row_bytes);
@@ -86,7 +86,7 @@ bool model_write_weights(const Model *model, const char *path, Error *err)
     uint8_t *scratch = malloc(PATTERN_ROW_CAPACITY);
     BlobFile file;
 
-    bool ok = scratch ? blob_create(&file, path, blobs.count, err) : error_no_memory(err);
+    bool ok = scratch ? blob_create(&file, path, err) : error_no_memory(err);
     if (ok) {
         add_blobs(&file, model, &blobs, scratch);
         ok = blob_close(&file, err);

@@ -32,7 +32,7 @@ bool program_create(Program *program, const ProgramSetup *setup, Fault *fault)
     return workspace_create(&program->workspace, setup->job, setup->frameworks, fault);
 }
 
-static bool compile_package(const Program *program, Fault *fault)
+bool program_compile_package(const Program *program, Fault *fault)
 {
     const Workspace *workspace = &program->workspace;
     Path compiled;
@@ -52,7 +52,7 @@ bool program_compile(Program *program, Fault *fault)
 {
     Job *job = program->setup.job;
 
-    if (file_exists(program->workspace.package.text) && !compile_package(program, fault))
+    if (file_exists(program->workspace.package.text) && !program_compile_package(program, fault))
         return false;
     program_announce(program, "model");
     if (!program->ops->open(program, workspace_model(program->workspace.folder.text).text, fault))

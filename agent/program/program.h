@@ -57,7 +57,10 @@ void program_free(Program *program);
 /* Reports the step that it is about to take. */
 void program_announce(const Program *program, const char *step);
 
-/* Has Core ML compile the package, if there is one, and then compiles for the engine.
+/* Has Core ML compile the package into WORKSPACE_COMPILED. */
+MUST_CHECK bool program_compile_package(const Program *program, Fault *fault);
+
+/* Does that if there is a package, and then compiles for the engine.
  *
  * The compiler service can hang if it is asked again too soon after a failure. So a failure sets
  * job->rest_owed, and a compile that finds it set waits first. */

@@ -104,3 +104,20 @@ void terminal_add_command(Buf *out, const char *argv0, const char *words)
         terminal_add_path(out, path.text);
     buf_printf(out, " %s", words);
 }
+
+void terminal_add_argument(Buf *out, const char *option, const char *value, bool may_break)
+{
+    Buf words = buf_new(out->max_size);
+    size_t column = 0;
+
+    while (column < out->size && out->data[out->size - 1 - column] != '\n')
+        column++;
+    buf_printf(&words, "%s%s%s", text_or(option, ""), option ? " " : "", *value == '-' ? "./" : "");
+    terminal_add_path(&words, value);
+
+    const bool breaks = may_break && column + words.size + strlen("  \\") > TEXT_LINE_COLUMNS;
+    buf_printf(out, "%s%s", breaks ? " \\\n    " : " ", buf_text(&words));
+    if (words.state != BUF_OK)
+        out->state = words.state;
+    buf_free(&words);
+}

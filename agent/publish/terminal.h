@@ -23,4 +23,8 @@ void terminal_add_path(Buf *out, const char *path);
  * started as `argv0`, by its name if PATH has it, and then `words`. */
 void terminal_add_command(Buf *out, const char *argv0, const char *words);
 
+/* Appends a blank, any `option`, and a path or name to such a line. With `may_break`, they go on a
+ * line of their own, after a backslash, if they would pass the 80th column. */
+void terminal_add_argument(Buf *out, const char *option, const char *value, bool may_break);
+
 #endif

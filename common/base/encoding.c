@@ -51,8 +51,20 @@ static void add_utf8(Buf *out, uint32_t c)
         buf_add_char(out, (char)(0x80 | (c >> 6 * following & 0x3F)));
 }
 
+static bool is_plain_ascii(const Buf *text)
+{
+    for (size_t i = 0; i < text->size; i++)
+        if (!utf8_is_printable_ascii(text->data[i]) && text->data[i] != '\n')
+            return false;
+    return true;
+}
+
 bool encoding_normalise(Buf *text, Error *err)
 {
+    /* A model's text may be tens of MiB, and then needs no second copy. */
+    if (is_plain_ascii(text))
+        return buf_check(text, err);
+
     const uint8_t *bytes = (const uint8_t *)buf_text(text);
     const Encoding encoding = guess_encoding(bytes, text->size);
     Buf clean = buf_new(MAX_OF(text->max_size, 3 * text->size));

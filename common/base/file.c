@@ -26,6 +26,15 @@ bool path_format(Path *path, Error *err, const char *format, ...)
     return true;
 }
 
+bool path_trim(Path *path, const char *text, Error *err)
+{
+    size_t length = strlen(text);
+
+    while (length > 1 && text[length - 1] == '/')
+        length--;
+    return path_format(path, err, "%.*s", (int)MIN_OF(length, PATH_CAPACITY), text);
+}
+
 bool path_make_absolute(Path *path, Error *err)
 {
     Path here;
@@ -81,25 +90,42 @@ static bool cannot_write(const char *path, Error *err)
     return error_errno(err, "unwritable", "cannot write %s", path);
 }
 
-bool file_read(const char *path, Buf *out, Error *err)
+int file_open_to_read(const char *path, Error *err)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        cannot_read(path, err);
+    return fd;
+}
+
+bool file_read_more(int fd, const char *name, size_t enough, Buf *out, Error *err)
 {
     char chunk[16 * KIB];
-    ssize_t got;
 
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return cannot_read(path, err);
-    do {
+    for (ssize_t got = 1; got != 0 && out->state == BUF_OK && out->size < enough;) {
         got = read(fd, chunk, sizeof chunk);
         if (got >= 0)
             buf_add(out, chunk, (size_t)got);
-    } while (out->state == BUF_OK && (got > 0 || (got < 0 && errno == EINTR)));
-    const bool ok = got >= 0 || cannot_read(path, err);
-    close(fd);
-    if (ok && out->state == BUF_TOO_LARGE)
-        return error_set(err, "too_large", "%s is larger than the limit of %zu bytes", path,
+        else if (errno != EINTR)
+            return cannot_read(name, err);
+    }
+    if (out->state == BUF_TOO_LARGE)
+        return error_set(err, "too_large", "%s is larger than the limit of %zu bytes", name,
                          out->max_size);
-    return ok && buf_check(out, err);
+    return buf_check(out, err);
+}
+
+bool file_read(const char *path, Buf *out, Error *err)
+{
+    const int fd = file_open_to_read(path, err);
+
+    if (fd < 0)
+        return false;
+
+    const bool ok = file_read_more(fd, path, SIZE_MAX, out, err);
+    close(fd);
+    return ok;
 }
 
 bool file_read_text(const char *path, Buf *out, Error *err)
@@ -153,9 +179,9 @@ static bool copy_contents(int from, int to)
 
 bool file_copy(const char *source, const char *copy, Error *err)
 {
-    const int from = open(source, O_RDONLY | O_CLOEXEC);
+    const int from = file_open_to_read(source, err);
     if (from < 0)
-        return cannot_read(source, err);
+        return false;
 
     const int to = open(copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
     bool ok = (to >= 0 && copy_contents(from, to)) || cannot_write(copy, err);

@@ -18,6 +18,9 @@ typedef struct {
 /* Formats a path, and fails if it is too long. The arguments may include path->text. */
 MUST_CHECK bool path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
 
+/* Copies a path without the slashes at its end, which a shell adds to a folder's name. */
+MUST_CHECK bool path_trim(Path *path, const char *text, Error *err);
+
 /* Puts the working folder before a relative path. It follows no link. */
 MUST_CHECK bool path_make_absolute(Path *path, Error *err);
 
@@ -32,6 +35,12 @@ bool file_is_in(const char *folder, const char *name);
 /* Appends the file to `out`. Fails with `not_found`, `unreadable`, or `too_large` past the
  * buffer's maximum. */
 MUST_CHECK bool file_read(const char *path, Buf *out, Error *err);
+
+/* The same for an open file or a pipe, in steps: it stops once `out` has `enough` bytes or more. */
+MUST_CHECK bool file_read_more(int fd, const char *name, size_t enough, Buf *out, Error *err);
+
+/* -1, with `not_found` or `unreadable`, if it cannot be opened. */
+int file_open_to_read(const char *path, Error *err);
 
 /* file_read, then encoding_normalise: for any text file that a person may have saved. */
 MUST_CHECK bool file_read_text(const char *path, Buf *out, Error *err);

@@ -22,10 +22,14 @@ bool lattice_on_notch(Shape shape, uint32_t cores)
     return shape_bytes(shape) > 0 && shape_bytes(shape) % (cores * (uint64_t)MIB) == 0;
 }
 
+double lattice_lines_from_notch(double mib_per_core)
+{
+    return (mib_per_core - fmax(1, round(mib_per_core))) * (double)MIB / LATTICE_LINE_BYTES;
+}
+
 double lattice_offset_lines(Shape shape, uint32_t cores)
 {
-    const double mib = lattice_mib_per_core(shape, cores);
-    return (mib - fmax(1, round(mib))) * (double)MIB / LATTICE_LINE_BYTES;
+    return lattice_lines_from_notch(lattice_mib_per_core(shape, cores));
 }
 
 bool lattice_in_window(Shape shape, uint32_t cores)

@@ -25,6 +25,7 @@ bool lattice_on_notch(Shape shape, uint32_t cores);
 
 /* Lines per core from the nearest notch: negative below it, positive above. */
 double lattice_offset_lines(Shape shape, uint32_t cores);
+double lattice_lines_from_notch(double mib_per_core);
 
 /* Whether that is under LATTICE_WINDOW_LINES. */
 bool lattice_in_window(Shape shape, uint32_t cores);

@@ -37,6 +37,9 @@ const char *const same_abi_names[] = {
     "close", "dup", "dup2", "fchmod", "flock", "fsync", "ftruncate", "isatty", "lseek", "pipe",
     "pread", "pwrite", "read", "tcgetpgrp", "write",
 
+    /* Mapping a file to read it: PROT_READ and MAP_PRIVATE agree, and the agent uses no other */
+    "mmap", "munmap",
+
     /* Files that the program makes itself */
     "chdir", "chmod", "closedir", "dirfd", "getcwd", "link", "mkdir", "mkdtemp", "mkstemp",
     "remove", "rename", "rmdir", "symlink", "umask", "unlink",

@@ -56,7 +56,7 @@ static void add_counting(BlobFile *file, size_t count)
                                           0x4600, 0x4700, 0x4800, 0x4880, 0x4900,
                                           0x4980, 0x4A00, 0x4A80, 0x4B00, 0x4B80};
 
-    blob_begin(file, BLOB_FP16, count * sizeof(Half));
+    blob_begin(file, BLOB_FP16, count * sizeof(Half), 0);
     blob_add(file, one_to_fifteen, count * sizeof(Half));
 }
 
@@ -65,10 +65,10 @@ Test(model, small_blobs_match_coremltools)
 {
     BlobFile file;
 
-    cr_assert(blob_create(&file, path, 1, &err));
+    cr_assert(blob_create(&file, path, &err));
     add_counting(&file, 15);
     expect_file(&file, 158, "d8fc5d3db8c0e240b0873252588db3ff6d3ed263f0041df1d40bc892bc8470b8");
-    cr_assert(blob_create(&file, path, 2, &err));
+    cr_assert(blob_create(&file, path, &err));
     add_counting(&file, 15);
     add_counting(&file, 4);
     expect_file(&file, 264, "0cbbdb1d4fbffb2acc4c9a16f478b58b3354b24424d79c947cc7a7c41d58c89a");
@@ -81,8 +81,8 @@ static void expect_constant_matrix(size_t cin, size_t size, const char *sha256)
 
     for (size_t i = 0; i < cin; i++)
         row[i] = 0x1419;
-    cr_assert(blob_create(&file, path, 1, &err));
-    blob_begin(&file, BLOB_FP16, 4096 * cin * sizeof *row);
+    cr_assert(blob_create(&file, path, &err));
+    blob_begin(&file, BLOB_FP16, 4096 * cin * sizeof *row, 0);
     for (int i = 0; i < 4096; i++)
         blob_add(&file, row, cin * sizeof *row);
     expect_file(&file, size, sha256);

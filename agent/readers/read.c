@@ -1,0 +1,193 @@
+#include "agent/readers/read.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/config/transformer.h"
+#include "agent/model/model.h"
+#include "agent/readers/core_ml.h"
+#include "agent/readers/file_kind.h"
+#include "agent/readers/find.h"
+#include "agent/readers/safetensors.h"
+#include "common/base/encoding.h"
+#include "common/base/text.h"
+
+/* One file or model, while it is being read. */
+typedef struct {
+    ReadOptions options;
+    Source source;
+    const char *name; /* for errors */
+    Path folder;      /* of a model.mil */
+    Network part;
+} Reading;
+
+static bool name_file(const Reading *reading, Error *err)
+{
+    return error_set(err, err->code, "%s: %s", reading->name, err->message);
+}
+
+/* A file whose size is known is refused without being read. */
+static bool read_rest(const Reading *reading, int fd, size_t limit, Buf *bytes, Error *err)
+{
+    struct stat status;
+
+    bytes->max_size = limit;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size > limit)
+        bytes->state = BUF_TOO_LARGE;
+    return file_read_more(fd, reading->name, SIZE_MAX, bytes, err);
+}
+
+static bool read_config(Reading *reading, int fd, Buf *text, Error *err)
+{
+    reading->source.kind = SOURCE_CONFIG;
+    return read_rest(reading, fd, CONFIG_MAX_BYTES, text, err) && encoding_normalise(text, err) &&
+           (transformer_read(&reading->part, text, MAX_OF(reading->options.head_parts, 1), err) ||
+            name_file(reading, err));
+}
+
+static bool read_checkpoint(Reading *reading, int fd, Buf *head, Error *err)
+{
+    size_t size;
+
+    reading->source.kind = SOURCE_CHECKPOINT;
+    return (safetensors_header_size(head, &size, err) || name_file(reading, err)) &&
+           file_read_more(fd, reading->name, size, head, err) &&
+           (safetensors_read(&reading->part, head, err) || name_file(reading, err));
+}
+
+static bool read_mil_text(Reading *reading, int fd, Buf *text, Error *err)
+{
+    const char *path = reading->source.path, *name = path_name(path);
+
+    if (text_equal(name, MODEL_TEXT)) {
+        if (!path_format(&reading->folder, err, "%.*s", name > path ? (int)(name - path) - 1 : 1,
+                         name > path ? path : "."))
+            return false;
+        reading->source.fix_target = reading->folder.text;
+    }
+    return read_rest(reading, fd, MIL_MAX_TEXT_BYTES, text, err) && encoding_normalise(text, err) &&
+           (core_ml_read_text(&reading->part, text, err) || name_file(reading, err));
+}
+
+static bool read_protobuf(Reading *reading, int fd, Buf *bytes, Error *err)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        return core_ml_read_mapped(&reading->part, fd, err) || name_file(reading, err);
+    return read_rest(reading, fd, MIL_MAX_TEXT_BYTES, bytes, err) &&
+           (core_ml_read_protobuf(&reading->part, (Span){buf_text(bytes), bytes->size}, err) ||
+            name_file(reading, err));
+}
+
+static bool read_file(Reading *reading, Error *err)
+{
+    static bool (*const readers[])(Reading *, int, Buf *, Error *) = {
+        [FILE_CONFIG] = read_config,
+        [FILE_MIL_TEXT] = read_mil_text,
+        [FILE_PROTOBUF] = read_protobuf,
+        [FILE_SAFETENSORS] = read_checkpoint,
+    };
+    const char *path = reading->source.path;
+    const int fd = text_equal(path, "-") ? STDIN_FILENO : file_open_to_read(path, err);
+    Buf bytes = buf_new(MIL_MAX_TEXT_BYTES);
+
+    bool ok = fd >= 0 && file_read_more(fd, reading->name, FILE_KIND_HEAD_BYTES, &bytes, err);
+    const Span head = {buf_text(&bytes), MIN_OF(bytes.size, FILE_KIND_HEAD_BYTES)};
+    ok = ok && (file_kind_check(head, path, err) || name_file(reading, err)) &&
+         readers[file_kind_of(head, path)](reading, fd, &bytes, err);
+    if (fd > STDIN_FILENO)
+        close(fd);
+    buf_free(&bytes);
+    return ok;
+}
+
+static bool apply_bits(Network *part, uint32_t given, Error *err)
+{
+    const uint32_t bits = given ? given : part->stated_bits;
+    const Label storage = weight_storage_label(weight_with_bits(weight_of(1, 1), bits));
+
+    for (size_t i = 0; bits && i < part->layers.count; i++)
+        if (!part->layers.items[i].in_doubt || !part->layers.items[i].stored.type)
+            part->layers.items[i].weight = weight_with_bits(part->layers.items[i].weight, bits);
+    return given || !bits ||
+           network_note(part, NOTE_ASSUMED, err,
+                        "The config says that it is quantised, so every weight is judged as %s. If "
+                        "your converter stores them otherwise, give --bits, such as --bits 16.",
+                        storage.text);
+}
+
+static bool read_source(Reading *reading, Error *err)
+{
+    const char *path = reading->source.path;
+
+    reading->name = text_equal(path, "-") ? "standard input" : path;
+    reading->source.kind = SOURCE_CORE_ML;
+    if (file_is_folder(path) && !text_equal(path, "-")) {
+        reading->source.fix_target = path;
+        if (!core_ml_read_folder(&reading->part, path, err))
+            return name_file(reading, err);
+    } else if (!read_file(reading, err)) {
+        return false;
+    }
+    if (reading->options.bits && reading->source.kind == SOURCE_CORE_ML)
+        return error_set(err, ERROR_USAGE,
+                         "--bits is not for %s, which says how its weights are stored",
+                         reading->name);
+    return apply_bits(&reading->part, reading->options.bits, err);
+}
+
+/* `skipped` gets the first error that was passed over. */
+static bool add_source(Network *network, const char *path, ReadOptions options, bool several,
+                       Error *skipped, Error *err)
+{
+    Reading reading = {options, .source.path = path};
+
+    bool ok = read_source(&reading, err);
+    if (ok) {
+        ok = network_absorb(network, &reading.part, reading.source,
+                            several ? source_short_name(path) : NULL, err);
+    } else if (several && (error_is(err, READER_OTHER_KIND) || error_is(err, "bad_config"))) {
+        const Error why = *err;
+        *skipped = skipped->code[0] ? *skipped : why;
+        network->incomplete = true;
+        ok = network_note(network, NOTE_NOT_CHECKED, err, "%s.",
+                          why.message + (text_starts_with(why.message, path)
+                                             ? source_short_name(path) - path
+                                             : 0));
+    }
+    network_free(&reading.part);
+    return ok;
+}
+
+bool read_paths(Network *network, char *const *paths, size_t count, ReadOptions options, Error *err)
+{
+    FileNames found = {0};
+    Error skipped = {0};
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = find_models(paths[i], &found, network, err);
+    for (size_t i = 0; ok && i < found.count; i++)
+        ok = add_source(network, found.items[i], options, found.count > 1, &skipped, err);
+    ok = ok &&
+         (network->sources.count > 0 || error_set(err, skipped.code, "%s", skipped.message)) &&
+         (!options.head_parts || network_has(network, SOURCE_CONFIG) ||
+          error_set(err, ERROR_USAGE, "--head-parts needs a config")) &&
+         find_missing_shards(&found, network, err);
+    file_names_free(&found);
+    return ok;
+}
+
+bool read_shape(Network *network, const char *shape, ReadOptions options, Error *err)
+{
+    Network part = {0};
+
+    const bool ok = (!options.head_parts ||
+                     error_set(err, ERROR_USAGE, "--head-parts needs a config, not --shape")) &&
+                    network_of_shape(&part, shape, err) && apply_bits(&part, options.bits, err) &&
+                    network_absorb(network, &part, (Source){.kind = SOURCE_SHAPE}, NULL, err);
+    network_free(&part);
+    return ok;
+}

@@ -1,0 +1,220 @@
+#include "agent/readers/safetensors.h"
+
+#include <string.h>
+
+#include "agent/mil/function.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
+
+#define MAX_BYTES (UINT64_C(1) << 53)
+
+enum { LENGTH_BYTES = 8, MAX_VALUES = 2000000 };
+
+/* The last word of the name of a tensor that has two dimensions or more, and is no weight. */
+static const char *const not_weights[] = {
+    "bias",         "biases",           "masked_bias",       "position_ids", "qzeros", "scales",
+    "weight_scale", "weight_scale_inv", "weight_zero_point", "weight_g",     "pe",     "mask",
+};
+
+static const char *const table_words[] = {"embed", "wte", "wpe", "shared.weight"};
+
+typedef struct {
+    Network *network;
+    Interner keys;            /* by layer */
+    const char *packed, *odd; /* the first tensor of each sort */
+    bool has_table, has_wide_floats;
+} Checkpoint;
+
+bool safetensors_header_size(const Buf *head, size_t *size, Error *err)
+{
+    uint64_t length;
+
+    if (head->size <= LENGTH_BYTES || head->data[LENGTH_BYTES] != '{')
+        return error_set(err, MIL_BAD_MODEL, "it does not start with a safetensors header");
+    memcpy(&length, head->data, sizeof length);
+    if (length > SAFETENSORS_MAX_HEADER_BYTES)
+        return error_set(err, "too_large", "its header is larger than the limit of %zu bytes",
+                         SAFETENSORS_MAX_HEADER_BYTES);
+    *size = LENGTH_BYTES + length;
+    return true;
+}
+
+static bool read_tensor(const cJSON *tensor, MilType *type, uint64_t *bytes, Error *err)
+{
+    const cJSON *offsets = json_get_array(tensor, "data_offsets"), *item;
+    const cJSON *shape = json_get_array(tensor, "shape");
+    uint64_t start, end, size;
+
+    bool ok = shape && json_get_text(tensor, "dtype") &&
+              json_to_uint(cJSON_GetArrayItem(offsets, 0), 0, MAX_BYTES, &start) &&
+              json_to_uint(cJSON_GetArrayItem(offsets, 1), start, MAX_BYTES, &end);
+    *type = (MilType){0};
+    cJSON_ArrayForEach(item, shape) {
+        ok = ok && type->rank < MIL_MAX_RANK && json_to_uint(item, 0, MAX_BYTES, &size);
+        if (ok)
+            type->sizes[type->rank++] = (uint32_t)MIN_OF(size, MIL_UNKNOWN_SIZE);
+    }
+    if (!ok)
+        return error_set(err, MIL_BAD_MODEL,
+                         "the tensor %.100s has no proper dtype, shape and data_offsets",
+                         tensor->string);
+    *bytes = end - start;
+    return true;
+}
+
+/* One with a first axis of 1 and more than two is added to activations, as a class token is. */
+static bool is_weight(const char *name, const MilType *type)
+{
+    const char *dot = strrchr(name, '.');
+
+    for (uint32_t i = 0; i < type->rank; i++)
+        if (type->sizes[i] == 0)
+            return false;
+    return type->rank >= 2 &&
+           (type->rank == 2 || type->sizes[0] > 1 || text_ends_with(name, "weight")) &&
+           text_index(dot ? dot + 1 : name, not_weights, COUNT_OF(not_weights)) < 0;
+}
+
+static bool is_table(const char *name, const MilType *type)
+{
+    for (size_t i = 0; type->rank == 2 && i < COUNT_OF(table_words); i++)
+        if (strstr(name, table_words[i]) && !strstr(name, "embed_out") && !strstr(name, "proj") &&
+            !strstr(name, "linear"))
+            return true;
+    return false;
+}
+
+/* Converters make FP16 of wider floats. Integers other than int8 hold several weights each. */
+static void set_storage(Checkpoint *checkpoint, const cJSON *tensor, uint32_t bits, Layer *layer)
+{
+    const char *dtype = json_get_text(tensor, "dtype");
+    const bool is_float = dtype[0] == 'F' || text_equal(dtype, "BF16");
+
+    checkpoint->has_wide_floats |= is_float && bits > WEIGHT_USUAL_BITS;
+    layer->weight.bits = is_float ? MIN_OF(bits, WEIGHT_USUAL_BITS) : bits;
+    layer->weight.storage = is_float ? STORAGE_FLOAT : STORAGE_INTEGER;
+    layer->in_doubt = !is_float && !text_equal(dtype, "I8");
+    if (layer->in_doubt && !checkpoint->packed)
+        checkpoint->packed = tensor->string;
+}
+
+/* Gives false if its sizes are out of range. Experts may be stacked along a first axis. */
+static bool describe(Checkpoint *checkpoint, const cJSON *tensor, const MilType *type,
+                     uint64_t bytes, Layer *layer)
+{
+    const bool is_expert = strstr(tensor->string, "experts");
+    const uint32_t first = is_expert && type->rank > 2;
+    const uint64_t count = mil_type_count(type), bits = count ? 8 * bytes / count : 0;
+    const uint64_t kernel = mil_type_product(type, first + 2, type->rank);
+
+    if (bits == 0 || bits > 64 || type->sizes[0] > SHAPE_MAX_CHANNELS ||
+        !weight_has_sides(type->sizes[first], type->sizes[first + 1], kernel))
+        return false;
+    *layer = (Layer){.weight = weight_of(type->sizes[first], type->sizes[first + 1]),
+                     .count = first ? type->sizes[0] : 1};
+    layer->weight.kernel = (uint32_t)kernel;
+    layer->stored = (Stored){.bytes = bytes / layer->count, .rank = type->rank};
+    memcpy(layer->stored.sizes, type->sizes, sizeof type->sizes);
+    text_copy(layer->name, sizeof layer->name, tensor->string);
+    set_storage(checkpoint, tensor, (uint32_t)bits, layer);
+    layer->optional = is_table(tensor->string, type);
+    layer->form = layer->optional ? FORM_TABLE : FORM_SINGLE;
+    layer->per_token = layer->optional ? 0 : layer->count;
+    checkpoint->has_table |= layer->optional;
+    checkpoint->network->uncounted |= is_expert;
+    return true;
+}
+
+static bool add_layer(Checkpoint *checkpoint, Layer *layer, const char *dtype, Error *err)
+{
+    Network *network = checkpoint->network;
+    struct {
+        char pattern[LAYER_NAME_CAPACITY];
+        Weight weight;
+    } key = {.weight = layer->weight};
+
+    layer_name_pattern(layer->name, key.pattern);
+
+    const uint32_t number = interner_add(&checkpoint->keys, &key, sizeof key);
+    if (number == INTERNER_NONE)
+        return error_no_memory(err);
+    if (number == network->layers.count)
+        return (layer->stored.type =
+                    span_keep((Span){dtype, strlen(dtype)}, &network->texts, err)) &&
+               network_add_layer(network, layer, err);
+
+    Layer *same = &network->layers.items[number];
+    if (layer->count > UINT32_MAX - same->count)
+        return error_set(err, "too_large", "it has over 2^32 matrices like %s", same->name);
+    memcpy(same->name, key.pattern, sizeof same->name);
+    same->count += layer->count;
+    same->per_token += same->optional ? 0 : layer->per_token;
+    return true;
+}
+
+static bool add_tensor(Checkpoint *checkpoint, const cJSON *tensor, Error *err)
+{
+    MilType type;
+    uint64_t bytes;
+    Layer layer;
+
+    if (!read_tensor(tensor, &type, &bytes, err))
+        return false;
+    if (!is_weight(tensor->string, &type))
+        return true;
+    if (describe(checkpoint, tensor, &type, bytes, &layer))
+        return add_layer(checkpoint, &layer, json_get_text(tensor, "dtype"), err);
+    checkpoint->odd = checkpoint->odd ? checkpoint->odd : tensor->string;
+    return true;
+}
+
+static bool add_notes(const Checkpoint *checkpoint, Error *err)
+{
+    Network *network = checkpoint->network;
+
+    return (!checkpoint->packed ||
+            network_note(network, NOTE_NOT_CHECKED, err,
+                         "Tensors such as %.60s pack several weights into an integer, so their "
+                         "sizes are in doubt. Check the config.json or the converted model.",
+                         checkpoint->packed)) &&
+           (!checkpoint->odd ||
+            network_note(network, NOTE_NOT_CHECKED, err,
+                         "Tensors such as %.60s have sizes that no layer has, and are not listed.",
+                         checkpoint->odd)) &&
+           (!checkpoint->has_wide_floats ||
+            network_note(
+                network, NOTE_ASSUMED, err,
+                "Floats of over 16 bits are judged as the FP16 that a converter makes of them.")) &&
+           (!checkpoint->has_table ||
+            network_note(
+                network, NOTE_REMARK, err,
+                "An embedding is looked up and not streamed, so it does not count. If it "
+                "is also the LM head, the config.json or the converted model shows that.")) &&
+           (!network->uncounted ||
+            network_note(network, NOTE_REMARK, err,
+                         "A checkpoint does not say how many experts run for a token, so the time "
+                         "lost is not known."));
+}
+
+bool safetensors_read(Network *network, const Buf *head, Error *err)
+{
+    Checkpoint checkpoint = {.network = network};
+    const cJSON *tensor;
+    size_t size;
+
+    if (!safetensors_header_size(head, &size, err))
+        return false;
+    if (head->size < size)
+        return error_set(err, MIL_BAD_MODEL, "its header is cut short");
+
+    cJSON *header =
+        json_parse_within(head->data + LENGTH_BYTES, size - LENGTH_BYTES, MAX_VALUES, err);
+    bool ok = header;
+    cJSON_ArrayForEach(tensor, header)
+        ok = ok &&
+             (text_equal(tensor->string, "__metadata__") || add_tensor(&checkpoint, tensor, err));
+    ok = ok && add_notes(&checkpoint, err);
+    cJSON_Delete(header);
+    interner_free(&checkpoint.keys);
+    return ok;
+}
