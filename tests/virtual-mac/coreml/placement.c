@@ -28,13 +28,10 @@ static bool is_worth_moving(const MilFunction *function)
     size_t least_width = (size_t)support_number(settings, "leaves_cpu_from_width");
     size_t bytes = 0;
     for (const MilStatement *step = function->statements; step; step = step->next) {
-        const MilValue *weight = mil_argument(step, "weight");
-        if (!weight)
-            continue;
-        size_t columns = mil_element_count(&step->result->type) / weight->type.dims[0];
-        size_t cin = weight->type.dims[1];
-        if (columns >= least_width || (cin >= NARROW_CIN_LEAST && cin <= NARROW_CIN_MOST))
-            bytes += mil_byte_count(&weight->type);
+        const MilLayer *layer = &step->layer;
+        if (layer->weight && (layer->columns >= least_width ||
+                              (layer->cin >= NARROW_CIN_LEAST && layer->cin <= NARROW_CIN_MOST)))
+            bytes += mil_byte_count(&layer->weight->type);
     }
     return bytes >= (size_t)support_number(settings, "leaves_cpu_from_bytes");
 }

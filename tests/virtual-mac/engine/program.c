@@ -90,11 +90,10 @@ void program_describe(const MilProgram *mil, FailureSubject *subject)
     for (const MilFunction *function = mil->functions; function; function = function->next) {
         for (const MilStatement *step = function->statements; step; step = step->next) {
             failure_list_add(subject->operations, step->name);
-            const MilValue *weight = mil_argument(step, "weight");
-            if (!weight)
+            if (!step->layer.weight)
                 continue;
             char shape[SHAPE_SIZE];
-            snprintf(shape, sizeof shape, "%zux%zu", weight->type.dims[0], weight->type.dims[1]);
+            snprintf(shape, sizeof shape, "%zux%zu", step->layer.cout, step->layer.cin);
             failure_list_add(subject->shapes, shape);
         }
     }

@@ -93,9 +93,12 @@ static double triangle(double at, double peak, double reach)
     return at < peak ? (reach + at) / (reach + peak) : (reach - at) / (reach - peak);
 }
 
-static double notch_factor(double bytes, double cin, bool is_int8)
+/* A core takes whole rows, and the one with the most sets the pace. */
+static double notch_factor(const MilLayer *layer, double bytes, bool is_int8)
 {
-    double per_core = bytes / setting("notch_cores");
+    double cout = (double)layer->cout;
+    double cin = (double)layer->cin;
+    double per_core = bytes * ceil(cout / setting("notch_cores")) / cout;
     double whole = round(per_core / MIB) * MIB;
     if (whole < MIB || is_spared(cin * whole / per_core))
         return 1;
@@ -104,24 +107,26 @@ static double notch_factor(double bytes, double cin, bool is_int8)
     return 1 + (setting("notch_depth") - 1) * triangle(per_core - whole, peak, reach);
 }
 
-static double products_of(const MilStatement *conv, const MilValue *weight)
+static double products_of(const MilLayer *layer)
 {
-    return (double)(mil_element_count(&conv->result->type) * weight->type.dims[1]);
+    return (double)(layer->cout * layer->cin * layer->columns);
 }
 
 /* The arithmetic goes on while the weights stream, so a wide input hides the notch. */
-static void add_on_engine(Stream *total, const MilStatement *conv, const MilValue *weight)
+static void add_on_engine(Stream *total, const MilLayer *layer)
 {
-    bool is_compressed = weight->codes && !(weight->is_quantized && is_set("expands_int8"));
+    const MilValue *weight = layer->weight;
+    bool is_compressed = weight->codes && !(weight->scale && is_set("expands_int8"));
     double bytes = (double)mil_byte_count(is_compressed ? &weight->codes->type : &weight->type);
     /* A gigabyte a second is a byte a nanosecond. */
     double duration_ns =
         bytes / setting(bytes < setting("small_below_bytes") ? "small_gbps" : "gbps");
+    bool is_int8 = is_compressed && weight->scale &&
+                   (weight->code_element == MIL_INT8 || weight->code_element == MIL_UINT8);
     if (!is_compressed || is_set("notch_when_compressed"))
-        duration_ns *= notch_factor(bytes, (double)weight->type.dims[1],
-                                    is_compressed && weight->is_quantized);
+        duration_ns *= notch_factor(layer, bytes, is_int8);
     total->bytes += bytes;
-    total->duration_ns += fmax(duration_ns, products_of(conv, weight) / PRODUCTS_PER_NS);
+    total->duration_ns += fmax(duration_ns, products_of(layer) / PRODUCTS_PER_NS);
 }
 
 static double unit_setting(Unit unit, const char *name)
@@ -129,24 +134,23 @@ static double unit_setting(Unit unit, const char *name)
     return support_number(support_member(session_part("timing"), UNIT_NAMES[unit]), name);
 }
 
-static void add_elsewhere(Stream *total, const MilStatement *conv, const MilValue *weight)
+static void add_elsewhere(Stream *total, const MilLayer *layer)
 {
+    const MilValue *weight = layer->weight;
     double bytes = (double)mil_byte_count(weight->codes ? &weight->codes->type : &weight->type);
     total->bytes += bytes;
-    total->duration_ns +=
-        fmax(bytes / unit_setting(total->unit, "gbps"),
-             products_of(conv, weight) / unit_setting(total->unit, "products_per_ns"));
+    total->duration_ns += fmax(bytes / unit_setting(total->unit, "gbps"),
+                               products_of(layer) / unit_setting(total->unit, "products_per_ns"));
 }
 
 Stream timing_stream(const MilFunction *function, Unit unit)
 {
     Stream total = {unit, 0, unit == UNIT_ANE ? 0 : unit_setting(unit, "floor_us") * NS_PER_US};
     for (const MilStatement *step = function->statements; step; step = step->next) {
-        const MilValue *weight = mil_argument(step, "weight");
-        if (weight && unit == UNIT_ANE)
-            add_on_engine(&total, step, weight);
-        else if (weight)
-            add_elsewhere(&total, step, weight);
+        if (step->layer.weight && unit == UNIT_ANE)
+            add_on_engine(&total, &step->layer);
+        else if (step->layer.weight)
+            add_elsewhere(&total, &step->layer);
     }
     return total;
 }

@@ -129,5 +129,7 @@ const uint8_t *mil_blob(MilProgram *program, const char *path, uint64_t offset, 
     MIL_REQUIRE(program,
                 record.padding_bits == size * CHAR_BIT - mil_element_count(type) * element->bits,
                 "the record's count of padding bits is wrong");
-    return (const uint8_t *)file->bytes + record.data_offset;
+    const uint8_t *data = (const uint8_t *)file->bytes + record.data_offset;
+    MIL_REQUIRE(program, mil_is_padding_clear(data, type), "the record has padding bits set");
+    return data;
 }

@@ -5,7 +5,7 @@
 
 static const MilOperation *find_operation(const char *name, unsigned opset)
 {
-    const MilOperation *const lists[] = {MIL_TENSOR_OPERATIONS, MIL_CONV_OPERATIONS,
+    const MilOperation *const lists[] = {MIL_TENSOR_OPERATIONS, MIL_LAYER_OPERATIONS,
                                          MIL_WEIGHT_OPERATIONS};
     for (size_t i = 0; i < LENGTH_OF(lists); i++) {
         for (const MilOperation *operation = lists[i]; operation->name; operation++) {
@@ -58,7 +58,8 @@ void mil_check(MilProgram *program, const MilFunction *function, MilStatement *s
     bool has_result = !support_equal(statement->name, "write_state");
     MIL_REQUIRE(program, has_result == (statement->result != NULL), "%s has %s result",
                 statement->name, has_result ? "a" : "no");
-    MilType type = operation->check(program, statement);
+    MilType type = operation->check ? operation->check(program, statement)
+                                    : operation->check_layer(program, statement);
     MIL_REQUIRE(program, !has_result || mil_same_type(&type, &statement->result->type),
                 "%s is not declared with the type that %s gives", statement->result->name,
                 statement->name);

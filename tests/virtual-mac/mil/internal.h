@@ -40,6 +40,16 @@ bool mil_same_type(const MilType *a, const MilType *b);
 /* An element of a numeric constant, or of a computed tensor. */
 double mil_number(const MilValue *value, size_t index);
 
+/* An element of 8 bits or fewer. Elements fill each byte from its lowest bit, and may span two. */
+int mil_unpack(const uint8_t *bytes, MilElement element, size_t index);
+
+/* Whether the bits that follow the last element in its byte are zero. */
+bool mil_is_padding_clear(const uint8_t *bytes, const MilType *type);
+
+/* Takes FP16 constants, compressed or not, as a matrix, and gives the numbers along `axis` (0 or 1)
+ * at `index` of the other axis. A vector is one column. Any further axis must have a size of 1. */
+void mil_unpack_line(const MilValue *matrix, size_t axis, size_t index, uint16_t *halves);
+
 double mil_from_half(uint16_t half);
 uint16_t mil_to_half(double number);
 
@@ -50,12 +60,15 @@ struct MilOperation {
     const char *inputs, *attributes;
     /* Refuses bad arguments, and returns the type of the result. */
     MilType (*check)(MilProgram *program, const MilStatement *statement);
+    /* In place of `check`, for an operation with weights: it also fills in the `layer`. */
+    MilType (*check_layer)(MilProgram *program, MilStatement *statement);
     void (*run)(const MilStatement *statement);
-    void (*palette)(const MilStatement *statement, size_t row, uint16_t palette[MIL_PALETTE_MAX]);
 };
 
 /* Each list ends with an entry that has no name. */
-extern const MilOperation MIL_TENSOR_OPERATIONS[], MIL_CONV_OPERATIONS[], MIL_WEIGHT_OPERATIONS[];
+extern const MilOperation MIL_TENSOR_OPERATIONS[], MIL_LAYER_OPERATIONS[], MIL_WEIGHT_OPERATIONS[];
+
+void mil_run_layer(const MilStatement *statement);
 
 /* Finds a parsed statement's operation and checks the statement against it. */
 void mil_check(MilProgram *program, const MilFunction *function, MilStatement *statement);

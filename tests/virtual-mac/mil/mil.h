@@ -8,7 +8,7 @@
 
 #include "tests/virtual-mac/base/support.h"
 
-enum { MIL_RANK_MAX = 6, MIL_REASON_SIZE = 256, MIL_PALETTE_MAX = 256 };
+enum { MIL_RANK_MAX = 6, MIL_REASON_SIZE = 256 };
 
 /* The operation set from which scalars are written without `tensor<>`. */
 enum { MIL_IOS18 = 18 };
@@ -16,8 +16,13 @@ enum { MIL_IOS18 = 18 };
 typedef enum {
     MIL_FP16,
     MIL_FP32,
+    MIL_UINT1, /* from here to MIL_UINT8: what can index a table */
+    MIL_UINT2,
+    MIL_UINT3,
     MIL_UINT4,
+    MIL_UINT6,
     MIL_UINT8,
+    MIL_INT4,
     MIL_INT8,
     MIL_INT32,
     MIL_UINT32,
@@ -48,10 +53,10 @@ typedef struct MilValue {
     const double *numbers;
     const uint8_t *blob;
 
-    /* Compressed weights are codes into a palette, which `producer` gives for each row. */
-    const struct MilValue *codes;
-    const MilStatement *producer;
-    bool is_quantized;
+    /* Compressed weights are codes. Each block has a table, or a scale and perhaps a zero. */
+    const struct MilValue *codes, *table, *scale, *zero;
+    MilElement code_element;
+    size_t blocks[MIL_RANK_MAX]; /* how many along each axis */
 
     /* The packed elements of any other value. The caller fills inputs and reads outputs here. */
     uint16_t *halves;
@@ -65,12 +70,22 @@ typedef struct MilArgument {
     MilValue *value;
 } MilArgument;
 
+/* A conv, linear or matmul: weights that turn each column of `cin` numbers into one of `cout`. */
+typedef struct {
+    const MilValue *weight; /* NULL for any other operation */
+    const MilValue *input, *bias;
+    size_t cout, cin, columns;
+    size_t cin_axis;                    /* of the weights: 0 or 1 */
+    size_t input_stride, output_stride; /* elements from one channel of a column to the next */
+} MilLayer;
+
 struct MilStatement {
     MilStatement *next;
     const char *name; /* the operation's */
     const MilOperation *operation;
     MilArgument *arguments;
     MilValue *result; /* NULL for write_state */
+    MilLayer layer;
 };
 
 typedef struct MilFunction {

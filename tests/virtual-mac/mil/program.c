@@ -24,8 +24,13 @@ enum {
 const MilElementFacts MIL_ELEMENTS[MIL_ELEMENT_KINDS] = {
     [MIL_FP16] = {"fp16", 16, 1, -HALF_MAX, HALF_MAX},
     [MIL_FP32] = {"fp32", 32, 2, -FLT_MAX, FLT_MAX},
+    [MIL_UINT1] = {"uint1", 1, 9, 0, 1},
+    [MIL_UINT2] = {"uint2", 2, 10, 0, 3},
+    [MIL_UINT3] = {"uint3", 3, 12, 0, 7},
     [MIL_UINT4] = {"uint4", 4, 11, 0, 15},
+    [MIL_UINT6] = {"uint6", 6, 13, 0, 63},
     [MIL_UINT8] = {"uint8", 8, 3, 0, UINT8_MAX},
+    [MIL_INT4] = {"int4", 4, 8, -8, 7},
     [MIL_INT8] = {"int8", 8, 4, INT8_MIN, INT8_MAX},
     [MIL_INT32] = {"int32", 32, 0, INT32_MIN, INT32_MAX},
     [MIL_UINT32] = {"uint32", 32, 0, 0, UINT32_MAX},
@@ -137,10 +142,8 @@ double mil_number(const MilValue *value, size_t index)
         return mil_from_half(value->halves[index]);
     if (value->numbers)
         return value->numbers[index];
-    if (value->type.element == MIL_INT8)
-        return (int8_t)value->blob[index];
-    if (value->type.element == MIL_UINT8)
-        return value->blob[index];
+    if (value->type.element != MIL_FP16)
+        return mil_unpack(value->blob, value->type.element, index);
     uint16_t half;
     memcpy(&half, value->blob + index * sizeof half, sizeof half);
     return mil_from_half(half);

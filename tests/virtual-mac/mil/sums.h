@@ -1,4 +1,4 @@
-/* The arithmetic of the convolution: the sums of products of weight rows and input columns.
+/* The arithmetic of a layer: the sums of products of weight rows and input columns.
  *
  * It sums in fixed point with a step of 2^-16 and overflows from 32768, as measured on M4 and M6 in
  * 751K/Apple-Neural-Engine-Microarchitecture-Study-M6. That is the harsher of the two published

@@ -155,6 +155,15 @@ static void run_relu(const MilStatement *statement)
         statement->result->halves[i] = mil_to_half(fmax(0, mil_number(x, i)));
 }
 
+static void run_silu(const MilStatement *statement)
+{
+    const MilValue *x = mil_argument(statement, "x");
+    for (size_t i = 0; i < mil_element_count(&x->type); i++) {
+        double number = mil_number(x, i);
+        statement->result->halves[i] = mil_to_half(number / (1 + exp(-number)));
+    }
+}
+
 static void run_identity(const MilStatement *statement)
 {
     const MilValue *x = mil_argument(statement, "x");
@@ -196,6 +205,7 @@ const MilOperation MIL_TENSOR_OPERATIONS[] = {
     {"add", .inputs = "x y", .attributes = "", .check = check_binary, .run = run_binary},
     {"mul", .inputs = "x y", .attributes = "", .check = check_binary, .run = run_binary},
     {"relu", .inputs = "x", .attributes = "", .check = check_unary, .run = run_relu},
+    {"silu", .inputs = "x", .attributes = "", .check = check_unary, .run = run_silu},
     {"identity", .inputs = "x", .attributes = "", .check = check_unary, .run = run_identity},
     {"read_state", .first_opset = MIL_IOS18, .inputs = "input", .attributes = "",
      .check = check_state, .run = run_read_state},

@@ -1,5 +1,6 @@
 /* Types and values, from the protobuf to MIL text. */
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "tests/virtual-mac/package/internal.h"
@@ -8,7 +9,7 @@ enum { TYPE_TENSOR = 1, TYPE_STATE = 5, STATE_WRAPPED = 1 };
 enum { TENSOR_ELEMENT = 1, TENSOR_RANK = 2, TENSOR_DIMENSIONS = 3 };
 enum { DIMENSION_CONSTANT = 1, CONSTANT_SIZE = 1 };
 enum { VALUE_TYPE = 2, VALUE_IMMEDIATE = 3, VALUE_BLOB = 5, BLOB_FILE = 1, BLOB_OFFSET = 2 };
-enum { IMMEDIATE_TENSOR = 1, LIST_VALUES = 1, NIBBLE_BITS = 4, NIBBLE_MASK = 0xf };
+enum { IMMEDIATE_TENSOR = 1, LIST_VALUES = 1 };
 typedef enum { FLOATS = 1, INTS = 2, BOOLS = 3, STRINGS = 4, LONGS = 5, BYTES = 7 } ListField;
 
 /* Each type's DataType, and the one list in which coremltools puts its immediate values. */
@@ -16,10 +17,11 @@ static const struct {
     uint64_t code;
     ListField list;
 } ELEMENTS[MIL_ELEMENT_KINDS] = {
-    [MIL_FP16] = {10, BYTES},    [MIL_FP32] = {11, FLOATS},  [MIL_UINT4] = {35, BYTES},
-    [MIL_UINT8] = {31, BYTES},   [MIL_INT8] = {21, BYTES},   [MIL_INT32] = {23, INTS},
-    [MIL_UINT32] = {33, BYTES},  [MIL_UINT64] = {34, LONGS}, [MIL_BOOL] = {1, BOOLS},
-    [MIL_STRING] = {2, STRINGS},
+    [MIL_FP16] = {10, BYTES},   [MIL_FP32] = {11, FLOATS}, [MIL_UINT1] = {37, BYTES},
+    [MIL_UINT2] = {36, BYTES},  [MIL_UINT3] = {39, BYTES}, [MIL_UINT4] = {35, BYTES},
+    [MIL_UINT6] = {38, BYTES},  [MIL_UINT8] = {31, BYTES}, [MIL_INT4] = {25, BYTES},
+    [MIL_INT8] = {21, BYTES},   [MIL_INT32] = {23, INTS},  [MIL_UINT32] = {33, BYTES},
+    [MIL_UINT64] = {34, LONGS}, [MIL_BOOL] = {1, BOOLS},   [MIL_STRING] = {2, STRINGS},
 };
 
 static MilType read_tensor_type(Wire tensor)
@@ -94,10 +96,8 @@ static double fixed_width_number(const uint8_t *bytes, MilElement element, size_
         uint32_t whole;
         float single;
     } word = {.whole = 0};
-    if (element == MIL_UINT4)
-        return bytes[index / 2] >> (index % 2 * NIBBLE_BITS) & NIBBLE_MASK;
-    if (element == MIL_INT8)
-        return (int8_t)bytes[index];
+    if (MIL_ELEMENTS[element].bits <= CHAR_BIT)
+        return mil_unpack(bytes, element, index);
     size_t size = mil_byte_count(&(MilType){.element = element});
     memcpy(&word, bytes + index * size, size);
     if (element == MIL_FP16)
@@ -143,6 +143,8 @@ static void write_immediate(const Text *text, Wire tensor, const MilType *type)
     bool is_fixed = is_fixed_width(type->element);
     WIRE_REQUIRE(list.reader, !is_fixed || (size_t)(values.end - values.at) == mil_byte_count(type),
                  "a value does not have the bytes of its type");
+    WIRE_REQUIRE(list.reader, mil_is_padding_clear(values.at, type),
+                 "a value has padding bits set");
     for (size_t i = 0; i < mil_element_count(type); i++) {
         fputs(i > 0 ? ", " : "", text->file);
         write_brackets(text, type, i, '[');

@@ -123,7 +123,7 @@ static double cost_of(const MilStatement *step)
 {
     if (!step->result)
         return 1;
-    const MilValue *weight = mil_argument(step, "weight");
+    const MilValue *weight = step->layer.weight;
     const MilValue *largest = weight ? weight : step->result;
     return step->result->is_constant ? 0 : (double)mil_element_count(&largest->type);
 }
