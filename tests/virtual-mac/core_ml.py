@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import os
 import re
 import shutil
@@ -12,14 +13,14 @@ from contextlib import contextmanager
 from ctypes import byref, c_bool, c_int32, c_long, c_void_p
 from pathlib import Path
 
-from driver import (Model, Object, Refused, attempt, call, clock, halves, library, objc,
-                    pause, plain, send, temporary_folder, unwrap, wrap)
+from driver import (BLOB_TYPES, Model, Object, Refused, attempt, call, clock, halves, library,
+                    objc, pack, pause, plain, send, temporary_folder, unwrap, wrap)
 
 FLOAT16 = 65552
 CPU, CPU_AND_GPU, ALL, CPU_AND_ENGINE = range(4)
 GLOBAL_BLOCK, STACK_BLOCK = 0x50000000, 0x40000000
 ELEMENTS = {"bool": 1, "string": 2, "fp16": 10, "int8": 21, "int32": 23, "uint8": 31, "uint32": 33,
-            "uint4": 35}
+            "int4": 25, "uint4": 35, "uint2": 36, "uint1": 37, "uint6": 38, "uint3": 39}
 TYPE = r"(?:state<)?tensor<\w+, \[[\d, ]*\]>+|\w+"
 
 
@@ -70,14 +71,16 @@ def encode_value(text):
         path, offset = re.search(r'"(.*)".*\((\d+)\)', content).groups()
         return field(2, encode_type(kind)) + field(5, field(1, path), field(2, int(offset)))
     element, value = read_type(kind)[0], json.loads(content)
-    values = value if isinstance(value, list) else [value]
+    values = [value]
+    while isinstance(values[0], list):
+        values = sum(values, [])
     if element == "string":
         immediate = field(4, field(1, value))
     elif element in ("int32", "bool"):
         immediate = field(2 if element == "int32" else 3, field(1, *map(varint, values)))
     else:
-        letter = {"fp16": "e", "int8": "b", "uint32": "I"}[element]
-        immediate = field(7, field(1, struct.pack(f"<{len(values)}{letter}", *values)))
+        bits = 32 if element == "uint32" else BLOB_TYPES[element][1]
+        immediate = field(7, field(1, halves(values) if element == "fp16" else pack(values, bits)))
     return field(2, encode_type(kind)) + field(3, field(1, immediate))
 
 
@@ -220,6 +223,14 @@ def first_column(values):
     base, stride = send(values, "dataPointer"), unwrap(send(values, "strides"))[1]
     return [struct.unpack("<e", ctypes.string_at(base + 2 * stride * channel, 2))[0]
             for channel in range(unwrap(send(values, "shape"))[1])]
+
+
+def rows_of(values):
+    """The rows of an array of rank 2 or more."""
+    base, stride = send(values, "dataPointer"), unwrap(send(values, "strides"))[-2]
+    *outer, width = unwrap(send(values, "shape"))
+    return [struct.unpack(f"<{width}e", ctypes.string_at(base + 2 * stride * row, 2 * width))
+            for row in range(math.prod(outer))]
 
 
 def predict(model, inputs, backings=None, state=None):

@@ -6,6 +6,7 @@ to `say` is printed as one line of JSON.
 
 import ctypes
 import json
+import math
 import os
 import shutil
 import signal
@@ -22,6 +23,8 @@ UTF8 = 0x08000100
 UPTIME_RAW = 8
 POISON = b"\xff\x7f"
 MIL_TYPE = {"kANEFModelType": "kANEFModelMIL"}
+BLOB_TYPES = {"fp16": (1, 16), "uint8": (3, 8), "int8": (4, 8), "int4": (8, 4), "uint1": (9, 1),
+              "uint2": (10, 2), "uint4": (11, 4), "uint3": (12, 3), "uint6": (13, 6)}
 PATHS = {"libSystem": "/usr/lib/libSystem.B.dylib", "libobjc": "/usr/lib/libobjc.A.dylib"}
 
 
@@ -172,12 +175,19 @@ def halves(numbers):
     return struct.pack(f"<{len(numbers)}e", *numbers)
 
 
+def pack(numbers, bits):
+    """Integers of that many bits, each byte filled from its lowest bit."""
+    whole = sum(number % 2**bits << bits * i for i, number in enumerate(numbers))
+    return whole.to_bytes(-(-bits * len(numbers) // 8), "little")
+
+
 def blob(*records):
-    """A weight file of (type code, bytes) records."""
+    """A weight file of (type code, bytes) records, which may add a count of padding bits."""
     file = struct.pack("<II56x", len(records), 2)
-    for code, data in records:
+    for code, data, *padding in records:
         file += bytes(-len(file) % 64)
-        file += struct.pack("<IIQQ40x", 0xDEADBEEF, code, len(data), len(file) + 64) + data
+        file += struct.pack("<IIQQQ32x", 0xDEADBEEF, code, len(data), len(file) + 64,
+                            sum(padding)) + data
     return file
 
 
@@ -197,15 +207,23 @@ class Mil:
         return f"tensor<{element}, {list(dims)}>"
 
     def literal(self, element, value):
-        dims = [len(value)] if isinstance(value, list) else []
+        dims, inner = [], value
+        while isinstance(inner, list):
+            dims, inner = [*dims, len(inner)], inner[0]
         return f"{self.type(element, *dims)}({json.dumps(value)})"
 
-    def stored(self, element, dims, code, data):
-        offset = 64 + sum(64 + len(old) + -len(old) % 64 for _, old in self.records)
-        self.records.append((code, data))
+    def stored(self, element, dims, code, data, padding_bits=0):
+        offset = 64 + sum(64 + len(old) + -len(old) % 64 for _, old, _ in self.records)
+        self.records.append((code, data, padding_bits))
         path = self.literal("string", "@model_path/weights/weight.bin")
         return (f"{self.type(element, *dims)}(BLOBFILE(path = {path}, "
                 f"offset = {self.literal('uint64', offset)}))")
+
+    def tensor(self, element, dims, numbers):
+        """Stores the numbers as Apple's writer would."""
+        code, bits = BLOB_TYPES[element]
+        data = halves(numbers) if element == "fp16" else pack(numbers, bits)
+        return self.stored(element, dims, code, data, -bits * len(numbers) % 8)
 
     def add(self, result, operation, attributes=None, **inputs):
         """`result` is a type, or the dimensions of an FP16 tensor, or None."""
@@ -411,6 +429,14 @@ def columns(files, rows, cout, wanted, route=Model):
             model.evaluate(request([Surface(len(rows), rows, stride)], [output]))
             return [output.read(column) for column in wanted]
     return attempt(walk)
+
+
+def run_rows(model, rows, shape, procedure=0):
+    """The rows of an output of that shape. A row is the last axis of a tensor of any rank."""
+    output = Surface(math.prod(shape[:-1]), stride=row_stride(shape[-1]))
+    model.evaluate(request([Surface(len(rows), rows, row_stride(len(rows[0])))], [output],
+                           procedure, procedure, procedure))
+    return list(zip(*map(output.read, range(shape[-1]))))
 
 
 def calls_us(files, cin, cout, calls, width=1):
