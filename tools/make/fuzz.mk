@@ -2,7 +2,7 @@
 
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_BUILD   := build/fuzz
-FUZZ_SHARED   = $(call objects,tests/fuzz/support/fuzz.c tests/fuzz/support/reports.c) \
+FUZZ_SHARED   = $(call objects,$(addprefix tests/fuzz/support/,fuzz.c networks.c reports.c)) \
                 $(AGENT_ARCHIVE) $(AGGREGATOR_ARCHIVE) $(COMMON_ARCHIVE)
 
 # The tests replay the corpus with whatever compiler and sanitizer they use.

@@ -132,7 +132,8 @@ static void write_layer(const CheckResult *result, const LayerResult *item, Json
 
     json_open_object(json, NULL);
     json_put_text(json, "name", layer->name);
-    json_put_text(json, "file", result->network->sources.items[layer->source].path);
+    if (result->network->sources.count > 1)
+        json_put_text(json, "file", result->network->sources.items[layer->source].path);
     write_sides(layer->weight, json);
     write_storage(layer, json);
     json_put_bool(json, "in_doubt", layer->in_doubt);

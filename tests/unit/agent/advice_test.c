@@ -8,7 +8,7 @@
 static bool in_a_window(uint64_t cout, uint64_t cin)
 {
     for (uint64_t cores = 16; cores <= 32; cores += 16) {
-        const uint64_t bytes = 2 * cout * cin, period = cores * MIB, reach = cores * 16 * KIB;
+        const uint64_t bytes = 2 * ((cout + cores - 1) / cores) * cin, period = MIB, reach = 16 * KIB;
         if ((bytes >= period && bytes % period < reach) || period - bytes % period < reach)
             return true;
     }
@@ -27,13 +27,13 @@ static uint32_t draw_size(Rng *rng, uint32_t max)
     return step * (1 + rng_below(rng, max / step));
 }
 
-static void expect_sound_split(const Conv *split, Shape whole)
+static void expect_sound_split(const Conv *split, Weight whole)
 {
     uint64_t weights = 0;
 
     cr_assert_geq(split->shape.parts, 2, "%ux%u", whole.cout, whole.cin);
     for (uint32_t i = 0; i < split->shape.parts; i++) {
-        const Shape part = advice_part_shape(split, i);
+        const Weight part = advice_part(whole, split, i);
         if (in_a_window(part.cout, part.cin) || MAX_OF(part.cout, part.cin) > CONV_MAX_CHANNELS)
             cr_assert_fail("%ux%u in %u parts", whole.cout, whole.cin, split->shape.parts);
         weights += (uint64_t)part.cout * part.cin;
@@ -49,37 +49,41 @@ Test(advice, never_lands_on_another_notch)
         const uint32_t hidden = draw_size(&rng, 16384), width = draw_size(&rng, 65536);
         const Dimension dimension = {"width", width, false};
         Layer layers[] = {
-            {.shape = {width, hidden}, .paddable[AXIS_COUT] = dimension},
-            {.shape = {2 * width, hidden}, .paddable[AXIS_COUT] = dimension},
-            {.shape = {hidden, width}, .paddable[AXIS_CIN] = dimension},
+            {.weight = weight_of(width, hidden), .paddable[AXIS_COUT] = dimension},
+            {.weight = weight_of(2 * width, hidden), .paddable[AXIS_COUT] = dimension},
+            {.weight = weight_of(hidden, width), .paddable[AXIS_CIN] = dimension},
         };
-        const Network network = {.layers = {layers, 3, 3}};
+        Source source = {.layer_count = 3};
+        const Network network = {.layers = {layers, 3, 3}, .sources = {&source, 1, 1}};
         const Layer *layer = &layers[rng_below(&rng, 3)];
-        if (!in_a_window(layer->shape.cout, layer->shape.cin))
+        if (!in_a_window(layer->weight.cout, layer->weight.cin))
             continue;
         hits++;
 
-        const Advice advice = advice_for(&network, layer);
-        const uint32_t padded = advice.padding.size;
-        cr_assert(padded > width && !block_in_a_window(padded, hidden), "%ux%u", width, hidden);
-        for (uint32_t less = padded - ADVICE_PADDING_STEP; less > width;
-             less -= ADVICE_PADDING_STEP)
-            if (!block_in_a_window(less, hidden))
-                cr_assert_fail("%ux%u: %u would do, not %u", width, hidden, less, padded);
+        /* The least that clears the block, unless the engine could not take that. */
+        uint32_t least = width - width % ADVICE_PADDING_STEP + ADVICE_PADDING_STEP;
+        while (block_in_a_window(least, hidden) || in_a_window(hidden, least))
+            least += ADVICE_PADDING_STEP;
+        cr_assert_eq(advice_padding(&network, layer, false).size,
+                     2 * least <= CONV_MAX_CHANNELS ? least : 0, "%ux%u", width, hidden);
 
-        cr_assert(advice.splits[AXIS_CIN].shape.parts || advice.splits[AXIS_COUT].shape.parts);
-        for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-            if (advice.splits[axis].shape.parts)
-                expect_sound_split(&advice.splits[axis], layer->shape);
+        const Conv by_cin = advice_split(layer->weight, KIND_SPLIT_CIN);
+        const Conv by_cout = advice_split(layer->weight, KIND_SPLIT_COUT);
+        cr_assert(by_cin.shape.parts || by_cout.shape.parts);
+        if (by_cin.shape.parts)
+            expect_sound_split(&by_cin, layer->weight);
+        if (by_cout.shape.parts)
+            expect_sound_split(&by_cout, layer->weight);
     }
 }
 
 Test(advice, does_not_halve_two_mib_nor_pad_what_is_fixed)
 {
-    const Layer layer = {.shape = {4096, 4096}};
-    const Advice advice = advice_for(&(Network){0}, &layer);
+    Layer layer = {.weight = weight_of(4096, 4096)};
+    Source source = {.layer_count = 1};
+    const Network network = {.layers = {&layer, 1, 1}, .sources = {&source, 1, 1}};
 
-    cr_expect_eq(advice.padding.size, 0);
-    cr_expect_eq(advice.splits[AXIS_CIN].shape.parts, 3);
-    cr_expect_eq(advice.splits[AXIS_COUT].shape.parts, 3);
+    cr_expect_eq(advice_padding(&network, &layer, false).size, 0);
+    cr_expect_eq(advice_split(layer.weight, KIND_SPLIT_CIN).shape.parts, 3);
+    cr_expect_eq(advice_split(layer.weight, KIND_SPLIT_COUT).shape.parts, 3);
 }

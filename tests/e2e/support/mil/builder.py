@@ -9,7 +9,7 @@
 A Constant belongs to no function. Each function that uses it defines it once, on the same blobs.
 """
 from dataclasses import dataclass
-from math import lcm, prod
+from math import lcm, prod, prod
 
 from support.mil import package, weight_file
 from support.mil.elements import bits_of, pack, size_in_bytes
@@ -182,8 +182,8 @@ class FunctionBuilder:
             x=x, y=y, **self.settings(transpose_x=transpose_x, transpose_y=transpose_y))
         for weight, axis in [(x, x_axis), (y, y_axis)]:
             if isinstance(weight, Constant):
-                dims = weight.type.dims
-                self.note(result, "matmul", weight, dims[axis], dims[-3 - axis],
+                dims, stack = weight.type.dims, prod(weight.type.dims[:-2])
+                self.note(result, "matmul", weight, stack * dims[axis], dims[-3 - axis], 1, stack,
                           axis=axis if len(dims) == 2 else None)
         return result
 
