@@ -13,7 +13,4 @@ typedef struct {
 
 extern const KeyNames config_keys[KEY_COUNT];
 
-/* Whether a member of that name could change the size or number of weight matrices. */
-bool config_key_may_shape_weights(const char *name);
-
 #endif

@@ -1,4 +1,4 @@
-/* From a Hugging Face config to the weight matrices of the transformer that it describes. */
+/* From a config to the weight matrices of the transformer that it describes. */
 #ifndef ANEFLEET_AGENT_CONFIG_TRANSFORMER_H
 #define ANEFLEET_AGENT_CONFIG_TRANSFORMER_H
 
