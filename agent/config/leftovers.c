@@ -138,11 +138,15 @@ static bool is_other_model(const Config *config, const cJSON *member)
            !suggests(config, member->string, "not_models");
 }
 
-/* A word, such as the name of an activation, is no size. */
+/* A word, such as the name of an activation, is no size. It may still ask for a gate that the
+ * family lacks, as in models that bring their own code. */
 static bool may_shape_weights(const Config *config, const cJSON *member)
 {
     const char *name = member->string;
 
+    if (config->family && !config_has_trait(config, "gated") &&
+        text_ends_with(text_or(cJSON_GetStringValue(member), ""), "glu"))
+        return true;
     return suggests(config, name, "suspect") && !suggests(config, name, "harmless") &&
            (!cJSON_IsString(member) || strstr(name, "pattern") || strstr(name, "layers"));
 }
