@@ -64,7 +64,8 @@ FAMILIES = {
     "gated Q and linear attention": (
         {**CLASSIC, "model_type": "qwen3_next", "num_hidden_layers": 8, "head_dim": 100,
          "num_key_value_heads": 2, "intermediate_size": 2000, "linear_num_key_heads": 2,
-         "linear_key_head_dim": 10, "linear_num_value_heads": 4, "linear_value_head_dim": 30},
+         "linear_key_head_dim": 10, "linear_num_value_heads": 4, "linear_value_head_dim": 30,
+         "num_experts": 0},
         "q:2400x768*2 k:200x768*2 v:200x768*2 o:768x1200*2 linear_attn.in_qkvz:280x768*6 "
         "linear_attn.in_ba:8x768*6 linear_attn.out:768x120*6 gate:2000x768*8 up:2000x768*8 "
         "down:768x2000*8 lm_head:999x768*1"),
@@ -106,13 +107,14 @@ def test_each_default_is_named(tmp_path):
 def test_what_is_not_understood_is_named(tmp_path):
     config = {**BASE, "model_type": "novel\x1b[2J", "rms_norm_eps": 1e-5, "mamba_d_state": 16,
               "layer_types": ["mamba"] * 7 + ["full_attention"] * 3, "vocab_size": None,
-              "quantization_config": {"bits": 4}, "time_step_limit": [float("-inf"), float("inf")]}
+              "quantization_config": {"quant_method": "new"},
+              "time_step_limit": [float("-inf"), float("inf")]}
     path = write(tmp_path, config)
     report = read(path)
     assert layers_of(report)["q_proj"]["count"] == 3
     for word in "novel", "with a gate", "quantization_config":
         assert word in notes(report, "assumed")
-    for word in "mamba_d_state", "7 layers", "vocab_size":
+    for word in "novel", "mamba_d_state", "7 layers", "vocab_size":
         assert word in notes(report, "not_checked")
     assert "\x1b" not in agent("check", path).stdout
 
@@ -133,7 +135,16 @@ def test_the_lm_head_can_be_in_parts(tmp_path):
     ({"num_hidden_layers": 1e9}, "num_hidden_layers must be"),
     ({"head_dim": None, "num_attention_heads": 7}, "do not divide"),
     ({"head_dim": 2 ** 24}, "q_proj would be"),
-    ({"num_experts": 4}, "gives no num_experts_per_tok"),
+    ({"intermediate_size": [8192] * 9 + [0]}, "must list whole numbers"),
+    ({"intermediate_size": list(range(1, 201)), "num_hidden_layers": 200}, "different sizes"),
+    ({"num_kv_shared_layers": 10}, "must be under the 10 layers"),
+    ({"hybrid_override_pattern": "*-"}, "must list all 10"),
+    ({"model_type": "nemotron_h"}, "neither hybrid_override_pattern"),
+    ({"model_type": "lfm2", "block_ffn_dim_multiplier": -1}, "must be a number above 0"),
+    ({"model_type": "openelm", "ffn_multipliers": [1, 2, 3]}, "first and last layers"),
+    ({"model_type": "parakeet_ctc"}, "gives no encoder_config"),
+    ({"model_type": "novel", "num_attention_heads": None, "architectures": ["NovelModel"]},
+     "describes no matrix"),
     ({"num_experts": 4, "num_experts_per_tok": 5}, "only 4 experts"),
     ({"layer_types": ["full_attention"]}, "must list all 10"),
 ])
@@ -141,6 +152,7 @@ def test_a_bad_config_is_refused_by_name(tmp_path, change, complaint):
     path = write(tmp_path, {**BASE, **change})
     done = agent("check", path, status=1)
     assert complaint in done.stderr and path.name in done.stderr and not done.stdout
+    assert "the checkpoint or the converted model" in done.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
