@@ -52,8 +52,8 @@ bool user_model_prepare(const System *system, uint64_t bytes, Error *err)
 {
     if (!workspace_prepare(system, bytes, SPARE_BYTES, err))
         return false;
-    fputs("Some models take minutes, and many GB of memory and disk, to compile for the Neural\n"
-          "Engine. macOS finishes a compile even if this command is stopped.\n",
+    fputs("Some models take minutes, and many GB of memory and disk, to compile for the\n"
+          "Neural Engine. macOS finishes a compile even if this command is stopped.\n",
           stderr);
     return true;
 }

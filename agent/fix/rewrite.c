@@ -118,7 +118,7 @@ bool rewrite_program(const Buf *text, const char *old_folder, const char *new_fo
                      uint32_t forced, Error *err)
 {
     Rewriter rewriter = {.forced = forced,
-                         .weights = {old_folder, new_folder},
+                         .weights = {.old_folder = old_folder, .new_folder = new_folder},
                          .pending = buf_new(4 * MIL_MAX_TEXT_BYTES),
                          .done = buf_text(text)};
     Error later;

@@ -1,15 +1,16 @@
 #include "agent/readers/read.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/config/transformer.h"
 #include "agent/model/model.h"
 #include "agent/readers/core_ml.h"
 #include "agent/readers/file_kind.h"
 #include "agent/readers/find.h"
 #include "agent/readers/safetensors.h"
+#include "agent/transformer/transformer.h"
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 
@@ -27,14 +28,9 @@ static bool name_file(const Reading *reading, Error *err)
     return error_set(err, err->code, "%s: %s", reading->name, err->message);
 }
 
-/* A file whose size is known is refused without being read. */
 static bool read_rest(const Reading *reading, int fd, size_t limit, Buf *bytes, Error *err)
 {
-    struct stat status;
-
     bytes->max_size = limit;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size > limit)
-        bytes->state = BUF_TOO_LARGE;
     return file_read_more(fd, reading->name, SIZE_MAX, bytes, err);
 }
 
@@ -106,16 +102,17 @@ static bool read_file(Reading *reading, Error *err)
 static bool apply_bits(Network *part, uint32_t given, Error *err)
 {
     const uint32_t bits = given ? given : part->stated_bits;
-    const Label storage = weight_storage_label(weight_with_bits(weight_of(1, 1), bits));
 
     for (size_t i = 0; bits && i < part->layers.count; i++)
         if (!part->layers.items[i].in_doubt || !part->layers.items[i].stored.type)
             part->layers.items[i].weight = weight_with_bits(part->layers.items[i].weight, bits);
     return given || !bits ||
-           network_note(part, NOTE_ASSUMED, err,
-                        "The config says that it is quantised, so every weight is judged as %s. If "
-                        "your converter stores them otherwise, give --bits, such as --bits 16.",
-                        storage.text);
+           network_note(
+               part, NOTE_ASSUMED, err,
+               "The config says that it is quantised, so every weight is judged at %" PRIu32
+               " bits. If "
+               "your converter stores them otherwise, give --bits, such as --bits 16.",
+               bits);
 }
 
 static bool read_source(Reading *reading, Error *err)

@@ -124,7 +124,8 @@ static void add_outputs(const cJSON *found, bool alone, Buf *out)
         return;
     buf_printf(out, INDENT "outputs: %s", agreement_texts[kind]);
     if (!isnan(difference))
-        buf_printf(out, " (RMS difference %.1f%%)", 100 * difference);
+        buf_printf(out, " (RMS difference %.1f%%)%s", 100 * difference,
+                   difference == 0 ? ", and are identical" : "");
     buf_add_char(out, '\n');
 }
 

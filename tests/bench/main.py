@@ -15,6 +15,7 @@ from pathlib import Path
 
 import agent
 import intake
+import models
 import reads
 import table
 import worst
@@ -30,6 +31,7 @@ PARTS = {
     "reads": reads.during_uploads,
     "worst": worst.floods,
     "agent": agent.costs,
+    "models": models.costs,
 }
 
 

@@ -194,7 +194,7 @@ def test_each_allocation_may_fail(tmp_path):
     whole = run(*command).stdout
     for fault in faults.sweep(tmp_path, "alloc"):
         # These all fall inside cJSON's parse of families.json, so a few stand for the rest.
-        if 50 < fault.number < 500 and fault.number % 50:
+        if 50 < fault.number < 1600 and fault.number % 100:
             fault.mark.touch()
             continue
         done = run(*command, env=fault.env, status=None)

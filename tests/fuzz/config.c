@@ -1,5 +1,5 @@
 /* A model's config.json, through its layers to the advice for each. */
-#include "agent/config/transformer.h"
+#include "agent/transformer/transformer.h"
 #include "common/base/encoding.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/networks.h"

@@ -3,7 +3,7 @@
 BENCH_SIZE  ?= 100000
 BENCH_RUNS  ?= 3
 BENCH_DIR   ?=
-BENCH_PARTS := fleet ingest uploads table samples scale reads worst agent
+BENCH_PARTS := fleet ingest uploads table samples scale reads worst agent models
 
 BENCH_HELPER := $(BUILD)/bin/bench-helper
 

@@ -1,7 +1,6 @@
 #include "agent/check/render/details.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -19,15 +18,18 @@ static void add_subject(Page *page, uint64_t some, const char *one_does, const c
 {
     const CheckResult *result = page->result;
     const size_t sources = result->network->sources.count;
+    const Label where = sources > 1 ? label_format(" in %zu files", sources) : (Label){""};
 
     if (network_has(result->network, SOURCE_SHAPE))
         buf_printf(&page->line, "%s %s", weight_label(result->groups.items[0].weight).text,
                    one_does);
+    else if (some == result->matrices && some > 1)
+        buf_printf(&page->line, "all %" PRIu64 " weights%s %s", some, where.text, many_do);
+    else if (some == result->matrices)
+        buf_printf(&page->line, "the only weight%s %s", where.text, one_does);
     else
-        buf_printf(&page->line, "%" PRIu64 " of the %" PRIu64 " weight%s%s %s", some,
-                   result->matrices, result->matrices == 1 ? "" : "s",
-                   sources > 1 ? label_format(" in %zu files", sources).text : "",
-                   some == 1 ? one_does : many_do);
+        buf_printf(&page->line, "%" PRIu64 " of the %" PRIu64 " weights%s %s", some,
+                   result->matrices, where.text, some == 1 ? one_does : many_do);
 }
 
 static void add_answer(Page *page)
@@ -127,7 +129,7 @@ static void add_costs(Page *page)
         text_table_cell(&table, "Chip", "%.24s", item->chip->name);
         text_table_cell(&table, ">Slowed", "%" PRIu64, item->hits);
         text_table_cell(&table, title.text, "%s",
-                        isnan(lost_ms)
+                        !(lost_ms > 0)
                             ? "not known"
                             : label_format("%.*f ms", lost_ms < 10 ? 2 : 0, lost_ms).text);
         text_table_cell(&table, "Evidence", "%s", evidence_label(item));
@@ -162,7 +164,7 @@ static void add_remedy(Page *page, bool verbose)
     for (size_t i = 0; i < page->result->layers.count; i++) {
         const LayerResult *item = &page->result->layers.items[i];
         const Source *source = &network->sources.items[item->layer->source];
-        if (item->group->has_advice && !source->fix_target) {
+        if (item->group->has_advice && source->path && !source->fix_target) {
             buf_printf(&page->out,
                        "Or %s it as it is, and let this split it (experimental):\n"
                        "  anefleet-agent fix MODEL.mlmodelc --out FIXED.mlmodelc\n",

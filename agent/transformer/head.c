@@ -2,7 +2,7 @@
  * these. */
 #include <string.h>
 
-#include "agent/config/blocks.h"
+#include "agent/transformer/blocks.h"
 #include "common/base/text.h"
 
 typedef enum {

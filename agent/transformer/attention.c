@@ -1,7 +1,7 @@
 /* Attention in its many forms. blocks.h declares these. */
 #include <inttypes.h>
 
-#include "agent/config/blocks.h"
+#include "agent/transformer/blocks.h"
 #include "common/base/text.h"
 
 /* Among a Variant's sizes: the rows of Q, K and V, and the columns of O. */

@@ -1,6 +1,6 @@
 /* From a config to the weight matrices of the transformer that it describes. */
-#ifndef ANEFLEET_AGENT_CONFIG_TRANSFORMER_H
-#define ANEFLEET_AGENT_CONFIG_TRANSFORMER_H
+#ifndef ANEFLEET_AGENT_TRANSFORMER_TRANSFORMER_H
+#define ANEFLEET_AGENT_TRANSFORMER_TRANSFORMER_H
 
 #include "agent/config/config.h"
 

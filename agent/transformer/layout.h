@@ -1,6 +1,6 @@
 /* What each layer of a stack is made of. Every family has its own way to say so. */
-#ifndef ANEFLEET_AGENT_CONFIG_LAYOUT_H
-#define ANEFLEET_AGENT_CONFIG_LAYOUT_H
+#ifndef ANEFLEET_AGENT_TRANSFORMER_LAYOUT_H
+#define ANEFLEET_AGENT_TRANSFORMER_LAYOUT_H
 
 #include "agent/config/config.h"
 

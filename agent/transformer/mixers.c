@@ -1,5 +1,5 @@
 /* What hybrids have in place of attention. blocks.h declares it. */
-#include "agent/config/blocks.h"
+#include "agent/transformer/blocks.h"
 #include "common/base/text.h"
 
 /* A gated delta net, as in Qwen3-Next and Qwen3.5. */

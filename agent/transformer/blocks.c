@@ -1,4 +1,4 @@
-#include "agent/config/blocks.h"
+#include "agent/transformer/blocks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

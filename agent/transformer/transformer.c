@@ -1,9 +1,9 @@
-#include "agent/config/transformer.h"
+#include "agent/transformer/transformer.h"
 
 #include <string.h>
 
-#include "agent/config/blocks.h"
 #include "agent/config/leftovers.h"
+#include "agent/transformer/blocks.h"
 #include "common/base/text.h"
 
 static Blocks stack_of(Config *config, uint32_t hidden, uint32_t count)

@@ -1,4 +1,4 @@
-#include "agent/config/layout.h"
+#include "agent/transformer/layout.h"
 
 #include <inttypes.h>
 #include <string.h>

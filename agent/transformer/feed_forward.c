@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "agent/config/blocks.h"
+#include "agent/transformer/blocks.h"
 #include "common/base/text.h"
 
 /* The name of a width that is worked out, so that no key of the file holds it. */

@@ -1,9 +1,9 @@
 /* The kinds of block that transformers are made of. Each blocks_add function appends matrices to
  * the config's network, and fails as reading the config does. */
-#ifndef ANEFLEET_AGENT_CONFIG_BLOCKS_H
-#define ANEFLEET_AGENT_CONFIG_BLOCKS_H
+#ifndef ANEFLEET_AGENT_TRANSFORMER_BLOCKS_H
+#define ANEFLEET_AGENT_TRANSFORMER_BLOCKS_H
 
-#include "agent/config/layout.h"
+#include "agent/transformer/layout.h"
 
 #define SINGLE ((Layer){.form = FORM_SINGLE})
 
