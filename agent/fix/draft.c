@@ -1,8 +1,8 @@
 #include "agent/fix/draft.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool check_free(const char *place, Error *err)
 {
@@ -71,7 +71,7 @@ bool draft_commit(const Draft *draft, Error *err)
 
 void draft_end(Draft *draft)
 {
-    if (draft->result.text[0])
+    if (draft->result.text[0] && rmdir(draft->hidden.text) != 0)
         file_discard_tree(draft->hidden.text);
     file_unlock_folder(&draft->lock);
 }

@@ -187,6 +187,7 @@ def test_options_that_do_not_apply_are_refused(tmp_path):
         assert option in agent("check", model, option, 4, status=2).stderr
 
 
+@pytest.mark.unsanitized
 @needs_valgrind
 def test_the_work_grows_with_the_text_and_no_faster(tmp_path):
     few, many = (count_instructions(tmp_path, AGENT, "check", compiled(
@@ -195,6 +196,7 @@ def test_the_work_grows_with_the_text_and_no_faster(tmp_path):
     assert many < 8 * few
 
 
+@pytest.mark.unsanitized
 @needs_linux
 def test_weights_inside_a_protobuf_are_not_copied(tmp_path):
     path, size = tmp_path / "inline.mlmodel", 1 << 30

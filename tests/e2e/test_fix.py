@@ -12,7 +12,7 @@ import pytest
 from support import faults, shipped
 from support.checking import check
 from support.mil import comparison, graphs, large
-from support.mil.model import Model
+from support.mil.evaluator import Model
 from support.mil.program import IOS18
 from support.programs import AGENT, agent, on_virtual_mac, run, validate
 
