@@ -156,12 +156,14 @@ bool mil_add_statement(MilFunction *function, Statement draft, Error *err)
     if (makes_constant(&draft) && draft.operand_count > MIL_MAX_CONSTANT_OPERANDS)
         return error_set(err, MIL_BAD_MODEL, "a constant has over %d parameters",
                          MIL_MAX_CONSTANT_OPERANDS);
-    if (!has_room(function, err) ||
-        !(vec_append(&function->statements, draft) || error_no_memory(err)))
-        return false;
     for (uint32_t i = draft.first_result; i < function->results.count; i++)
-        function->results.items[i].statement = (uint32_t)function->statements.count - 1;
-    return mil_define(function, draft.first_result, err);
+        function->results.items[i].statement = (uint32_t)function->statements.count;
+
+    Statement *added = vec_push(&function->statements);
+    if (!added)
+        return error_no_memory(err);
+    *added = draft;
+    return has_room(function, err) && mil_define(function, draft.first_result, err);
 }
 
 void mil_function_free(MilFunction *function)

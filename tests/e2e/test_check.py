@@ -179,9 +179,9 @@ def test_a_bad_table_is_refused(tmp_path, change, complaint):
 
 
 @pytest.mark.parametrize("words", [
-    (), (DECODER, "--bits", "0"), (DECODER, "--shape", "1x1"), ("--shape", "4096"), ("--shape", "0x5"),
-    ("--shape", "1x2x3"), ("--shape", "99999999999x1"), (DECODER, "--chip", "M1,Z80"),
-    (DECODER, "--chip", ""), (DECODER, "--head-parts", "0"),
+    (), (DECODER, "--bits", "0"), (DECODER, "--shape", "1x1"), ("--shape", "4096"),
+    ("--shape", "0x5"), ("--shape", "1x2x3"), ("--shape", "99999999999x1"),
+    (DECODER, "--chip", "M1,Z80"), (DECODER, "--chip", ""), (DECODER, "--head-parts", "0"),
 ])
 def test_wrong_usage(table, words):
     assert not agent("check", *words, *table, status=2).stdout

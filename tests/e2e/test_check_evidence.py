@@ -1,10 +1,11 @@
 """How `check` judges bits, kernels and widths, what it takes from this Mac, and its screen."""
 import json
+import re
 
 import pytest
 
 from support.checking import DECODER, check, layers_of, published_table, write
-from support.programs import AGENT, VIRTUAL_MAC, agent, on_virtual_mac, validate
+from support.programs import AGENT, VIRTUAL_MAC, on_virtual_mac, validate
 from support.shipped import compiled, conv, shown
 
 SOON = "--rounds", 6, "--timed", 4
@@ -155,7 +156,24 @@ def test_the_screen_opens_with_the_answer_and_keeps_the_rest_for_verbose(table):
     verbose = shown(AGENT, "check", DECODER, *table, "--verbose")
     assert verbose[:len(lines) - 2] == lines[:-2]
     assert "o_proj" in "".join(verbose) and "on the notch" in "".join(verbose)
-    assert agent("check", DECODER, *table).stdout.startswith("MiB of FP16 weights per core")
+
+
+def test_a_pipe_gets_the_lines_of_the_first_release(table):
+    text = on_virtual_mac("m4-pro", "check", "--shape", "4096x2048", "--chip", "m4-pro", *table,
+                          "--measure").stdout
+    assert re.sub(r" +[\d.]+ (µs|ms)|[\d.]+x( \(.*\))?(?=[ )])", "#", text).splitlines()[1:] == [
+        "MiB of FP16 weights per core, and lines from the nearest notch:",
+        "  Layer         Cout x Cin   Count     16 cores                 32 cores",
+        "  matrix        4096x2048        1     1.000 on the notch       0.500 -8192", "",
+        "matrix (4096x2048):", "  measured hit   M4 Pro (#)", "",
+        "Estimated time lost per evaluation:", "  M4 Pro#", "",
+        "Fixes that keep the function and clear 16 and 32 cores:",
+        "  - matrix: pad Cin from 2048 to 2080 with zeros (+1.56% of those weights)",
+        "  - matrix: or else split Cin as 1024 + 1024, or Cout as 2048 + 2048", "",
+        "Timed on a simulated M4 Pro (Mac16,11), 16 ANE cores, macOS 27.2.1 (26B131):",
+        "  original 4096x2048#", "    padded to 4096x2080#  #  a gain",
+        "    Cin split in 2#  #  a gain", "    Cout split in 2#  #  a gain", "",
+        "Verdict: hit on M4 Pro."]
 
 
 def test_long_names_and_many_shapes_fit_the_screen(tmp_path, table, monkeypatch):

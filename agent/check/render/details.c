@@ -126,7 +126,7 @@ static void add_padding(Page *page, const LayerResult *item)
 
 static void add_split(Page *page, Weight whole, const Conv *split)
 {
-    buf_printf(&page->line, " %s as", shape_kind_label(split->shape).text);
+    buf_printf(&page->line, " %s as", split->shape.kind == KIND_SPLIT_CIN ? "Cin" : "Cout");
     for (uint32_t i = 0; i < split->shape.parts; i++) {
         const Weight part = advice_part(whole, split, i);
         buf_printf(&page->line, "%s %" PRIu32, i ? " +" : "",
@@ -144,7 +144,7 @@ static void add_splits(Page *page, const Group *group)
     else if (!splits[AXIS_CIN].shape.parts && !splits[AXIS_COUT].shape.parts)
         buf_printf(&page->line, ": no split into %d equal parts or fewer will do", CONV_MAX_PARTS);
     else
-        buf_printf(&page->line, ":%s", group->first->padding.size ? " or else" : "");
+        buf_printf(&page->line, ": %ssplit", group->first->padding.size ? "or else " : "");
     if (splits[AXIS_CIN].shape.parts)
         add_split(page, group->weight, &splits[AXIS_CIN]);
     if (splits[AXIS_CIN].shape.parts && splits[AXIS_COUT].shape.parts)
@@ -216,14 +216,21 @@ bool details_add_commands(Page *page)
     return is_all;
 }
 
+/* Scripts may match these words, which release 0.1.0 prints. */
+static Label arm_label(const MeasuredShape *scan, const MeasuredArm *arm)
+{
+    const Shape shape = arm->conv.shape;
+
+    if (arm == scan->arms)
+        return label_format("  original %s", weight_label(scan->weight).text);
+    if (conv_is_split(&arm->conv))
+        return label_format("    %s", shape_kind_label(shape).text);
+    return label_format("    padded to %" PRIu32 SHAPE_TIMES "%" PRIu32, shape.cout, shape.cin);
+}
+
 static void add_measured_arm(Page *page, const MeasuredShape *scan, const MeasuredArm *arm)
 {
-    const bool is_fix = arm != scan->arms;
-    const Label label =
-        is_fix ? label_format(
-                     "    %s",
-                     shape_fix_label(arm->conv.shape, scan->arms[0].conv.shape, SHAPE_TIMES).text)
-               : label_format("  original %s", weight_label(scan->weight).text);
+    const Label label = arm_label(scan, arm);
     const bool is_long = strlen(label.text) >= MEASURED_COLUMNS;
 
     buf_printf(&page->out, "%-*s", MEASURED_COLUMNS, label.text);
@@ -242,7 +249,7 @@ static void add_measured_arm(Page *page, const MeasuredShape *scan, const Measur
     if (!isnan(arm->speedup.value))
         buf_printf(&page->out, "  %.2fx (%s)  %s", arm->speedup.value,
                    label_interval(arm->speedup.low, arm->speedup.high, 2).text,
-                   fix_outcome(arm->speedup.value));
+                   fix_works(arm->speedup.value) ? "a gain" : "no clear gain");
     buf_add_char(&page->out, '\n');
 }
 

@@ -118,7 +118,8 @@ static void add_verdict(Page *page, bool partial)
                    result->hit_if_fused ? ", unless layers are fused (see --fused)" : "");
     else if (result->network->incomplete)
         buf_add_text(&page->out, "\nThe verdict is not complete: it is of the layers listed.\n");
-    buf_add_text(&page->line, ".\n");
+    buf_add_char(&page->line, '.');
+    buf_add_char(&page->out, '\n');
     page_end_list(page, label, (int)strlen(label));
 }
 

@@ -53,7 +53,8 @@ Cut cut_parameter(const MilFunction *function, const Statement *maker, const Ope
     const ConstantForm *form = constant_form(maker);
     const Span key = parameter->key;
 
-    if (span_is(key, "name") || span_is(key, "axis") || span_is(key, "vector_axis") || span_is(key, "output_dtype"))
+    if (span_is(key, "name") || span_is(key, "axis") || span_is(key, "vector_axis") ||
+        span_is(key, "output_dtype"))
         return WHOLE;
     if (span_is(key, "shape"))
         return parameter->is_name || !parameter->type.element ? IMPOSSIBLE : (Cut){CUT_SHAPE, 0, 1};

@@ -8,7 +8,8 @@
 static bool in_a_window(uint64_t cout, uint64_t cin)
 {
     for (uint64_t cores = 16; cores <= 32; cores += 16) {
-        const uint64_t bytes = 2 * ((cout + cores - 1) / cores) * cin, period = MIB, reach = 16 * KIB;
+        const uint64_t bytes = 2 * ((cout + cores - 1) / cores) * cin, period = MIB,
+                       reach = 16 * KIB;
         if ((bytes >= period && bytes % period < reach) || period - bytes % period < reach)
             return true;
     }

@@ -31,7 +31,8 @@ Test(plan, has_the_fewest_parts_that_keep_32_kib_from_every_notch)
 
     for (int hits = 0; hits < 2000;) {
         const uint32_t step = 32u << rng_below(&rng, 4), bits = widths[rng_below(&rng, 4)];
-        const uint32_t cout = 1024 * (1 + rng_below(&rng, 256)), cin = 512 * (1 + rng_below(&rng, 32));
+        const uint32_t cout = 1024 * (1 + rng_below(&rng, 256)),
+                       cin = 512 * (1 + rng_below(&rng, 32));
         const Weight weight = weight_with_bits(weight_of(cout, cin), bits);
         if (weight_is_clear(weight))
             continue;
@@ -84,7 +85,9 @@ Test(bits, runs_that_start_and_end_inside_bytes_follow_each_other)
         const uint64_t total = runs.count * runs.length;
         cr_assert_eq(out.size, (total + 7) / 8);
         for (uint64_t i = 0; i < 8 * out.size; i++)
-            if (bit_at(out.data, i) != (i < total && bit_at(bytes, runs.first + i / runs.length * runs.stride + i % runs.length)))
+            if (bit_at(out.data, i) !=
+                (i < total &&
+                 bit_at(bytes, runs.first + i / runs.length * runs.stride + i % runs.length)))
                 cr_assert_fail("round %d", round);
         buf_free(&out);
     }

@@ -9,7 +9,7 @@
 A Constant belongs to no function. Each function that uses it defines it once, on the same blobs.
 """
 from dataclasses import dataclass
-from math import lcm, prod, prod
+from math import lcm, prod
 
 from support.mil import package, weight_file
 from support.mil.elements import bits_of, pack, size_in_bytes
