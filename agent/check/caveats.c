@@ -39,6 +39,18 @@ static bool any_layer(const Network *network, bool (*applies)(Weight weight))
     return false;
 }
 
+static bool note_flexible(Network *network, Error *err)
+{
+    for (size_t i = 0; i < network->layers.count; i++) {
+        const Layer *layer = &network->layers.items[i];
+        if (layer->stored.function && layer->weight.width == 0 && !weight_is_clear(layer->weight))
+            return network_note(network, NOTE_ASSUMED, err,
+                                "A flexible input is taken as narrow. Above width 64 there is one "
+                                "result: no notch at 1024, on an M4.");
+    }
+    return true;
+}
+
 static bool add_gaps(Network *network, const FleetTable *table, Error *err)
 {
     return (!table->chips_left_out ||
@@ -63,5 +75,5 @@ bool caveats_add(Network *network, const FleetTable *table, Error *err)
         if (any_layer(network, caveats[i].applies) &&
             !network_note(network, NOTE_REMARK, err, "%s", caveats[i].text))
             return false;
-    return add_gaps(network, table, err);
+    return note_flexible(network, err) && add_gaps(network, table, err);
 }

@@ -2,7 +2,6 @@
 
 #include "agent/fix/report.h"
 #include "common/base/console.h"
-#include "common/base/text.h"
 
 #define MAX_OUTPUT (256 * MIB)
 
@@ -20,14 +19,10 @@ static bool read_options(const CliArgs *args, Path *input, Path *output, uint32_
 {
     if (args->operand_count != 1)
         return error_set(err, ERROR_USAGE, "give one .mlmodelc or .mlpackage, and --out");
-    if (!cli_require(args, OPTION_OUT, err) ||
-        !cli_uint(args, OPTION_PARTS, 2, CONV_MAX_PARTS, forced, err) ||
-        !path_trim(input, args->operands[0], err) ||
-        !path_trim(output, args->values[OPTION_OUT], err))
-        return false;
-    return text_ends_with(output->text, ".mlmodelc") ||
-           error_set(err, ERROR_USAGE,
-                     "the result is a compiled model, so --out must end in .mlmodelc");
+    return cli_require(args, OPTION_OUT, err) &&
+           cli_uint(args, OPTION_PARTS, 2, CONV_MAX_PARTS, forced, err) &&
+           path_trim(input, args->operands[0], err) &&
+           path_trim(output, args->values[OPTION_OUT], err);
 }
 
 static bool report(const CliArgs *args, const FixRun *run, Error *err)

@@ -49,7 +49,7 @@ static uint32_t bits_of_groups(const cJSON *groups)
     return bits;
 }
 
-/* 0 if it does not say. */
+/* 0 if it does not say, or for small floats such as FP8, which a converter expands to FP16. */
 static uint32_t bits_of_scheme(const Config *config, const cJSON *scheme)
 {
     static const char *const numbers[] = {"bits", "w_bit", "nbits", "weight_bits"};
@@ -92,6 +92,20 @@ static bool has_exceptions(const cJSON *scheme, uint32_t bits)
     return false;
 }
 
+/* Others list the layers that they leave as they were. */
+static bool leaves_layers_out(const cJSON *scheme)
+{
+    static const char *const lists[] = {"modules_to_not_convert", "ignore", "ignored_layers",
+                                        "exclude_modules", "llm_int8_skip_modules"};
+    const cJSON *name;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        cJSON_ArrayForEach(name, json_get_array(scheme, lists[i]))
+            if (!text_equal(cJSON_GetStringValue(name), "lm_head"))
+                return true;
+    return false;
+}
+
 static void read_quantization(Config *config)
 {
     static const char *const names[] = {"quantization_config", "quantization", "compression_config",
@@ -112,14 +126,15 @@ static void read_quantization(Config *config)
         first = first ? first : scheme;
         agree &= !own || !bits || own == bits;
         mixed |= has_exceptions(scheme, own);
+        config->network->bits_vary |= mixed || leaves_layers_out(scheme);
         bits = own ? own : bits;
     }
     config->network->stated_bits = agree ? bits : 0;
     if (first && !config->network->stated_bits)
-        config_note(config, NOTE_ASSUMED,
-                    "%s does not tell the bits of the weights: sizes are judged as FP16 unless "
-                    "--bits is given.",
-                    first->string);
+        config_note(
+            config, NOTE_ASSUMED,
+            "%s gives no width of integers: sizes are judged as FP16 unless --bits is given.",
+            first->string);
     else if (mixed)
         config_note(config, NOTE_ASSUMED,
                     "%s gives some layers bits of their own: took the model's for all.",

@@ -60,27 +60,49 @@ static bool survey_function(const MilFunction *function, void *context, Error *e
     return true;
 }
 
-/* `name` is that of a model.mil, as ModelFolder has it. With nothing to split, it writes nothing.
- */
-static bool fix_program(FixRun *run, const char *from, const char *to, const char *name, Error *err)
+/* `name` is that of a model.mil, as ModelFolder has it. Without `weights` it is only surveyed. */
+static bool visit_program(FixRun *run, const char *from, const char *name, WeightFiles *weights,
+                          Error *err)
 {
-    const int folder_length = (int)(path_name(name) - 1 - name);
-    const size_t earlier = run->split_count;
     Buf text = buf_new(MIL_MAX_TEXT_BYTES);
     Survey survey = {.run = run};
-    Path path, old_folder, new_folder;
+    Path path, stage;
 
-    const bool ok = keep(run, (Span){name + 1, strlen(name + 1)}, &survey.file, err) &&
-                    path_format(&path, err, "%s%s", from, name) &&
-                    path_format(&old_folder, err, "%s%.*s", from, folder_length, name) &&
-                    path_format(&new_folder, err, "%s%.*s", to, folder_length, name) &&
-                    file_read_text(path.text, &text, err) &&
-                    (mil_read_text(&text, (MilVisitor){survey_function, &survey}, err) ||
-                     error_set(err, err->code, "%s: %s", path.text, err->message)) &&
-                    (run->split_count == earlier ||
-                     rewrite_program(&text, old_folder.text, new_folder.text, run->forced, err));
+    bool ok = path_format(&path, err, "%s%s", from, name) &&
+              file_read_text(path.text, &text, err) &&
+              path_format(&stage, err, "%.*s", (int)(path_name(name) - 1 - name), name);
+    if (ok && weights) {
+        weights->stage = stage.text;
+        ok = rewrite_program(&text, weights, run->forced, err);
+        weights->stage = NULL;
+    } else if (ok) {
+        ok = keep(run, (Span){name + 1, strlen(name + 1)}, &survey.file, err) &&
+             (mil_read_text(&text, (MilVisitor){survey_function, &survey}, err) ||
+              error_set(err, err->code, "%s: %s", path.text, err->message));
+    }
     buf_free(&text);
     return ok;
+}
+
+static bool visit_programs(FixRun *run, const char *from, const FileNames *files,
+                           WeightFiles *weights, Error *err)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (text_equal(path_name(files->items[i]), MODEL_TEXT) &&
+            !visit_program(run, from, files->items[i], weights, err))
+            return false;
+    return true;
+}
+
+/* Even a stage with nothing to split is rewritten, since its blobs may move. */
+static bool rewrite_programs(FixRun *run, const char *from, const char *to, const FileNames *files,
+                             Error *err)
+{
+    WeightFiles weights = {.old_folder = from, .new_folder = to};
+    Error later;
+
+    const bool ok = visit_programs(run, from, files, &weights, err);
+    return weight_files_close(&weights, ok ? err : &later) && ok;
 }
 
 static bool may_go_on(void *context, Error *err)
@@ -104,13 +126,11 @@ static bool fix_compiled(FixRun *run, const char *from, const char *to, Error *e
     run->is_pipeline = file_is_in(from, MODEL_FIRST_STAGE);
 
     bool ok = model_folder_list(&before, from, err);
-    for (size_t i = 0; ok && i < before.files.count; i++) {
-        const char *name = before.files.items[i];
-        run->unread_stages += text_equal(path_name(name), ANE_MODEL_ESPRESSO);
-        if (text_equal(path_name(name), MODEL_TEXT))
-            ok = fix_program(run, from, to, name, err);
-    }
-    ok = ok && (run->function_count > 0 || refuse_older(run->input, err)) &&
+    for (size_t i = 0; i < before.files.count; i++)
+        run->unread_stages += text_equal(path_name(before.files.items[i]), ANE_MODEL_ESPRESSO);
+    ok = ok && visit_programs(run, from, &before.files, NULL, err) &&
+         (run->function_count > 0 || refuse_older(run->input, err)) &&
+         (run->split_count == 0 || rewrite_programs(run, from, to, &before.files, err)) &&
          model_folder_copy(from, to, (CopyGuard){may_go_on, NULL}, err) &&
          model_folder_list(&after, to, err);
     run->input_bytes = before.bytes;
@@ -132,7 +152,7 @@ static bool check_input(const char *input, Error *err)
         return refuse_older(input, err);
     return error_set(err, MIL_BAD_MODEL,
                      "%s is not the folder of one Core ML model, an .mlmodelc or an .mlpackage. "
-                     "`check` says what it holds, and how to fix that",
+                     "`check` prints a command for each model that it finds",
                      input);
 }
 
@@ -141,7 +161,11 @@ bool fix_run(FixRun *run, Error *err)
     const bool is_package = model_folder_is_package(run->input);
     Draft draft = {0};
 
-    bool ok = check_input(run->input, err) && draft_begin(&draft, run->output, run->input, err);
+    bool ok = check_input(run->input, err) &&
+              (text_ends_with(run->output, ".mlmodelc") ||
+               error_set(err, ERROR_USAGE,
+                         "the result is a compiled model, so --out must end in .mlmodelc")) &&
+              draft_begin(&draft, run->output, run->input, err);
     interrupt_catch();
     ok = ok && (!is_package || compile_package(run->input, draft.scratch.text, err)) &&
          fix_compiled(run, is_package ? draft.scratch.text : run->input, draft.result.text, err) &&

@@ -48,7 +48,7 @@ static Label parts_label(const Plan *plan)
         label = label_format("%s + %" PRIu32, label.text, plan->rows[i]);
     return strlen(label.text) <= PARTS_COLUMNS
                ? label
-               : label_format("%" PRIu32 " of about %" PRIu32, plan->parts, plan->rows[0]);
+               : label_format("%" PRIu32 " parts of about %" PRIu32, plan->parts, plan->rows[0]);
 }
 
 static void add_splits(const FixRun *run, Buf *out)

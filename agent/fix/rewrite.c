@@ -10,7 +10,7 @@
 
 typedef struct {
     uint32_t forced;
-    WeightFiles weights;
+    WeightFiles *weights;
     Path path;
     FILE *file;
     Buf pending;
@@ -101,7 +101,7 @@ static bool rewrite_statement(Rewriter *rewriter, Splitter *splitter, const Stat
 static bool rewrite_function(const MilFunction *function, void *context, Error *err)
 {
     Rewriter *rewriter = context;
-    Splitter splitter = splitter_new(function, &rewriter->weights, &rewriter->pending, err);
+    Splitter splitter = splitter_new(function, rewriter->weights, &rewriter->pending, err);
     uint32_t *uses = count_uses(function, rewriter->forced, err);
 
     bool ok = uses;
@@ -114,17 +114,16 @@ static bool rewrite_function(const MilFunction *function, void *context, Error *
     return ok;
 }
 
-bool rewrite_program(const Buf *text, const char *old_folder, const char *new_folder,
-                     uint32_t forced, Error *err)
+bool rewrite_program(const Buf *text, WeightFiles *weights, uint32_t forced, Error *err)
 {
     Rewriter rewriter = {.forced = forced,
-                         .weights = {.old_folder = old_folder, .new_folder = new_folder},
+                         .weights = weights,
                          .pending = buf_new(4 * MIL_MAX_TEXT_BYTES),
                          .done = buf_text(text)};
-    Error later;
 
-    if (!file_make_folders(new_folder, 0755, err) ||
-        !path_format(&rewriter.path, err, "%s/" MODEL_TEXT, new_folder))
+    if (!path_format(&rewriter.path, err, "%s%s", weights->new_folder, weights->stage) ||
+        !file_make_folders(rewriter.path.text, 0755, err) ||
+        !path_format(&rewriter.path, err, "%s/" MODEL_TEXT, rewriter.path.text))
         return false;
     rewriter.file = fopen(rewriter.path.text, "w");
     if (!rewriter.file)
@@ -133,7 +132,6 @@ bool rewrite_program(const Buf *text, const char *old_folder, const char *new_fo
     bool ok = mil_read_text(text, (MilVisitor){rewrite_function, &rewriter}, err);
     buf_add_text(&rewriter.pending, ok ? rewriter.done : "");
     ok = ok && flush(&rewriter, err);
-    ok = weight_files_close(&rewriter.weights, ok ? err : &later) && ok;
     if (fclose(rewriter.file) != 0 && ok)
         ok = error_errno(err, "unwritable", "cannot write %s", rewriter.path.text);
     buf_free(&rewriter.pending);

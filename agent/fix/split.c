@@ -174,7 +174,7 @@ static bool add_statement(Splitter *splitter, const Part *part)
     add_type(splitter, slice_type(result->type, part->slice));
     buf_add_char(splitter->out, ' ');
     add_name(splitter, result->name, part->slice);
-    buf_printf(splitter->out, " = %.*s(", SPAN_ARGUMENTS(statement->operation));
+    buf_printf(splitter->out, " = %.*s(", SPAN_ARGUMENTS(statement->call));
     for (uint32_t i = 0; i < statement->operand_count; i++) {
         const Operand *operand = &splitter->function->operands.items[statement->first_operand + i];
         buf_add_text(splitter->out, operand->is_attribute != in_attributes ? ")[" : i ? ", " : "");

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     Span operation;
+    Span call; /* in text: the operation, with any opset of its own */
     Span text; /* in text: up to and with the semicolon */
     uint32_t first_result, result_count;
     uint32_t first_operand, operand_count;

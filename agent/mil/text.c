@@ -11,10 +11,14 @@ typedef struct {
 
 static char peek(Parser *parser)
 {
-    for (;; parser->at += strcspn(parser->at, "\n")) {
+    for (const char *end;;) {
         parser->at += strspn(parser->at, " \t\r\n");
-        if (parser->at[0] != '/' || parser->at[1] != '/')
+        if (parser->at[0] != '/' || (parser->at[1] != '/' && parser->at[1] != '*'))
             return *parser->at;
+        if (parser->at[1] == '/')
+            parser->at += strcspn(parser->at, "\n");
+        else
+            parser->at = (end = strstr(parser->at + 2, "*/")) ? end + 2 : parser->end;
     }
 }
 
@@ -297,9 +301,11 @@ static bool read_operation(Parser *parser, uint32_t depth)
     if (peek(parser) != '(') {
         parser->at = draft.text.start;
         if (!read_typed_names(parser) || !need(parser, '=') ||
-            !need_word(parser, "an operation", &draft.operation))
+            !need_word(parser, "an operation", &draft.operation) ||
+            (take(parser, '<') && !skip_type(parser)))
             return false;
     }
+    draft.call = (Span){draft.operation.start, (size_t)(parser->at - draft.operation.start)};
     return need(parser, '(') && read_parameters(parser, ')') &&
            (!take(parser, '[') || read_parameters(parser, ']')) &&
            mil_add_statement(&parser->function, draft, parser->err);

@@ -83,6 +83,7 @@ typedef struct {
     bool has_functions;                     /* a source has several, or several stages */
     bool uncounted; /* how often its layers run is not known, so there is no estimate of time */
     uint32_t stated_bits; /* of each weight, where a config says that it is quantised; else 0 */
+    bool bits_vary;       /* and it makes exceptions */
     VEC(Layer) layers;
     VEC(Note) notes;
     VEC(Source) sources;

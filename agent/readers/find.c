@@ -8,7 +8,6 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 
-#define PACKAGE ".mlpackage"
 #define SHARD ".safetensors"
 
 enum { MAX_DEPTH = 4, MAX_ENTRIES = 100000 };
@@ -19,12 +18,15 @@ typedef enum { SORT_CORE_ML, SORT_CONFIG, SORT_CHECKPOINT, SORT_OTHER, SORT_NONE
 typedef struct {
     FileNames *found;
     Network *network;
-    size_t entries;
+    size_t entries, hits;
     Error *err;
 } Search;
 
-static bool add(const Search *search, const char *path)
+static bool add(Search *search, const char *path)
 {
+    search->hits++;
+    if (text_index(path, (const char *const *)search->found->items, search->found->count) >= 0)
+        return true;
     if (search->found->count == FIND_MAX_MODELS)
         return error_set(search->err, "too_large", "there are over %d models: check fewer at once",
                          FIND_MAX_MODELS);
@@ -48,39 +50,68 @@ static Sort sort_of(const char *path)
     return text_ends_with(name, ".json") || file_kind_is_foreign(name) ? SORT_OTHER : SORT_NONE;
 }
 
-/* A package beside its compiled form, or a params.json beside a config.json. */
-static bool is_second_form(const char *folder, const char *name)
+/* A file that ends like the first is the same model as one that ends like the second. */
+static const char *const second_forms[][2] = {
+    {".mlpackage", ".mlmodelc"},
+    {"params.json", "config.json"},
+    {".fp16" SHARD, SHARD},
+    {"consolidated" SHARD, "model" SHARD},
+    {"consolidated" SHARD, "model" SHARD ".index.json"},
+};
+
+static bool is_second_form(const char *path)
 {
-    const int stem = (int)strlen(name) - (int)strlen(PACKAGE);
-    Path compiled;
+    Path first;
     Error ignored;
 
-    if (text_equal(name, "params.json"))
-        return file_is_in(folder, "config.json");
-    return text_ends_with(name, PACKAGE) &&
-           path_format(&compiled, &ignored, "%.*s.mlmodelc", stem, name) &&
-           file_is_in(folder, compiled.text);
+    for (size_t i = 0; i < COUNT_OF(second_forms); i++)
+        if (text_ends_with(path, second_forms[i][0]) &&
+            path_format(&first, &ignored, "%.*s%s",
+                        (int)(strlen(path) - strlen(second_forms[i][0])), path,
+                        second_forms[i][1]) &&
+            file_exists(first.text))
+            return true;
+    return false;
 }
 
-static bool add_sort(const Search *search, const char *folder, const FileNames *names, Sort sort)
+static bool add_sort(Search *search, const char *folder, const FileNames *names, Sort sort)
 {
     Path path;
+    bool ok = true;
 
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        if (!path_format(&path, search->err, "%s/%s", folder, name))
-            return false;
-        if (sort_of(path.text) != sort)
+    for (size_t i = 0; ok && i < names->count; i++) {
+        ok = path_format(&path, search->err, "%s/%s", folder, names->items[i]);
+        if (!ok || sort_of(path.text) != sort)
             continue;
-        if (!is_second_form(folder, name)
-                ? !add(search, path.text)
-                : sort == SORT_CORE_ML &&
-                      !network_note(
-                          search->network, NOTE_REMARK, search->err,
-                          "A package beside an .mlmodelc of the same name was passed over."))
-            return false;
+        if (!is_second_form(path.text))
+            ok = add(search, path.text);
+        else if (sort != SORT_CONFIG)
+            ok = network_note(search->network, NOTE_REMARK, search->err,
+                              "Where a model is there in two forms, only one was read.");
     }
-    return true;
+    return ok;
+}
+
+/* Release 0.1.0 reads a folder's config.json whatever lies below it, and so do we. */
+static bool note_models_below(Search *search, const char *folder, const FileNames *names)
+{
+    Path path, inner;
+    Error ignored;
+    bool found = false;
+
+    for (size_t i = 0; !found && i < names->count; i++) {
+        FileNames below = {0};
+        if (path_format(&path, &ignored, "%s/%s", folder, names->items[i]) &&
+            file_is_folder(path.text) && file_list(path.text, &below, &ignored))
+            for (size_t k = 0; !found && k < below.count; k++)
+                found = path_format(&inner, &ignored, "%s/%s", path.text, below.items[k]) &&
+                        sort_of(inner.text) == SORT_CORE_ML;
+        file_names_free(&below);
+    }
+    return !found || network_note(search->network, NOTE_REMARK, search->err,
+                                  "This is the config's answer. The folder %.60s holds a converted "
+                                  "model, which you can check too.",
+                                  path_name(path.text));
 }
 
 static bool search_folder(Search *search, const char *folder, int depth);
@@ -101,7 +132,6 @@ static bool search_below(Search *search, const char *folder, const FileNames *na
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool search_folder(Search *search, const char *folder, int depth)
 {
-    const size_t earlier = search->found->count;
     FileNames names = {0};
     Sort best = SORT_NONE;
     Path path;
@@ -117,9 +147,9 @@ static bool search_folder(Search *search, const char *folder, int depth)
         best = MIN_OF(best, sort);
     }
     ok = ok && (best >= SORT_OTHER || add_sort(search, folder, &names, best)) &&
-         (best == SORT_CONFIG || search_below(search, folder, &names, depth)) &&
-         (depth > 0 || search->found->count > earlier ||
-          add_sort(search, folder, &names, SORT_OTHER));
+         (best == SORT_CONFIG ? note_models_below(search, folder, &names)
+                              : search_below(search, folder, &names, depth)) &&
+         (depth > 0 || search->hits > 0 || add_sort(search, folder, &names, SORT_OTHER));
     file_names_free(&names);
     return ok;
 }
@@ -148,7 +178,7 @@ static bool list_shards(const cJSON *index, FileNames *names, Error *err)
 }
 
 /* An index has no shapes. */
-static bool add_shards(const Search *search, const char *path)
+static bool add_shards(Search *search, const char *path)
 {
     Error *err = search->err;
     cJSON *index = json_read_file(path, SAFETENSORS_MAX_HEADER_BYTES, err);
@@ -171,8 +201,7 @@ static bool add_shards(const Search *search, const char *path)
 
 bool find_models(const char *path, FileNames *found, Network *network, Error *err)
 {
-    Search search = {found, network, 0, err};
-    const size_t earlier = found->count;
+    Search search = {found, network, .err = err};
     Path trimmed;
 
     if (!path_trim(&trimmed, path, err))
@@ -182,9 +211,23 @@ bool find_models(const char *path, FileNames *found, Network *network, Error *er
     if (!file_is_folder(path) || text_equal(path, "-") || core_ml_is_folder(trimmed.text))
         return add(&search, trimmed.text);
     return search_folder(&search, trimmed.text, 0) &&
-           (found->count > earlier ||
+           (search.hits > 0 ||
             error_set(err, "not_found", "%s holds no Core ML model, config.json or safetensors",
                       path));
+}
+
+bool find_checkpoint_beside(const char *config, FileNames *found, Network *network, Error *err)
+{
+    Search search = {found, network, .err = err};
+    FileNames names = {0};
+    Path folder;
+
+    const bool ok =
+        path_format(&folder, err, "%.*s", (int)(path_name(config) - config) - 1, config) &&
+        file_list(folder.text, &names, err) &&
+        add_sort(&search, folder.text, &names, SORT_CHECKPOINT);
+    file_names_free(&names);
+    return ok;
 }
 
 /* Of a name such as "model-00001-of-00004.safetensors"; else 0. */

@@ -11,6 +11,10 @@ enum { FIND_MAX_MODELS = 1024 };
  * with `not_found` or `too_large`, or as file_list and json_read_file do. */
 MUST_CHECK bool find_models(const char *path, FileNames *found, Network *network, Error *err);
 
+/* Appends the shards in the folder of a config, if there are any. */
+MUST_CHECK bool find_checkpoint_beside(const char *config, FileNames *found, Network *network,
+                                       Error *err);
+
 /* Notes any checkpoint of which `found` has only some shards. */
 MUST_CHECK bool find_missing_shards(const FileNames *found, Network *network, Error *err);
 

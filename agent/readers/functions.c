@@ -41,7 +41,7 @@ static bool add_layer(Collector *collector, const MilFunction *function, const M
 
     if (found->unread)
         return collector->unread++ >= MAX_UNREAD_NAMED ||
-               network_note(network, NOTE_NOT_CHECKED, err, "The %s of %s is not listed: %s.",
+               network_note(network, NOTE_NOT_CHECKED, err, "The %s layer %s is not listed: %s.",
                             found->operation, short_name(found->name).text, found->unread);
 
     const uint32_t result = found->operand->result;

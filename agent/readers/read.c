@@ -1,11 +1,11 @@
 #include "agent/readers/read.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/model/model.h"
+#include "agent/readers/bits.h"
 #include "agent/readers/core_ml.h"
 #include "agent/readers/file_kind.h"
 #include "agent/readers/find.h"
@@ -37,9 +37,14 @@ static bool read_rest(const Reading *reading, int fd, size_t limit, Buf *bytes, 
 static bool read_config(Reading *reading, int fd, Buf *text, Error *err)
 {
     reading->source.kind = SOURCE_CONFIG;
-    return read_rest(reading, fd, CONFIG_MAX_BYTES, text, err) && encoding_normalise(text, err) &&
-           (transformer_read(&reading->part, text, MAX_OF(reading->options.head_parts, 1), err) ||
-            name_file(reading, err));
+    if (!read_rest(reading, fd, CONFIG_MAX_BYTES, text, err) || !encoding_normalise(text, err))
+        return false;
+    if (transformer_read(&reading->part, text, MAX_OF(reading->options.head_parts, 1), err))
+        return true;
+    if (error_is(err, "bad_json") && !text_ends_with(reading->name, ".json") &&
+        buf_text(text)[strspn(buf_text(text), " \t\n")] != '{')
+        error_format(err, err->code, "it is no Core ML model, safetensors file or JSON config");
+    return name_file(reading, err);
 }
 
 static bool read_checkpoint(Reading *reading, int fd, Buf *head, Error *err)
@@ -99,22 +104,6 @@ static bool read_file(Reading *reading, Error *err)
     return ok;
 }
 
-static bool apply_bits(Network *part, uint32_t given, Error *err)
-{
-    const uint32_t bits = given ? given : part->stated_bits;
-
-    for (size_t i = 0; bits && i < part->layers.count; i++)
-        if (!part->layers.items[i].in_doubt || !part->layers.items[i].stored.type)
-            part->layers.items[i].weight = weight_with_bits(part->layers.items[i].weight, bits);
-    return given || !bits ||
-           network_note(
-               part, NOTE_ASSUMED, err,
-               "The config says that it is quantised, so every weight is judged at %" PRIu32
-               " bits. If "
-               "your converter stores them otherwise, give --bits, such as --bits 16.",
-               bits);
-}
-
 static bool read_source(Reading *reading, Error *err)
 {
     const char *path = reading->source.path;
@@ -132,48 +121,88 @@ static bool read_source(Reading *reading, Error *err)
         return error_set(err, ERROR_USAGE,
                          "--bits is not for %s, which says how its weights are stored",
                          reading->name);
-    return apply_bits(&reading->part, reading->options.bits, err);
+    return bits_apply(&reading->part, reading->options.bits, err);
 }
 
-/* `skipped` gets the first error that was passed over. */
-static bool add_source(Network *network, const char *path, ReadOptions options, bool several,
-                       Error *skipped, Error *err)
-{
-    Reading reading = {options, .source.path = path};
+/* All that one `check` reads. */
+typedef struct {
+    Network *network;
+    ReadOptions options;
+    char *const *given;
+    size_t given_count;
+    FileNames found; /* it may grow while it is being read */
+    Error skipped;   /* the first that was passed over */
+} Inputs;
 
-    bool ok = read_source(&reading, err);
-    if (ok) {
-        ok = network_absorb(network, &reading.part, reading.source,
-                            several ? source_short_name(path) : NULL, err);
-    } else if (several && (error_is(err, READER_OTHER_KIND) || error_is(err, "bad_config"))) {
-        const Error why = *err;
-        *skipped = skipped->code[0] ? *skipped : why;
-        network->incomplete = true;
-        ok = network_note(network, NOTE_NOT_CHECKED, err, "%s.",
-                          why.message + (text_starts_with(why.message, path)
-                                             ? source_short_name(path) - path
-                                             : 0));
-    }
+static bool pass_over(Inputs *inputs, const char *path, Error *err)
+{
+    const Error why = *err;
+    const ptrdiff_t folders =
+        text_starts_with(why.message, path) ? source_short_name(path) - path : 0;
+
+    if (!inputs->skipped.code[0])
+        inputs->skipped = why;
+    inputs->network->incomplete = true;
+    return network_note(inputs->network, NOTE_NOT_CHECKED, err, "%s.", why.message + folders);
+}
+
+/* A folder whose config describes no transformer may still hold that model's checkpoint. */
+static bool recover(Inputs *inputs, const char *path, Error *err)
+{
+    const size_t earlier = inputs->found.count;
+    const bool is_config = error_is(err, "bad_config");
+
+    if (is_config && strchr(path, '/') &&
+        text_index(path, (const char *const *)inputs->given, inputs->given_count) < 0 &&
+        !find_checkpoint_beside(path, &inputs->found, inputs->network, err))
+        return false;
+    return inputs->found.count > earlier ||
+           (earlier > 1 && (is_config || error_is(err, READER_OTHER_KIND)) &&
+            pass_over(inputs, path, err));
+}
+
+static bool add_source(Inputs *inputs, const char *path, Error *err)
+{
+    Reading reading = {inputs->options, .source.path = path};
+    const char *label = inputs->found.count > 1 ? source_short_name(path) : NULL;
+
+    const bool ok = read_source(&reading, err)
+                        ? network_absorb(inputs->network, &reading.part, reading.source, label, err)
+                        : recover(inputs, path, err);
     network_free(&reading.part);
     return ok;
 }
 
+/* Chunks and shards are parts of one model. A config is a whole one, as is each other kind. */
+static bool note_if_unrelated(Network *network, Error *err)
+{
+    if (network->sources.count < 2 ||
+        (!network_has(network, SOURCE_CONFIG) &&
+         !(network_has(network, SOURCE_CHECKPOINT) && network_has(network, SOURCE_CORE_ML))))
+        return true;
+    network->uncounted = true;
+    return network_note(network, NOTE_REMARK, err,
+                        "These are not the parts of one model, so the time lost is not added up. "
+                        "For that, check each by itself.");
+}
+
 bool read_paths(Network *network, char *const *paths, size_t count, ReadOptions options, Error *err)
 {
-    FileNames found = {0};
-    Error skipped = {0};
+    Inputs inputs = {network, options, paths, .given_count = count};
 
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = find_models(paths[i], &found, network, err);
-    for (size_t i = 0; ok && i < found.count; i++)
-        ok = add_source(network, found.items[i], options, found.count > 1, &skipped, err);
+        ok = find_models(paths[i], &inputs.found, network, err);
+    for (size_t i = 0; ok && i < inputs.found.count; i++)
+        ok = add_source(&inputs, inputs.found.items[i], err);
     ok = ok &&
-         (network->sources.count > 0 || error_set(err, skipped.code, "%s", skipped.message)) &&
+         (network->sources.count > 0 ||
+          error_set(err, inputs.skipped.code, "%s", inputs.skipped.message)) &&
          (!options.head_parts || network_has(network, SOURCE_CONFIG) ||
           error_set(err, ERROR_USAGE, "--head-parts needs a config")) &&
-         find_missing_shards(&found, network, err);
-    file_names_free(&found);
+         find_missing_shards(&inputs.found, network, err) &&
+         safetensors_note_tied_head(network, err) && note_if_unrelated(network, err);
+    file_names_free(&inputs.found);
     return ok;
 }
 
@@ -183,7 +212,7 @@ bool read_shape(Network *network, const char *shape, ReadOptions options, Error 
 
     const bool ok = (!options.head_parts ||
                      error_set(err, ERROR_USAGE, "--head-parts needs a config, not --shape")) &&
-                    network_of_shape(&part, shape, err) && apply_bits(&part, options.bits, err) &&
+                    network_of_shape(&part, shape, err) && bits_apply(&part, options.bits, err) &&
                     network_absorb(network, &part, (Source){.kind = SOURCE_SHAPE}, NULL, err);
     network_free(&part);
     return ok;

@@ -16,13 +16,15 @@ static const char *const not_weights[] = {
     "weight_scale", "weight_scale_inv", "weight_zero_point", "weight_g",     "pe",     "mask",
 };
 
-static const char *const table_words[] = {"embed", "wte", "wpe", "shared.weight"};
+/* A convolution's kernel is shorter than this, and a matrix's side is not. */
+enum { LEAST_SIDE = 128 };
 
 typedef struct {
     Network *network;
-    Interner keys;            /* by layer */
-    const char *packed, *odd; /* the first tensor of each sort */
-    bool has_table, has_wide_floats;
+    Interner keys;                      /* by layer */
+    const char *packed, *unclear, *odd; /* the first tensor of each sort */
+    bool has_wide_floats;
+    bool is_gpt2; /* whose Conv1D layers are stored Cin first */
 } Checkpoint;
 
 bool safetensors_header_size(const Buf *head, size_t *size, Error *err)
@@ -75,12 +77,32 @@ static bool is_weight(const char *name, const MilType *type)
            text_index(dot ? dot + 1 : name, not_weights, COUNT_OF(not_weights)) < 0;
 }
 
+static bool has_any(const char *name, const char *const *words)
+{
+    while (*words && !strstr(name, *words))
+        words++;
+    return *words;
+}
+
+#define HAS_ANY(name, ...) has_any(name, (const char *const[]){__VA_ARGS__, NULL})
+
 static bool is_table(const char *name, const MilType *type)
 {
-    for (size_t i = 0; type->rank == 2 && i < COUNT_OF(table_words); i++)
-        if (strstr(name, table_words[i]) && !strstr(name, "embed_out") && !strstr(name, "proj") &&
-            !strstr(name, "linear"))
-            return true;
+    return type->rank == 2 && HAS_ANY(name, "embed", "wte.", "wpe.", "shared.weight") &&
+           !HAS_ANY(name, "embedder", "embed_out", "proj", "linear", "mapping", "mlp");
+}
+
+/* Others have the same names for plain layers. These two always have more outputs than inputs. */
+static bool is_gpt2(const cJSON *header)
+{
+    const cJSON *tensor;
+
+    cJSON_ArrayForEach(tensor, header) {
+        const cJSON *shape = json_get_array(tensor, "shape");
+        if (HAS_ANY(tensor->string, "c_fc.weight", "c_attn.weight") &&
+            cJSON_GetArraySize(shape) == 2)
+            return cJSON_GetNumberValue(shape->child) < cJSON_GetNumberValue(shape->child->next);
+    }
     return false;
 }
 
@@ -102,7 +124,8 @@ static void set_storage(Checkpoint *checkpoint, const cJSON *tensor, uint32_t bi
 static bool describe(Checkpoint *checkpoint, const cJSON *tensor, const MilType *type,
                      uint64_t bytes, Layer *layer)
 {
-    const bool is_expert = strstr(tensor->string, "experts");
+    const bool is_expert =
+        HAS_ANY(tensor->string, "experts", "switch_mlp", "moe.input_linear", "moe.output_linear");
     const uint32_t first = is_expert && type->rank > 2;
     const uint64_t count = mil_type_count(type), bits = count ? 8 * bytes / count : 0;
     const uint64_t kernel = mil_type_product(type, first + 2, type->rank);
@@ -110,17 +133,24 @@ static bool describe(Checkpoint *checkpoint, const cJSON *tensor, const MilType 
     if (bits == 0 || bits > 64 || type->sizes[0] > SHAPE_MAX_CHANNELS ||
         !weight_has_sides(type->sizes[first], type->sizes[first + 1], kernel))
         return false;
-    *layer = (Layer){.weight = weight_of(type->sizes[first], type->sizes[first + 1]),
-                     .count = first ? type->sizes[0] : 1};
+
+    const uint32_t turned =
+        checkpoint->is_gpt2 && HAS_ANY(tensor->string, "c_attn.", "c_fc.", "c_proj.");
+    *layer =
+        (Layer){.weight = weight_of(type->sizes[first + turned], type->sizes[first + 1 - turned]),
+                .count = first ? type->sizes[0] : 1};
     layer->weight.kernel = (uint32_t)kernel;
     layer->stored = (Stored){.bytes = bytes / layer->count, .rank = type->rank};
     memcpy(layer->stored.sizes, type->sizes, sizeof type->sizes);
     text_copy(layer->name, sizeof layer->name, tensor->string);
     set_storage(checkpoint, tensor, (uint32_t)bits, layer);
+    if (type->rank == 3 && layer->weight.cin > 1 && kernel >= LEAST_SIDE) {
+        layer->in_doubt = true;
+        checkpoint->unclear = text_or(checkpoint->unclear, tensor->string);
+    }
     layer->optional = is_table(tensor->string, type);
     layer->form = layer->optional ? FORM_TABLE : FORM_SINGLE;
     layer->per_token = layer->optional ? 0 : layer->count;
-    checkpoint->has_table |= layer->optional;
     checkpoint->network->uncounted |= is_expert;
     return true;
 }
@@ -177,6 +207,12 @@ static bool add_notes(const Checkpoint *checkpoint, Error *err)
                          "Tensors such as %.60s pack several weights into an integer, so their "
                          "sizes are in doubt. Check the config.json or the converted model.",
                          checkpoint->packed)) &&
+           (!checkpoint->unclear ||
+            network_note(
+                network, NOTE_NOT_CHECKED, err,
+                "Tensors such as %.60s may be convolutions or stacks of matrices, so their "
+                "sizes are in doubt.",
+                checkpoint->unclear)) &&
            (!checkpoint->odd ||
             network_note(network, NOTE_NOT_CHECKED, err,
                          "Tensors such as %.60s have sizes that no layer has, and are not listed.",
@@ -185,11 +221,6 @@ static bool add_notes(const Checkpoint *checkpoint, Error *err)
             network_note(
                 network, NOTE_ASSUMED, err,
                 "Floats of over 16 bits are judged as the FP16 that a converter makes of them.")) &&
-           (!checkpoint->has_table ||
-            network_note(
-                network, NOTE_REMARK, err,
-                "An embedding is looked up and not streamed, so it does not count. If it "
-                "is also the LM head, the config.json or the converted model shows that.")) &&
            (!network->uncounted ||
             network_note(network, NOTE_REMARK, err,
                          "A checkpoint does not say how many experts run for a token, so the time "
@@ -209,6 +240,8 @@ bool safetensors_read(Network *network, const Buf *head, Error *err)
 
     cJSON *header =
         json_parse_within(head->data + LENGTH_BYTES, size - LENGTH_BYTES, MAX_VALUES, err);
+    checkpoint.is_gpt2 = is_gpt2(header);
+
     bool ok = header;
     cJSON_ArrayForEach(tensor, header)
         ok = ok &&
@@ -217,4 +250,24 @@ bool safetensors_read(Network *network, const Buf *head, Error *err)
     cJSON_Delete(header);
     interner_free(&checkpoint.keys);
     return ok;
+}
+
+bool safetensors_note_tied_head(Network *network, Error *err)
+{
+    const Layer *table = NULL;
+
+    for (size_t i = 0; i < network->layers.count; i++) {
+        const Layer *layer = &network->layers.items[i];
+        if (layer->stored.type && (HAS_ANY(layer->name, "lm_head", "embed_out") ||
+                                   text_equal(layer->name, "output.weight")))
+            return true;
+        if (layer->form == FORM_TABLE && !weight_is_clear(layer->weight))
+            table = layer;
+    }
+    network->incomplete |= table != NULL;
+    return !table ||
+           network_note(network, NOTE_NOT_CHECKED, err,
+                        "%.60s is an embedding, and does not count. If it is also the LM head it "
+                        "meets the notch: the config.json or the converted model shows that.",
+                        table->name);
 }

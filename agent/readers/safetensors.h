@@ -14,4 +14,8 @@ MUST_CHECK bool safetensors_header_size(const Buf *head, size_t *size, Error *er
 /* Fails as that or json_parse does. */
 MUST_CHECK bool safetensors_read(Network *network, const Buf *head, Error *err);
 
+/* A checkpoint does not say whether its embedding serves as its head. Once every shard is read,
+ * this notes where that matters. */
+MUST_CHECK bool safetensors_note_tied_head(Network *network, Error *err);
+
 #endif

@@ -102,11 +102,7 @@ int file_open_to_read(const char *path, Error *err)
 bool file_read_more(int fd, const char *name, size_t enough, Buf *out, Error *err)
 {
     char chunk[16 * KIB];
-    struct stat status;
 
-    if (enough > out->max_size && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-        (uint64_t)status.st_size > out->max_size)
-        out->state = BUF_TOO_LARGE;
     for (ssize_t got = 1; got != 0 && out->state == BUF_OK && out->size < enough;) {
         got = read(fd, chunk, sizeof chunk);
         if (got >= 0)

@@ -47,6 +47,17 @@ def test_a_quantised_config_is_not_told_to_pad_for_nothing(tmp_path, table):
     assert "judged at 4 bits" in remarks(checked) and check(config, "--bits", 16, *table)["hit"]
 
 
+@pytest.mark.parametrize("change, scheme, complete", [
+    ({}, {"modules_to_not_convert": ["lm_head"]}, True),
+    ({}, {"modules_to_not_convert": ["mlp.down_proj"]}, False),
+    ({}, {"model.layers.0.mlp.down_proj": {"bits": 8}}, False),
+    ({"vocab_size": 4096}, {}, False),
+])
+def test_a_layer_that_may_keep_more_bits_is_not_called_clear(tmp_path, change, scheme, complete):
+    config = write(tmp_path, {**LLAMA, **change, "quantization_config": {"bits": 4, **scheme}})
+    assert check(config)["complete"] == complete and check(config, "--bits", 4)["complete"]
+
+
 def test_advice_is_clear_at_the_stored_bits_and_fits_the_engine(table):
     (pad, *_) = check("--shape", "8192x4096", "--bits", 4, *table)["layers"][0]["fixes"]
     padded = pad["layers"][0]
@@ -78,7 +89,7 @@ def test_evidence_of_the_same_kind_and_mib_decides_first(tmp_path):
     (conv("w", 4096, 512, kernel=(2, 2)), "predicted_hit", "unmeasured for groups and for kernels"),
     (conv("w", 4096, 2048, groups=2), "predicted_hit", "unmeasured for groups and for kernels"),
     (conv("w", 4096, 2048, width=64), "measured_hit", ""),
-    (conv("w", 4096, 2048, width="?"), "measured_hit", ""),
+    (conv("w", 4096, 2048, width="?"), "measured_hit", "taken as narrow"),
     (conv("w", 4096, 2048, width=65), "unknown", "one result: no notch at 1024, on an M4"),
 ], ids=["kernel", "groups", "width 64", "flexible", "wide"])
 def test_what_nobody_has_measured_is_said(tmp_path, table, layer, outcome, words):

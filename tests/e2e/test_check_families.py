@@ -240,8 +240,8 @@ def groups(*bits):
 
 
 @pytest.mark.parametrize("scheme, told", [
-    ({"bits": 4}, True), ({"load_in_8bit": True}, True), ({"quant_method": "fp8"}, True),
-    ({"quant_algo": "NVFP4"}, True), (groups(4), True),
+    ({"bits": 4}, True), ({"load_in_8bit": True}, True), ({"quant_method": "fp8"}, False),
+    ({"quant_algo": "W4A16_AWQ"}, True), (groups(4), True),
     (groups(4, 8), False), ({"bits": 99}, False), ({"quant_method": "new"}, False),
 ])
 def test_bits_that_cannot_be_told_are_named(read, scheme, told):

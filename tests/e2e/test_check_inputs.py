@@ -87,6 +87,7 @@ def test_a_program_saved_on_windows_under_any_name(tmp_path, encoding):
     ("model.mlmodel", specification(403, b""), "older kind"),
     ("model.mlmodel", specification(300, b""), "no ML program"),
     ("model.safetensors", b"version https://git-lfs.example/spec\n", "git lfs pull"),
+    ("meta.yaml", b"model: llama\n", "no Core ML model, safetensors file or JSON config"),
     ("weight.bin", b"\1\0\0\0\2" + bytes(59), "weight file"),
     ("model.mlmodel", specification(502, bytes(99))[:-5], "cut short"),
     ("model.safetensors", b"\xff" + bytes(7) + b"{}", "cut short"),
@@ -132,7 +133,7 @@ def test_layers_in_blocks_are_found_and_a_computed_weight_is_not_passed_over(tmp
               "tensor<fp16, [8, 8]> b = matmul(x = x, y = t);\n")
     checked = check(compiled(tmp_path / "turned", turned))
     assert not checked["complete"] and notes(checked, "not_checked") == (
-        "The matmul of t is not listed: its weight is not a constant.")
+        "The matmul layer t is not listed: its weight is not a constant.")
 
 
 def sharded(folder):
@@ -161,6 +162,48 @@ def test_a_checkpoint_in_shards(tmp_path):
     assert paths[1].name in agent("check", index, status=1).stderr
 
 
+@pytest.mark.parametrize("name, shape, expected", [
+    ("mlp.switch_mlp.up_proj.weight", [128, 768, 2048], (768, 2048, 128, True, False)),
+    ("block_sparse_moe.input_linear.weight", [32, 1024, 1024], (1024, 1024, 32, True, False)),
+    ("stack.weight", [32, 1024, 1024], (32, 1024, 1, True, True)),
+    ("conv1.weight", [1280, 128, 3], (1280, 128, 1, True, False)),
+    ("h.0.mlp.c_fc.weight", [2048, 8192], (8192, 2048, 1, True, False)),
+    ("h.0.mlp.c_fc.weight", [8192, 2048], (8192, 2048, 1, True, False)),
+    ("context_embedder.weight", [2048, 4096], (2048, 4096, 1, True, False)),
+    ("embeddings.word_embeddings.weight", [999, 64], (999, 64, 1, False, False)),
+])
+def test_a_tensor_is_taken_for_what_its_name_and_shape_show(tmp_path, name, shape, expected):
+    checked = check(safetensors(tmp_path / "t.safetensors", {name: ("F16", shape)}))
+    (layer,) = checked["layers"]
+    assert tuple(layer[key] for key in ("cout", "cin", "count", "counts", "in_doubt")) == expected
+    assert checked["complete"] != layer["in_doubt"]
+
+
+def test_an_embedding_on_the_notch_may_be_a_tied_head(tmp_path):
+    checked = check(safetensors(tmp_path / "t.safetensors",
+                                {"embed_tokens.weight": ("F16", [262144, 640])}))
+    assert not (checked["hit"] or checked["complete"]) and "LM head" in notes(checked, "not_checked")
+
+
+def test_no_model_counts_twice(tmp_path):
+    for name in "model", "model.fp16", "consolidated":
+        path = safetensors(tmp_path / f"{name}.safetensors", {"w": ("F16", [4096, 2048])})
+    assert names(check(tmp_path)) == names(check(path, path)) == ["w"]
+    assert check(path, DECODER, "--chip", "M3")["chips"][0]["lost_us_per_token"] is None
+
+
+def test_a_config_that_is_no_transformers_gives_way_to_the_checkpoint_beside_it(tmp_path):
+    (tmp_path / "config.json").write_text('{"_class_name": "UNet"}')
+    safetensors(tmp_path / "unet.safetensors", {"w": ("F16", [4096, 2048])})
+    assert names(check(tmp_path, "--fail-on-unknown")) == ["w"]
+    agent("check", tmp_path / "config.json", status=1)
+
+
+def test_comments_and_an_operations_own_opset(tmp_path):
+    text = "/* a; } */ // b; }\n" + HIT.replace("= conv(", "= conv<ios17>(")
+    assert check(compiled(tmp_path / "a", text)) == check(compiled(tmp_path / "b", HIT))
+
+
 def test_packed_integers_are_in_doubt_and_get_no_fix(tmp_path):
     checked = check(safetensors(tmp_path / "q.safetensors", {
         "up.qweight": ("I32", [512, 8192]), "up.scales": ("F16", [32, 8192])}))
@@ -172,6 +215,8 @@ def test_a_folder_with_a_config_and_a_checkpoint_reads_the_config(tmp_path):
     sharded(tmp_path)
     shutil.copy(DECODER, tmp_path / "config.json")
     assert check(tmp_path) == check(DECODER)
+    compiled(tmp_path / "converted" / "m.mlmodelc", HIT)
+    assert "The folder converted holds" in notes(check(tmp_path), "remark")
 
 
 def test_a_folder_of_configs_and_one_of_nothing(tmp_path):

@@ -73,6 +73,7 @@ def test_from_a_slow_llama_block_to_the_proof_by_the_commands_that_are_offered(w
     assert lines[-1].endswith("--function infer")
     assert speedup("m4-pro", proof) > 2.5 and 0.9 < speedup("m5-max", proof) < 1.1
 
+    assert "exists already" in agent("check", model).stdout
     again = fix(fixed, "again.mlmodelc")
     assert again["split"] == again["left"] == []
     assert contents(work / "again.mlmodelc") == contents(fixed)
@@ -108,6 +109,21 @@ def test_each_stage_of_a_pipeline_is_fixed_and_links_are_followed(work, small):
     assert not any(path.is_symlink() for path in (work / "f.mlmodelc").rglob("*"))
     for stage in "model0", "model1":
         assert comparison.splits(Model(small), Model(work / "f.mlmodelc" / stage))
+
+
+def test_stages_that_share_a_weight_file_still_do(work, small):
+    pipeline = work / "p.mlmodelc"
+    shutil.copytree(small / "weights", pipeline / "weights")
+    for stage in "model0", "model1":
+        (pipeline / stage).mkdir()
+        (pipeline / stage / "model.mil").write_text(
+            (small / "model.mil").read_text().replace("@model_path/", "@model_path/../"))
+    fix(pipeline, "f.mlmodelc", "--parts", 2)
+    fix(small, "alone.mlmodelc", "--parts", 2)
+    assert contents(work / "f.mlmodelc" / "weights") == contents(work / "alone.mlmodelc" / "weights")
+    for stage in "model0", "model1":
+        assert (work / "f.mlmodelc" / stage / "model.mil").read_text().replace("/../", "/") == (
+            work / "alone.mlmodelc" / "model.mil").read_text()
 
 
 def test_what_it_cannot_split_it_names_and_leaves(work):
@@ -148,7 +164,7 @@ def spoil_text(old, new):
     (spoil_weights(lambda data: data[:72] + bytes(8) + data[80:]), "where model.mil expects"),
     (spoil_weights(lambda data: b"version https://git-lfs" + data), "git lfs pull"),
     (lambda model: shutil.rmtree(model / "weights"), "weight.bin: No such file"),
-    (spoil_text("@model_path/", "@model_path/../small.mlmodelc/"), "not at a plain path"),
+    (spoil_text("@model_path/", "@model_path/../small.mlmodelc/"), "is outside the model"),
     (spoil_text("->", "=>"), "model.mil: line"),
     (lambda model: (model / "model.mil").rename(model / "model.espresso.net"), "older kind"),
 ])

@@ -55,7 +55,11 @@ static void require_same_after_fix(const Buf *text, const Network *before, uint3
         make_scratch();
     REQUIRE(path_format(&folder, &err, "%s/fixed", scratch.text) &&
             path_format(&path, &err, "%s/" MODEL_TEXT, folder.text));
-    if (rewrite_program(text, scratch.text, folder.text, parts, &err)) {
+
+    WeightFiles weights = {.old_folder = scratch.text, .new_folder = folder.text, .stage = ""};
+    const bool ok = rewrite_program(text, &weights, parts, &err);
+    REQUIRE(weight_files_close(&weights, &err));
+    if (ok) {
         REQUIRE(file_read(path.text, &fixed, &err) && core_ml_read_text(&after, &fixed, &err));
         REQUIRE(elements_of(&after) == elements_of(before) || elements_of(before) > 0x1p52);
     } else {

@@ -185,6 +185,12 @@ static void add_command(Page *page, const char *model)
         snprintf(fixed.text, sizeof fixed.text, "%.*s-fixed.mlmodelc",
                  (int)(dot && text_starts_with(dot, ".ml") ? (size_t)(dot - model) : strlen(model)),
                  model);
+    if (file_exists(fixed.text)) {
+        buf_printf(&page->line, "%s exists already. If it is this fix, use it in place of %s.",
+                   label_format("%s", path_name(fixed.text)).text, label_format("%s", name).text);
+        page_end_paragraph(page, "", 2);
+        return;
+    }
     terminal_add_command(&page->out, page->program, "fix");
     terminal_add_argument(&page->out, NULL, model, page->on_terminal);
     terminal_add_argument(&page->out, "--out", fixed.text, page->on_terminal);

@@ -14,27 +14,33 @@ enum {
     COUNT_COLUMNS = 5,
 };
 
+/* A Core ML model's weight counts once in each function that uses it. */
 static void add_subject(Page *page, uint64_t some, const char *one_does, const char *many_do)
 {
     const CheckResult *result = page->result;
     const size_t sources = result->network->sources.count;
-    const Label where = sources > 1 ? label_format(" in %zu files", sources) : (Label){""};
+    const char *noun = network_has(result->network, SOURCE_CORE_ML) ? "layer" : "weight";
 
-    if (network_has(result->network, SOURCE_SHAPE))
+    if (network_has(result->network, SOURCE_SHAPE)) {
         buf_printf(&page->line, "%s %s", weight_label(result->groups.items[0].weight).text,
                    one_does);
-    else if (some == result->matrices && some > 1)
-        buf_printf(&page->line, "all %" PRIu64 " weights%s %s", some, where.text, many_do);
-    else if (some == result->matrices)
-        buf_printf(&page->line, "the only weight%s %s", where.text, one_does);
+        return;
+    }
+    if (some < result->matrices)
+        buf_printf(&page->line, "%" PRIu64 " of the %" PRIu64 " %ss", some, result->matrices, noun);
+    else if (some > 2)
+        buf_printf(&page->line, "all %" PRIu64 " %ss", some, noun);
     else
-        buf_printf(&page->line, "%" PRIu64 " of the %" PRIu64 " weights%s %s", some,
-                   result->matrices, where.text, some == 1 ? one_does : many_do);
+        buf_printf(&page->line, some == 2 ? "both %ss" : "the only %s", noun);
+    if (sources > 1)
+        buf_printf(&page->line, " in %zu files", sources);
+    buf_printf(&page->line, " %s", some == 1 ? one_does : many_do);
 }
 
 static void add_answer(Page *page)
 {
     const CheckResult *result = page->result;
+    const bool incomplete = result->network->incomplete;
     size_t chips = 0;
 
     for (size_t i = 0; i < result->chips.count; i++)
@@ -46,8 +52,10 @@ static void add_answer(Page *page)
         buf_add_text(&page->line, "No known hit, but ");
         add_subject(page, result->at_risk, "is in the notch's window.",
                     "are in the notch's window.");
+    } else if (incomplete) {
+        buf_add_text(&page->line, "No known hit among the weights that were understood.");
     } else if (result->matrices == 0) {
-        buf_add_text(&page->line, "No hit: no weight was found.");
+        buf_add_text(&page->line, "No hit: it multiplies by no weight.");
     } else {
         buf_add_text(&page->line, "No hit: ");
         add_subject(page, result->matrices, "is clear", "are clear");
@@ -55,8 +63,8 @@ static void add_answer(Page *page)
                    result->table->is_narrowed ? "the chips named" : "every chip");
     }
     if (!result->hit && result->hit_if_fused)
-        buf_add_text(&page->line, " If the converter fuses layers, there is one: see --fused.");
-    if (result->network->incomplete)
+        buf_add_text(&page->line, " A converter that fuses layers would make a hit: see --fused.");
+    if (incomplete)
         buf_add_text(&page->line, " This answer is not complete: see \"Not checked\" below.");
     page_end_paragraph(page, "", 0);
 }

@@ -10,35 +10,48 @@
 /* Small enough to stay in the processor's cache between reading and writing. */
 #define CHUNK_BYTES (256 * KIB)
 
-/* So that the new file is inside the new model, and has no second name there. */
-static bool is_plain_path(const char *path)
+/* The file's one name within the model. Gives false for a path that leads out of it. */
+static bool resolve(const char *stage, Span path, Path *name)
 {
-    return !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../") &&
-           !strchr(path, '\\');
+    const size_t skipped = strlen(MODEL_PATH);
+    size_t length = 0;
+    Path whole;
+    Error too_long;
+
+    if (!span_starts_with(path, MODEL_PATH "/") ||
+        !path_format(&whole, &too_long, "%s%.*s", stage, (int)(path.size - skipped),
+                     path.start + skipped))
+        return false;
+    for (Span step = {whole.text, 0}; *step.start; step.start += step.size) {
+        step.size = 1 + strcspn(step.start + 1, "/");
+        if (span_is(step, "/..")) {
+            if (length == 0)
+                return false;
+            while (name->text[--length] != '/')
+                continue;
+        } else if (!span_is(step, "/") && !span_is(step, "/.")) {
+            memcpy(name->text + length, step.start, step.size);
+            length += step.size;
+        }
+    }
+    name->text[length] = '\0';
+    return length > 0;
 }
 
-static bool locate(const WeightFiles *weights, Span path, WeightFile *file, Error *err)
+static bool locate(const WeightFiles *weights, const char *name, WeightFile *file, Error *err)
 {
-    Path name, folder;
+    Path folder;
 
-    if (!path_format(&name, err, "%.*s", SPAN_ARGUMENTS(path)))
-        return false;
-    if (!span_starts_with(path, MODEL_PATH "/") || !is_plain_path(name.text))
-        return error_set(err, MIL_BAD_MODEL,
-                         "the weight file %.100s is not at a plain path under " MODEL_PATH,
-                         name.text);
-
-    const char *inside = name.text + strlen(MODEL_PATH);
-    return path_format(&file->old_path, err, "%s%s", weights->old_folder, inside) &&
-           path_format(&file->new_path, err, "%s%s", weights->new_folder, inside) &&
-           path_format(&folder, err, "%s%.*s", weights->new_folder,
-                       (int)(path_name(inside) - inside), inside) &&
+    return path_format(&file->old_path, err, "%s%s", weights->old_folder, name) &&
+           path_format(&file->new_path, err, "%s%s", weights->new_folder, name) &&
+           path_format(&folder, err, "%s%.*s", weights->new_folder, (int)(path_name(name) - name),
+                       name) &&
            file_make_folders(folder.text, 0755, err) &&
            (!file_exists(file->new_path.text) ||
             error_set(err, MIL_BAD_MODEL, "%s serves as two files", file->old_path.text));
 }
 
-static WeightFile *open_file(const WeightFiles *weights, Span path, Error *err)
+static WeightFile *open_file(const WeightFiles *weights, const char *path, Error *err)
 {
     WeightFile *file = error_calloc(1, sizeof *file, err);
 
@@ -54,13 +67,20 @@ static WeightFile *open_file(const WeightFiles *weights, Span path, Error *err)
 
 static bool find_file(WeightFiles *weights, Span path, uint32_t *number, Error *err)
 {
-    *number = interner_add(&weights->paths, path.start, path.size);
+    Path name;
+
+    if (!resolve(weights->stage, path, &name))
+        return error_set(err, MIL_BAD_MODEL,
+                         "the weight file %.*s is outside the model: of a pipeline, fix the whole "
+                         "and not a stage",
+                         (int)MIN_OF(path.size, 100), path.start);
+    *number = interner_add(&weights->paths, name.text, strlen(name.text));
     if (*number == INTERNER_NONE)
         return error_no_memory(err);
     if (*number >= WEIGHT_FILES_MAX)
         return error_set(err, "too_large", "a model has over %d weight files", WEIGHT_FILES_MAX);
     if (!weights->files[*number])
-        weights->files[*number] = open_file(weights, path, err);
+        weights->files[*number] = open_file(weights, name.text, err);
     return weights->files[*number];
 }
 

@@ -7,7 +7,7 @@
 #include "agent/model/blob.h"
 #include "common/base/file.h"
 
-enum { WEIGHT_FILES_MAX = 64 };
+enum { WEIGHT_FILES_MAX = 100 /* each is open twice, and macOS allows 256 */ };
 
 typedef struct {
     Path old_path, new_path;
@@ -15,9 +15,10 @@ typedef struct {
     BlobFile writer;
 } WeightFile;
 
-/* Set the two folders that hold model.mil, and zero the rest. */
+/* Set the two models' folders, and zero the rest. The stages of a pipeline may share files. */
 typedef struct {
     const char *old_folder, *new_folder;
+    const char *stage; /* where the model.mil at hand is within those: "" or "/model0" */
     Interner paths;
     WeightFile *files[WEIGHT_FILES_MAX]; /* by path */
     Interner pieces;
