@@ -5,6 +5,7 @@ import pytest
 from rig import DIST, LINUX_AGENT, MACOS_AGENT, RIG, RUN_MACHO, shipped
 from support import models
 from support.measuring import BRIEF, SMALL, faults, read_payload, saved_bundles, way
+from support.mil import large
 from support.programs import VIRTUAL_MAC, on_virtual_mac, run, validate
 from support.server import Nginx, Server, free_port
 from support.stand_ins import driver
@@ -78,6 +79,14 @@ def test_time_runs_a_package_with_an_image_on_two_units(tmp_path):
     model = models.package(tmp_path / "eye.mlpackage", driver.plain(4, 3), images={"x": 20})
     done = shipped("m4-pro", "time", "--json", "--units", "cpu,ane", model, *BRIEF)
     assert json.loads(done.stdout)["models"][1]["outputs"]["agreement"] == "agree"
+
+
+def test_a_package_is_checked_compiled_and_fixed(tmp_path):
+    package = large.feed_forward(tmp_path / "m.mlpackage", 1, 8, 16, {"main": 1})
+    shipped("m4-pro", "fix", package, "--out", tmp_path / "f.mlmodelc", "--parts", 2)
+    for model, rows in (package, [16, 16, 8]), (tmp_path / "f.mlmodelc", [8, 8, 8, 8, 4, 4]):
+        checked = json.loads(shipped("m4-pro", "check", "--json", model).stdout)
+        assert [layer["cout"] for layer in checked["layers"]] == rows
 
 
 def test_in_a_virtual_machine_doctor_only_checks_our_packages():
