@@ -92,7 +92,7 @@ static bool add_sort(Search *search, const char *folder, const FileNames *names,
     return ok;
 }
 
-/* Release 0.1.0 reads a folder's config.json whatever lies below it, and so do we. */
+/* A config comes before the folders beside it, since scripts rely on that answer. */
 static bool note_models_below(Search *search, const char *folder, const FileNames *names)
 {
     Path path, inner;

@@ -182,7 +182,8 @@ def test_a_tensor_is_taken_for_what_its_name_and_shape_show(tmp_path, name, shap
 def test_an_embedding_on_the_notch_may_be_a_tied_head(tmp_path):
     checked = check(safetensors(tmp_path / "t.safetensors",
                                 {"embed_tokens.weight": ("F16", [262144, 640])}))
-    assert not (checked["hit"] or checked["complete"]) and "LM head" in notes(checked, "not_checked")
+    assert not (checked["hit"] or checked["complete"])
+    assert "LM head" in notes(checked, "not_checked")
 
 
 def test_no_model_counts_twice(tmp_path):

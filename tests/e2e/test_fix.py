@@ -120,7 +120,7 @@ def test_stages_that_share_a_weight_file_still_do(work, small):
             (small / "model.mil").read_text().replace("@model_path/", "@model_path/../"))
     fix(pipeline, "f.mlmodelc", "--parts", 2)
     fix(small, "alone.mlmodelc", "--parts", 2)
-    assert contents(work / "f.mlmodelc" / "weights") == contents(work / "alone.mlmodelc" / "weights")
+    assert contents(work / "f.mlmodelc/weights") == contents(work / "alone.mlmodelc/weights")
     for stage in "model0", "model1":
         assert (work / "f.mlmodelc" / stage / "model.mil").read_text().replace("/../", "/") == (
             work / "alone.mlmodelc" / "model.mil").read_text()
