@@ -37,8 +37,10 @@ esac
 sources=$(tools/release/sources.sh)
 dependencies=$(tools/release/dependencies.sh "$sources" "$compiler" "$cc" "$ar")
 
-# zig turns assertions off and leaves the stack protector out, unless it is told otherwise.
-cflags="-O2 -g0 -fPIE -UNDEBUG -fstack-protector-strong -ffunction-sections -fdata-sections"
+# zig turns assertions off and leaves the stack protector out, unless it is told otherwise. The agent
+# catches no exception, and a crash report follows frame pointers, so it needs no unwind tables.
+cflags="-Os -g0 -fPIE -UNDEBUG -fstack-protector-strong -ffunction-sections -fdata-sections"
+cflags="$cflags -fno-omit-frame-pointer -fno-unwind-tables -fno-asynchronous-unwind-tables"
 cppflags="-isystem $dependencies/include -isystem $folder/include"
 addresses="-DANEFLEET_SERVER='\"$server\"' -DANEFLEET_REPOSITORY='\"$repository\"'"
 addresses="$addresses -DANEFLEET_SITE='\"$site\"'"

@@ -10,6 +10,7 @@ folders="libzstd/lib/common libzstd/lib/compress libzstd/lib/decompress libsodiu
 
 # The agent packs and signs a few kilobytes, so size counts for more than speed.
 flags="-Os -g0 -w -fPIE -fstack-protector-strong -fno-strict-aliasing -fwrapv -fvisibility=hidden
+       -fno-omit-frame-pointer -fno-unwind-tables -fno-asynchronous-unwind-tables
        -ffunction-sections -fdata-sections -Iinclude -Iinclude/sodium
        -DCONFIGURED -DSODIUM_STATIC -DNATIVE_LITTLE_ENDIAN -DHAVE_TI_MODE -DHAVE_INLINE_ASM
        -DHAVE_WEAK_SYMBOLS -DHAVE_POSIX_MEMALIGN

@@ -2,15 +2,16 @@
 
 #include <string.h>
 
+#define IN_NUMBER "0123456789+-.abcdefABCDEFxXpPinIN"
 #define BETWEEN "[], \t\r\n"
 
-/* Empty at the end. */
+/* Empty at the end, and at anything that is no number. */
 static Span take_element(Span *rest)
 {
     while (rest->size > 0 && strchr(BETWEEN, *rest->start))
         *rest = (Span){rest->start + 1, rest->size - 1};
 
-    const Span element = {rest->start, MIN_OF(strcspn(rest->start, BETWEEN ")"), rest->size)};
+    const Span element = {rest->start, MIN_OF(strspn(rest->start, IN_NUMBER), rest->size)};
     *rest = (Span){rest->start + element.size, rest->size - element.size};
     return element;
 }
@@ -48,7 +49,7 @@ bool literal_add_slice(const Operand *value, Slice slice, Buf *out, Error *err)
         buf_add(out, element.start, element.size);
         buf_add_repeated(out, ']', lists_at(&type, ++kept));
     }
-    return check_count(value, index, err);
+    return check_count(value, rest.size == 0 ? index : 0, err);
 }
 
 static bool read_bytes(const Operand *value, Buf *bytes, Error *err)
@@ -62,7 +63,7 @@ static bool read_bytes(const Operand *value, Buf *bytes, Error *err)
             return check_count(value, 0, err);
         buf_add_char(bytes, (char)byte);
     }
-    return buf_check(bytes, err) && check_count(value, bytes->size, err);
+    return buf_check(bytes, err) && check_count(value, rest.size == 0 ? bytes->size : 0, err);
 }
 
 bool literal_add_packed(const Operand *value, Runs runs, Buf *out, Error *err)
