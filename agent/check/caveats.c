@@ -51,17 +51,23 @@ static bool note_flexible(Network *network, Error *err)
     return true;
 }
 
+/* These are gaps in the table, so the model was understood no less. */
 static bool add_gaps(Network *network, const FleetTable *table, Error *err)
 {
-    return (!table->chips_left_out ||
-            network_note(network, NOTE_NOT_CHECKED, err,
-                         "The table has too many chips to list, and %zu of them are left out. Name "
-                         "any of those with --chip.",
-                         table->chips_left_out)) &&
-           (!table->bad_rows ||
-            network_note(network, NOTE_NOT_CHECKED, err,
-                         "Passed over %zu of the table's rows. In the first, %.200s.",
-                         table->bad_rows, table->first_bad_row.message));
+    const bool incomplete = network->incomplete;
+
+    const bool ok =
+        (!table->chips_left_out ||
+         network_note(network, NOTE_NOT_CHECKED, err,
+                      "The table has too many chips to list, and %zu of them are left out. Name "
+                      "any of those with --chip.",
+                      table->chips_left_out)) &&
+        (!table->bad_rows ||
+         network_note(network, NOTE_NOT_CHECKED, err,
+                      "Passed over %zu of the table's rows. In the first, %.200s.", table->bad_rows,
+                      table->first_bad_row.message));
+    network->incomplete = incomplete;
+    return ok;
 }
 
 bool caveats_add(Network *network, const FleetTable *table, Error *err)

@@ -145,8 +145,10 @@ static Outcome decide(const ChipEvidence *chip, Weight weight, const Forecast *f
         return slow ? OUTCOME_PREDICTED_HIT : OUTCOME_CLEAR;
 
     const Outcome likes = by_likes(chip, weight, forecast->cores);
-    if (likes == OUTCOME_PREDICTED_HIT || chip->notch_class == CLASS_UNKNOWN)
-        return likes == OUTCOME_PREDICTED_HIT ? likes : OUTCOME_UNKNOWN;
+    if (likes == OUTCOME_PREDICTED_HIT)
+        return likes;
+    if (chip->notch_class == CLASS_UNKNOWN)
+        return OUTCOME_UNKNOWN;
     if (likes == OUTCOME_CLEAR)
         return likes;
     return chip->notch_class == CLASS_NO_NOTCH && !chip->elsewhere ? OUTCOME_CLEAR

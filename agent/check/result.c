@@ -42,14 +42,16 @@ static Group *find_group(CheckResult *result, Interner *keys, const Layer *layer
     const uint32_t number = interner_add(keys, &key, sizeof key);
     if (number < result->groups.count)
         return &result->groups.items[number];
-    if (number == INTERNER_NONE)
+    if (number == INTERNER_NONE) {
         (void)error_no_memory(err);
-    else if (number >= RESULT_MAX_GROUPS)
+        return NULL;
+    }
+    if (number == RESULT_MAX_GROUPS) {
         error_format(err, "too_large",
                      "there are over %d different shapes: check fewer models at once",
                      RESULT_MAX_GROUPS);
-    if (number >= RESULT_MAX_GROUPS)
         return NULL;
+    }
 
     Group *group = &result->groups.items[result->groups.count++];
     *group = (Group){.weight = key.weight, .counts = key.counts, .in_doubt = key.in_doubt};

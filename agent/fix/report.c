@@ -5,7 +5,6 @@
 
 #include "agent/publish/terminal.h"
 #include "common/base/json_writer.h"
-#include "common/base/text.h"
 #include "common/base/text_table.h"
 
 enum { MAX_SHOWN = 12, PARTS_COLUMNS = 28 };
@@ -21,15 +20,18 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+static bool is_split_alike(const FixedLayer *a, const FixedLayer *b)
+{
+    return weight_equal(a->weight, b->weight) &&
+           memcmp(a->plan.rows, b->plan.rows, sizeof a->plan.rows) == 0;
+}
+
 static void tally_add(Tally *tally, FixedLayer layer)
 {
     size_t i = 0;
 
     layer.weight.width = 0;
-    while (
-        i < tally->count &&
-        !(text_equal(weight_label(tally->first[i].weight).text, weight_label(layer.weight).text) &&
-          memcmp(tally->first[i].plan.rows, layer.plan.rows, sizeof layer.plan.rows) == 0))
+    while (i < tally->count && !is_split_alike(&tally->first[i], &layer))
         i++;
     if (i == MAX_SHOWN) {
         tally->others++;

@@ -77,7 +77,6 @@ static bool absorb_notes(Network *whole, const Network *part, SourceKind kind, c
     for (size_t i = 0; i < part->notes.count; i++) {
         const Note *note = &part->notes.items[i];
         const bool is_own = label && (kind == SOURCE_CONFIG || note->kind == NOTE_NOT_CHECKED);
-        whole->incomplete |= note->kind == NOTE_NOT_CHECKED;
         if (!network_note(whole, note->kind, err, "%.60s%s%s", is_own ? label : "",
                           is_own ? ": " : "", note->text))
             return false;
@@ -128,6 +127,7 @@ bool network_add_note(Network *network, NoteKind kind, const char *text)
 {
     Note note = {.kind = kind};
 
+    network->incomplete |= kind == NOTE_NOT_CHECKED;
     text_copy(note.text, sizeof note.text, text);
     for (size_t i = 0; i < network->notes.count; i++)
         if (text_equal(network->notes.items[i].text, note.text))

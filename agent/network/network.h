@@ -79,7 +79,7 @@ typedef struct {
 
 typedef struct {
     char model_type[NETWORK_NAME_CAPACITY]; /* safe to print; "" if there is none */
-    bool incomplete;                        /* a source has a NOTE_NOT_CHECKED */
+    bool incomplete;                        /* a NOTE_NOT_CHECKED was added */
     bool has_functions;                     /* a source has several, or several stages */
     bool uncounted; /* how often its layers run is not known, so there is no estimate of time */
     uint32_t stated_bits; /* of each weight, where a config says that it is quantised; else 0 */

@@ -107,7 +107,8 @@ const char *weight_storage_name(Storage storage)
     return names[storage];
 }
 
-Label weight_storage_label(Weight weight)
+/* "FP16", "int8", "6-bit palette". */
+static Label storage_label(Weight weight)
 {
     if (weight.storage == STORAGE_FLOAT || weight.storage == STORAGE_INTEGER)
         return label_format("%s%.3g", weight.storage == STORAGE_FLOAT ? "FP" : "int", weight.bits);
@@ -119,9 +120,8 @@ Label weight_label(Weight weight)
     const Label none = {""};
     const Label kernel =
         weight.kernel > 1 ? label_format(SHAPE_TIMES "%" PRIu32, weight.kernel) : none;
-    const Label storage = weight_kind(weight) == KIND_FP16
-                              ? none
-                              : label_format(", %s", weight_storage_label(weight).text);
+    const Label storage =
+        weight_kind(weight) == KIND_FP16 ? none : label_format(", %s", storage_label(weight).text);
     const Label groups =
         weight.groups > 1 ? label_format(", %" PRIu32 " groups", weight.groups) : none;
     const Label width =

@@ -58,9 +58,6 @@ bool weight_is_clear(Weight weight);
 /* "float", "integer", "palette" or "sparse". */
 const char *weight_storage_name(Storage storage);
 
-/* "FP16", "int8", "6-bit palette". */
-Label weight_storage_label(Weight weight);
-
 /* "4096x2048", and what sets it apart from a plain matrix: "512x256x9, int8, 2 groups". */
 Label weight_label(Weight weight);
 

@@ -245,12 +245,10 @@ bool find_missing_shards(const FileNames *found, Network *network, Error *err)
         unsigned long present = 0;
         for (size_t k = 0; total > 0 && k < found->count; k++)
             present += shard_total(found->items[k]) == total;
-        if (present < total) {
-            network->incomplete = true;
+        if (present < total)
             return network_note(network, NOTE_NOT_CHECKED, err,
                                 "Only %lu of the checkpoint's %lu shards %s read.", present, total,
                                 present > 1 ? "were" : "was");
-        }
     }
     return true;
 }

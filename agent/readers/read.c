@@ -142,7 +142,6 @@ static bool pass_over(Inputs *inputs, const char *path, Error *err)
 
     if (!inputs->skipped.code[0])
         inputs->skipped = why;
-    inputs->network->incomplete = true;
     return network_note(inputs->network, NOTE_NOT_CHECKED, err, "%s.", why.message + folders);
 }
 

@@ -264,7 +264,6 @@ bool safetensors_note_tied_head(Network *network, Error *err)
         if (layer->form == FORM_TABLE && !weight_is_clear(layer->weight))
             table = layer;
     }
-    network->incomplete |= table != NULL;
     return !table ||
            network_note(network, NOTE_NOT_CHECKED, err,
                         "%.60s is an embedding, and does not count. If it is also the LM head it "

@@ -27,14 +27,10 @@ double lattice_lines_from_notch(double mib_per_core)
     return (mib_per_core - fmax(1, round(mib_per_core))) * (double)MIB / LATTICE_LINE_BYTES;
 }
 
-double lattice_offset_lines(Shape shape, uint32_t cores)
-{
-    return lattice_lines_from_notch(lattice_mib_per_core(shape, cores));
-}
-
 bool lattice_in_window(Shape shape, uint32_t cores)
 {
-    return fabs(lattice_offset_lines(shape, cores)) < LATTICE_WINDOW_LINES;
+    return fabs(lattice_lines_from_notch(lattice_mib_per_core(shape, cores))) <
+           LATTICE_WINDOW_LINES;
 }
 
 uint32_t lattice_probe_cores(Shape shape, uint32_t cores)

@@ -24,10 +24,9 @@ double lattice_mib_per_core(Shape shape, uint32_t cores);
 bool lattice_on_notch(Shape shape, uint32_t cores);
 
 /* Lines per core from the nearest notch: negative below it, positive above. */
-double lattice_offset_lines(Shape shape, uint32_t cores);
 double lattice_lines_from_notch(double mib_per_core);
 
-/* Whether that is under LATTICE_WINDOW_LINES. */
+/* Whether the shape's share is that near: under LATTICE_WINDOW_LINES. */
 bool lattice_in_window(Shape shape, uint32_t cores);
 
 /* The core count at which `shape` is a probe on a chip with `cores`: those, else 16, else 0. */

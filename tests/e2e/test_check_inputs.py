@@ -10,7 +10,10 @@ from support import shipped
 from support.checking import DECODER, check, layers_of, write
 from support.mil import large
 from support.programs import AGENT, agent, count_instructions, needs_linux, needs_valgrind
-from support.shipped import compiled, conv, field, safetensors, specification
+from support.shipped import compiled, conv, safetensors, specification
+from support.stand_ins import core_ml
+
+field = core_ml.field
 
 HIT = conv("w", 4096, 2048)
 
@@ -247,8 +250,8 @@ def test_the_work_grows_with_the_text_and_no_faster(tmp_path):
 def test_weights_inside_a_protobuf_are_not_copied(tmp_path):
     path, size = tmp_path / "inline.mlmodel", 1 << 30
     with path.open("wb") as file:
-        file.write(protobuf(tmp_path).read_bytes() + shipped.varint(99 << 3 | 2)
-                   + shipped.varint(size))
+        file.write(protobuf(tmp_path).read_bytes() + core_ml.varint(99 << 3 | 2)
+                   + core_ml.varint(size))
         file.truncate(file.tell() + size)
     done = agent("check", path, preexec_fn=lambda: resource.setrlimit(
         resource.RLIMIT_DATA, (64 << 20,) * 2))

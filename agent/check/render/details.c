@@ -176,7 +176,7 @@ void details_add_fixes(Page *page)
 static void add_command(Page *page, const char *model)
 {
     const char *name = path_name(model), *dot = strrchr(name, '.');
-    Path fixed = {"fixed.mlmodelc"};
+    Path fixed;
 
     /* A folder given as "." or ".." has no name, and nothing may be written inside it. */
     if (name[strspn(name, ".")] == '\0')
@@ -222,6 +222,16 @@ bool details_add_commands(Page *page)
     return is_all;
 }
 
+/* Adds what has gathered in `line`. Only a terminal gets it wrapped. */
+static void end_words(Page *page, size_t indent)
+{
+    if (page->on_terminal)
+        buf_add_words(&page->out, buf_text(&page->line), page->line.size, indent);
+    else
+        buf_add_text(&page->out, buf_text(&page->line));
+    buf_truncate(&page->line, 0);
+}
+
 /* Scripts may match these words, which release 0.1.0 prints. */
 static Label arm_label(const MeasuredShape *scan, const MeasuredArm *arm)
 {
@@ -243,12 +253,9 @@ static void add_measured_arm(Page *page, const MeasuredShape *scan, const Measur
     if (is_long)
         buf_printf(&page->out, "%s%*s", page->on_terminal ? "\n" : " ",
                    page->on_terminal ? MEASURED_COLUMNS : 0, "");
-    if (arm->error.code[0] && page->on_terminal) {
+    if (arm->error.code[0]) {
         buf_printf(&page->line, "no result: %s", arm->error.message);
-        buf_add_words(&page->out, buf_text(&page->line), page->line.size, MEASURED_COLUMNS);
-        buf_truncate(&page->line, 0);
-    } else if (arm->error.code[0]) {
-        buf_printf(&page->out, "no result: %s", arm->error.message);
+        end_words(page, MEASURED_COLUMNS);
     } else {
         buf_printf(&page->out, "%9.1f µs", arm->median_ns / NS_PER_US);
     }
@@ -268,11 +275,10 @@ void details_add_measured(Page *page, const MeasuredFixes *timed)
         return;
     }
     buf_add_char(&page->out, '\n');
-    buf_printf(page->on_terminal ? &page->line : &page->out, "Timed on %s%s:%s",
-               timed->mac.simulated ? "a simulated " : "", timed->mac.description,
-               page->on_terminal ? "" : "\n");
-    if (page->on_terminal)
-        page_end_paragraph(page, "", 0);
+    buf_printf(&page->line, "Timed on %s%s:", timed->mac.simulated ? "a simulated " : "",
+               timed->mac.description);
+    end_words(page, 0);
+    buf_add_char(&page->out, '\n');
     for (size_t i = 0; i < timed->scans.count; i++) {
         const MeasuredShape *scan = &timed->scans.items[i];
         const size_t count = scan->arms[0].error.code[0] ? 1 : scan->arm_count;

@@ -3,6 +3,7 @@ import json
 import struct
 from math import prod
 
+from support.stand_ins import core_ml
 from support.volunteer import on_terminal, screen
 
 BYTES = {"F32": 4, "I32": 4, "BF16": 2, "F16": 2, "I8": 1}
@@ -43,16 +44,9 @@ def safetensors(path, tensors):
     return path
 
 
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, contents):
-    return varint(number << 3 | 2) + varint(len(contents)) + contents
-
-
 def specification(number, body):
     """An .mlmodel with one input, of the kind that the field's number says."""
+    field = core_ml.field
     return b"\x08\x07" + field(2, field(1, field(1, b"x"))) + field(number, body)
 
 
